@@ -1,0 +1,1 @@
+opconform_library(cases PkgConfig::GLIB PkgConfig::JANSSON m)

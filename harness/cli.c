@@ -1,0 +1,97 @@
+#include "harness/cli.h"
+
+#include "reports/terminal.h"
+
+#include <errno.h>
+
+oc_common_options oc_options;
+
+const GOptionEntry oc_db_option[] = {{"db", 0, 0, G_OPTION_ARG_FILENAME, &oc_options.db,
+                                      "The database (default: opconform.db)", "FILE"},
+                                     {NULL}};
+const GOptionEntry oc_json_option[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &oc_options.json, "Print one JSON object a line", NULL},
+    {NULL}};
+const GOptionEntry oc_all_option[] = {{"all", 0, 0, G_OPTION_ARG_NONE, &oc_options.all,
+                                       "Include findings that are out of contract", NULL},
+                                      {NULL}};
+const GOptionEntry oc_run_option[] = {
+    {"run", 0, 0, G_OPTION_ARG_INT64, &oc_options.run, "Use run N, not the latest", "N"}, {NULL}};
+
+void oc_cli_message(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    fputs("opconform: ", stderr);
+    for (char **line = lines; *line; line++) {
+        oc_terminal_print_text(stderr, *line);
+        fputc('\n', stderr);
+    }
+}
+
+static oc_exit exit_for(const GError *error)
+{
+    if (error->domain == G_OPTION_ERROR || g_error_matches(error, OC_ERROR, OC_ERROR_INPUT))
+        return OC_EXIT_USAGE;
+    if (g_error_matches(error, OC_ERROR, OC_ERROR_UNSUPPORTED))
+        return OC_EXIT_CANNOT_RUN;
+    return OC_EXIT_FAILURE;
+}
+
+/* Returns the operands, which stay in `argv`. */
+static char **parse(const oc_command *command, char **argv, GError **error)
+{
+    g_autofree char *program = g_strconcat("opconform ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    for (const GOptionEntry *const *table = command->options; *table; table++)
+        g_option_context_add_main_entries(context, *table, NULL);
+
+    int count = (int)g_strv_length(argv);
+    if (!g_option_context_parse(context, &count, &argv, error))
+        return NULL;
+    argv[count] = NULL;
+    char **operands = argv + 1;
+    if (*operands && g_str_equal(*operands, "--"))
+        operands++;
+
+    int given = (int)g_strv_length(operands);
+    if (given < command->least_operands) {
+        oc_fail(error, OC_ERROR_INPUT, "%s needs %s", command->name, command->operands);
+        return NULL;
+    }
+    if (given > command->most_operands) {
+        oc_fail(error, OC_ERROR_INPUT, "unexpected argument '%s'",
+                operands[command->most_operands]);
+        return NULL;
+    }
+    if (!oc_options.db)
+        oc_options.db = g_strdup("opconform.db");
+    return operands;
+}
+
+int oc_cli_execute(const oc_command *command, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    char **operands = parse(command, argv, &error);
+    if (!operands) {
+        oc_cli_message("%s (see 'opconform %s --help')", error->message, command->name);
+        return OC_EXIT_USAGE;
+    }
+    oc_exit code = command->run(operands, &error);
+    if (error) {
+        oc_cli_message("%s", error->message);
+        return code == OC_EXIT_BY_ERROR ? exit_for(error) : code;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        oc_cli_message("cannot write to standard output: %s", g_strerror(errno));
+        return OC_EXIT_FAILURE;
+    }
+    return code;
+}

@@ -1,0 +1,11 @@
+/* One file in commands/ defines each of these. */
+#pragma once
+
+#include "harness/cli.h"
+
+extern const oc_command oc_run_command;
+extern const oc_command oc_check_command;
+extern const oc_command oc_findings_command;
+extern const oc_command oc_show_command;
+extern const oc_command oc_ops_command;
+extern const oc_command oc_report_command;

@@ -1,0 +1,51 @@
+#include "harness/commands.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+static const oc_command *const commands[] = {
+    &oc_run_command,  &oc_check_command, &oc_findings_command,
+    &oc_show_command, &oc_ops_command,   &oc_report_command,
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: opconform COMMAND [OPTION...]\n\n"
+          "Finds where PyTorch's idea of an operator differs from what the operator does.\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  opconform run --time 60s\n"
+          "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
+          "  opconform report --format csv -o findings.csv\n\n"
+          "Exit codes: 0 nothing unexpected, 1 findings, 2 bad usage or input, 3 the harness or\n"
+          "its environment failed, 125 (check) this build cannot run the case.\n\n"
+          "'opconform COMMAND --help' lists a command's options; --version prints the version.\n",
+          stream);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers in cases and reports must not follow the locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        print_help(stderr);
+        return OC_EXIT_USAGE;
+    }
+    const char *name = argv[1];
+    if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
+        print_help(stdout);
+        return OC_EXIT_OK;
+    }
+    if (g_str_equal(name, "--version")) {
+        puts("opconform " OC_VERSION);
+        return OC_EXIT_OK;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(name, commands[i]->name))
+            return oc_cli_execute(commands[i], argv + 1);
+    oc_cli_message("unknown command '%s' (see 'opconform --help')", name);
+    return OC_EXIT_USAGE;
+}

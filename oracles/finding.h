@@ -1,0 +1,85 @@
+/* One defect, shown by one sample case. Judges make findings; the store keeps one per variant. */
+#pragma once
+
+#include "cases/case.h"
+
+typedef enum {
+    /* In the order of listings: silent wrong answers first. */
+    OC_KIND_VALUE,
+    OC_KIND_OVERRUN,
+    OC_KIND_UNINITIALIZED,
+    OC_KIND_GUARD_MISSING,
+    OC_KIND_ALIAS,
+    OC_KIND_MUTATION,
+    OC_KIND_SIZE,
+    OC_KIND_DTYPE,
+    OC_KIND_STRUCTURE,
+    OC_KIND_BUFFER_SIZE,
+    OC_KIND_STRIDE,
+    OC_KIND_OFFSET,
+    OC_KIND_CRASH,
+    OC_KIND_HANG,
+    OC_KIND_REJECTS,
+    OC_KIND_DATA_DEPENDENT,
+    OC_KIND_GUARD_LEAK,
+    OC_KIND_PATH,
+    OC_KIND_ACCEPTS,
+    OC_KIND_COUNT,
+} oc_kind;
+
+/* Both in order of weight: the lowest value speaks for a finding that has several samples. */
+typedef enum { OC_CONFIRMED, OC_PREDICTED, OC_FLAKY, OC_STATUS_COUNT } oc_status;
+typedef enum {
+    OC_CONTRACT_IN,
+    OC_CONTRACT_UNKNOWN,
+    OC_CONTRACT_OUT,
+    OC_CONTRACT_COUNT
+} oc_contract;
+
+extern const char *const oc_kind_names[OC_KIND_COUNT];
+extern const char *const oc_status_names[OC_STATUS_COUNT];
+extern const char *const oc_contract_names[OC_CONTRACT_COUNT];
+/* The position of `name` among `names`, or -1. */
+int oc_name_index(const char *const *names, int count, const char *name);
+
+enum { OC_NO_OUTPUT = -1 };
+
+/* Owns its strings. Those marked optional may be NULL. */
+typedef struct {
+    /* The defect: these make the id. */
+    char *id; /* "oc-" and ten hex digits */
+    char *op;
+    oc_kind kind;
+    char *lane;
+    char *device;    /* the type alone: "cpu", "cuda" or "xpu" */
+    int output;      /* which of the operator's returns, or OC_NO_OUTPUT */
+    char *exception; /* optional: the class that was raised */
+
+    /* The sample. */
+    char *variant; /* such as "float/empty/strided" */
+    char *case_text;
+    oc_status status;
+    oc_contract contract;
+    char *expected;
+    char *observed;
+    char *dispatcher; /* optional: "python", "default" or "both", for lanes that have the two */
+    char *detail;     /* optional: an explanation in words, or the end of stderr; may span lines */
+    char *source;     /* optional: "torch/FILE.py:LINE", where PyTorch raised or guarded */
+
+    int64_t hits; /* how many cases showed the defect */
+} oc_finding;
+
+oc_finding *oc_finding_copy(const oc_finding *source);
+void oc_finding_free(oc_finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_finding, oc_finding_free)
+/* An empty array that frees the findings put in it. */
+GPtrArray *oc_finding_list_new(void);
+
+/* Sets `id` from the fields that make it. The formula is frozen: users store ids. */
+void oc_finding_identify(oc_finding *finding);
+bool oc_is_finding_id(const char *text);
+
+/* Negative where `a` is the better sample: by contract, then status, then the shorter case. */
+int oc_finding_compare_samples(const oc_finding *a, const oc_finding *b);
+
+char *oc_case_variant(const oc_case *c);

@@ -1,0 +1,1 @@
+opconform_library(reports oc_oracles PkgConfig::SQLITE ${CSV_LIBRARY})
