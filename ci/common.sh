@@ -103,7 +103,8 @@ make_venv() {
 
 # pip_install ENVIRONMENT ARGUMENT...
 pip_install() {
-    "$1/bin/python" -I -m pip install --quiet --disable-pip-version-check "${@:2}" >&2
+    PIP_ROOT_USER_ACTION=ignore "$1/bin/python" -I -m pip install --quiet \
+        --disable-pip-version-check "${@:2}" >&2
 }
 
 # The copy of the requirements is made last: it marks the venv as whole and names its versions.
