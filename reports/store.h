@@ -50,7 +50,7 @@ typedef struct {
 bool oc_store_start_run(oc_store *store, oc_run *run, GError **error);
 bool oc_store_finish_run(oc_store *store, int64_t run, const char *state, GError **error);
 
-/* The calls between these two land together or not at all. */
+/* The calls between these two land together or not at all: one that fails undoes the others. */
 bool oc_store_begin(oc_store *store, GError **error);
 bool oc_store_commit(oc_store *store, GError **error);
 
@@ -61,12 +61,14 @@ bool oc_store_add_hits(oc_store *store, int64_t run, const char *id, int64_t hit
 bool oc_store_add_counts(oc_store *store, int64_t run, const oc_op_counts *counts, GError **error);
 bool oc_store_add_skip(oc_store *store, int64_t run, const oc_skip *skip, GError **error);
 
-/* Reading. */
+/* Reading. A run that is not there is an input error. */
 enum { OC_LATEST_RUN = 0 };
 
 oc_run *oc_store_run(oc_store *store, int64_t run, GError **error);
 /* The best sample of each finding, in listing order; `all` includes those out of contract. */
 GPtrArray *oc_store_findings(oc_store *store, int64_t run, bool all, GError **error);
+/* Maps each finding's id to its variants, sorted and separated by spaces. */
+GHashTable *oc_store_variants(oc_store *store, int64_t run, bool all, GError **error);
 /* Every sample of one finding, best first. With OC_LATEST_RUN in `*run`, looks in the latest run
  * that has the finding, and sets `*run` to it. An unknown id is an input error. */
 GPtrArray *oc_store_samples(oc_store *store, int64_t *run, const char *id, GError **error);

@@ -1,0 +1,8 @@
+/* Writes a file so that a reader, or a crash, finds the old contents or all of the new. */
+#pragma once
+
+#include "cases/error.h"
+
+/* Follows a symbolic link and keeps an existing file's permissions. A pipe or a device cannot be
+ * replaced, so it is written in place. */
+bool oc_atomic_file_write(const char *path, const GString *contents, GError **error);

@@ -1,0 +1,48 @@
+#include "reports/schema.h"
+
+#include <glib.h>
+
+static const char first_tables[] =
+    "CREATE TABLE runs (\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
+    "  started TEXT NOT NULL, finished TEXT, state TEXT NOT NULL,\n"
+    "  seed INTEGER NOT NULL, options TEXT NOT NULL, settings TEXT NOT NULL,\n"
+    "  torch_version TEXT, torch_revision TEXT, python TEXT, host TEXT);\n"
+
+    "CREATE TABLE findings (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  op TEXT NOT NULL, lane TEXT NOT NULL, device TEXT NOT NULL,\n"
+    "  output INTEGER, exception TEXT,\n"
+    "  PRIMARY KEY (run, id)) WITHOUT ROWID;\n"
+    "CREATE INDEX findings_by_id ON findings (id);\n"
+
+    "CREATE TABLE samples (\n"
+    "  run INTEGER NOT NULL, id TEXT NOT NULL, variant TEXT NOT NULL,\n"
+    "  kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
+    "  case_text TEXT NOT NULL, expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
+    "  dispatcher TEXT, detail TEXT, source TEXT,\n"
+    "  PRIMARY KEY (run, id, variant),\n"
+    "  FOREIGN KEY (run, id) REFERENCES findings ON DELETE CASCADE);\n"
+
+    /* Apart from findings, because cases are counted before their finding is confirmed. */
+    "CREATE TABLE hits (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  count INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, id)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE ops (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
+    "  core INTEGER NOT NULL, cases INTEGER NOT NULL, valid INTEGER NOT NULL,\n"
+    "  compared INTEGER NOT NULL, skipped INTEGER NOT NULL, refusal TEXT,\n"
+    "  PRIMARY KEY (run, op));\n"
+
+    "CREATE TABLE skips (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
+    "  lane TEXT NOT NULL, device TEXT NOT NULL, reason TEXT NOT NULL,\n"
+    "  count INTEGER NOT NULL, example TEXT,\n"
+    "  PRIMARY KEY (run, op, lane, device, reason));\n";
+
+/* Only ever append: users' databases have already been through the steps that are here. */
+static const char *const steps[] = {first_tables};
+
+const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps)};

@@ -1,0 +1,13 @@
+/* What the writing and the reading half of the store share. */
+#pragma once
+
+#include "reports/sql.h"
+#include "reports/store.h"
+
+struct oc_store {
+    oc_sql *sql;
+};
+
+/* A list of the one sample stored for the variant of `finding`, or an empty list. */
+GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding *finding,
+                                 GError **error);

@@ -1,0 +1,132 @@
+/* Safe text, colour and findings. Runs and their totals are in terminal_run.c. */
+#include "reports/terminal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { LABEL_WIDTH = 10 };
+
+bool oc_terminal_has_color(FILE *stream)
+{
+    const char *no_color = g_getenv("NO_COLOR");
+    return !(no_color && *no_color) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+           isatty(fileno(stream));
+}
+
+/* Format characters include those that reverse the direction of text. */
+static bool is_harmless(gunichar c)
+{
+    GUnicodeType type = g_unichar_type(c);
+    return type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT &&
+           type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+void oc_terminal_print_text(FILE *stream, const char *text)
+{
+    for (const char *at = text; at && *at;) {
+        gunichar c = g_utf8_get_char_validated(at, -1);
+        bool valid = g_unichar_validate(c);
+        const char *next = valid ? g_utf8_next_char(at) : at + 1;
+        if (valid && is_harmless(c))
+            fwrite(at, 1, (size_t)(next - at), stream);
+        else if (c == '\n' || c == '\t')
+            fputs(c == '\n' ? "\\n" : "\\t", stream);
+        else if (next == at + 1)
+            fprintf(stream, "\\x%02x", (unsigned char)*at);
+        else
+            fprintf(stream, "\\u%04x", c);
+        at = next;
+    }
+}
+
+void oc_terminal_print_styled(FILE *stream, oc_style style, const char *text)
+{
+    static const char *const codes[] = {
+        [OC_STYLE_STRONG] = "1", [OC_STYLE_FAINT] = "2", [OC_STYLE_ALERT] = "1;31"};
+    bool color = style != OC_STYLE_PLAIN && oc_terminal_has_color(stream);
+    if (color)
+        fprintf(stream, "\033[%sm", codes[style]);
+    oc_terminal_print_text(stream, text);
+    if (color)
+        fputs("\033[0m", stream);
+}
+
+void oc_terminal_print_field(FILE *stream, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    g_autofree char *trimmed = g_strchomp(g_strdup(text));
+    g_auto(GStrv) lines = g_strsplit(trimmed, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *margin =
+            g_strdup_printf("  %-*s ", LABEL_WIDTH, line == lines ? label : "");
+        oc_terminal_print_styled(stream, OC_STYLE_FAINT, margin);
+        oc_terminal_print_text(stream, *line);
+        fputc('\n', stream);
+    }
+}
+
+/* Names the status and the contract only where they are a reason for doubt. */
+static void print_heading(FILE *stream, const oc_finding *finding)
+{
+    g_autoptr(GString) rest = g_string_new(NULL);
+    g_string_printf(rest, "  %s@%s", finding->lane, finding->device);
+    if (finding->output != OC_NO_OUTPUT)
+        g_string_append_printf(rest, "  output %d", finding->output);
+    if (finding->status != OC_CONFIRMED)
+        g_string_append_printf(rest, "  (%s)", oc_status_names[finding->status]);
+    if (finding->contract == OC_CONTRACT_OUT)
+        g_string_append(rest, "  (out of contract)");
+    oc_terminal_print_text(stream, finding->id);
+    fputs("  ", stream);
+    oc_terminal_print_styled(stream, OC_STYLE_ALERT, oc_kind_names[finding->kind]);
+    fputs("  ", stream);
+    oc_terminal_print_styled(stream, OC_STYLE_STRONG, finding->op);
+    oc_terminal_print_text(stream, rest->str);
+    fputc('\n', stream);
+}
+
+static void print_first_line(FILE *stream, const char *label, const char *text)
+{
+    size_t length = strcspn(text, "\n");
+    bool more = text[length + strspn(text + length, "\n")] != '\0';
+    g_autofree char *line = g_strdup_printf("%.*s%s", (int)length, text, more ? " ..." : "");
+    oc_terminal_print_field(stream, label, line);
+}
+
+void oc_terminal_print_findings(FILE *stream, const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const oc_finding *finding = findings->pdata[i];
+        if (i > 0)
+            fputc('\n', stream);
+        print_heading(stream, finding);
+        oc_terminal_print_field(stream, "case", finding->case_text);
+        print_first_line(stream, "expected", finding->expected);
+        print_first_line(stream, "observed", finding->observed);
+    }
+}
+
+void oc_terminal_print_sample(FILE *stream, const oc_finding *sample)
+{
+    oc_terminal_print_field(stream, "case", sample->case_text);
+    oc_terminal_print_field(stream, "expected", sample->expected);
+    oc_terminal_print_field(stream, "observed", sample->observed);
+    oc_terminal_print_field(stream, "detail", sample->detail);
+    oc_terminal_print_field(stream, "source", sample->source);
+    oc_terminal_print_field(stream, "dispatcher", sample->dispatcher);
+    oc_terminal_print_field(stream, "variant", sample->variant);
+    oc_terminal_print_field(stream, "status", oc_status_names[sample->status]);
+    oc_terminal_print_field(stream, "contract", oc_contract_names[sample->contract]);
+}
+
+void oc_terminal_print_finding(FILE *stream, const oc_finding *finding)
+{
+    print_heading(stream, finding);
+    oc_terminal_print_sample(stream, finding);
+    oc_terminal_print_field(stream, "exception", finding->exception);
+    if (finding->hits > 1) {
+        g_autofree char *hits = g_strdup_printf("%" G_GINT64_FORMAT " cases", finding->hits);
+        oc_terminal_print_field(stream, "seen in", hits);
+    }
+}
