@@ -1,0 +1,64 @@
+#include "cases/limits.h"
+
+#include "cases/notation.h"
+
+#include <string.h>
+
+/* An expanded tensor costs its elements once a kernel copies it, and a sliced one its storage. */
+static int64_t charged_elements(const oc_layout *layout)
+{
+    int64_t numel = oc_layout_numel(layout);
+    int64_t storage = numel ? oc_layout_span(layout) : layout->offset;
+    return MAX(numel, storage);
+}
+
+bool oc_limits_add_tensor(const oc_tensor *tensor, int64_t *total_bytes, GError **error)
+{
+    if (tensor->layout.rank > OC_MAX_RANK)
+        return oc_fail(error, OC_ERROR_INPUT, "expected at most %d dims", OC_MAX_RANK);
+    int64_t elements = charged_elements(&tensor->layout);
+    int64_t width = oc_dtype_describe(tensor->dtype)->bytes;
+    if (elements > (OC_MAX_CASE_TENSOR_BYTES - *total_bytes) / width)
+        return oc_fail(error, OC_ERROR_INPUT, "expected at most %d GiB of tensors in one case",
+                       OC_MAX_CASE_TENSOR_BYTES >> 30);
+    *total_bytes += elements * width;
+    return true;
+}
+
+static bool nests_within(const oc_value *value, int levels)
+{
+    for (int i = 0; i < value->count; i++)
+        if (levels == 0 || !nests_within(value->items[i], levels - 1))
+            return false;
+    return true;
+}
+
+bool oc_limits_check_nesting(const oc_value *value, GError **error)
+{
+    return nests_within(value, OC_MAX_NESTING) ||
+           oc_fail(error, OC_ERROR_INPUT, "expected at most %d levels of nesting", OC_MAX_NESTING);
+}
+
+bool oc_case_check_limits(const oc_case *c, GError **error)
+{
+    for (int i = 0; i < c->count; i++)
+        if (!oc_limits_check_nesting(c->statements[i].value, error))
+            return false;
+    for (int i = 0; c->returns && i < c->returns->count; i++)
+        if (!oc_limits_check_nesting(c->returns->items[i], error))
+            return false;
+
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    int64_t total_bytes = 0;
+    for (guint i = 0; i < tensors->len; i++) {
+        const oc_value *value = tensors->pdata[i];
+        if (!oc_limits_add_tensor(value->tensor, &total_bytes, error))
+            return false;
+    }
+
+    /* Cases are stored in canonical form, which can be longer than what was typed. */
+    g_autofree char *text = oc_case_print(c);
+    return strlen(text) <= OC_MAX_CASE_TEXT_BYTES ||
+           oc_fail(error, OC_ERROR_INPUT, "expected a case of at most %d MiB in canonical form",
+                   OC_MAX_CASE_TEXT_BYTES >> 20);
+}
