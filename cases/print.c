@@ -239,7 +239,8 @@ void oc_value_print(GString *out, const oc_value *value)
 {
     printer p = {.out = out};
     print_value(&p, value);
-    g_clear_pointer(&p.defined_symbols, g_hash_table_unref);
+    if (p.defined_symbols)
+        g_hash_table_unref(p.defined_symbols);
 }
 
 char *oc_case_print(const oc_case *c)
@@ -256,6 +257,7 @@ char *oc_case_print(const oc_case *c)
         g_string_append(p.out, c->count ? "; return " : "return ");
         print_items(&p, c->returns, ", ");
     }
-    g_clear_pointer(&p.defined_symbols, g_hash_table_unref);
+    if (p.defined_symbols)
+        g_hash_table_unref(p.defined_symbols);
     return g_string_free(p.out, false);
 }
