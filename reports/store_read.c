@@ -200,8 +200,8 @@ static bool locate_finding(oc_store *store, int64_t *run, const char *id, GError
     const char *path = oc_sql_path(store->sql);
     if ((*run != OC_LATEST_RUN && !resolve_run(store, run, error)) ||
         !oc_sql_integer(store->sql,
-                        "SELECT max(run) FROM samples WHERE id = ?1 AND run IN"
-                        " (SELECT run FROM findings WHERE id = ?1 AND (?2 OR run = ?3))",
+                        "SELECT max(run) FROM findings JOIN samples USING (run, id)"
+                        " WHERE findings.id = ? AND (? OR run = ?)",
                         OC_VALUES(OC_TEXT(id), OC_INT(*run == OC_LATEST_RUN), OC_INT(*run)), &found,
                         error))
         return false;

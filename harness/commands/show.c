@@ -1,0 +1,92 @@
+/* opconform show: everything that is stored about one finding. */
+#include "harness/commands.h"
+
+#include "reports/json.h"
+#include "reports/terminal.h"
+
+#include <inttypes.h>
+
+/* By id, which restores the settings of the run. */
+static char *replay_line(const oc_finding *finding, const oc_run *run)
+{
+    g_autofree char *id = g_shell_quote(finding->id);
+    g_autofree char *db = g_shell_quote(oc_options.db);
+    return g_strdup_printf("opconform check %s --run %" PRId64 " --db %s", id, run->id, db);
+}
+
+/* By its text, which needs no database. */
+static char *sample_replay_line(const oc_finding *sample)
+{
+    g_autofree char *text = g_shell_quote(sample->case_text);
+    g_autofree char *lane = g_shell_quote(sample->lane);
+    return g_strdup_printf("opconform check %s --lanes %s", text, lane);
+}
+
+static void print_json(const GPtrArray *samples, const oc_run *run)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < samples->len; i++) {
+        g_autofree char *line = sample_replay_line(samples->pdata[i]);
+        json_t *sample = oc_json_finding(samples->pdata[i]);
+        json_object_set_new(sample, "replay", oc_json_text(line));
+        json_array_append_new(list, sample);
+    }
+    g_autofree char *line = replay_line(samples->pdata[0], run);
+    json_t *object = oc_json_finding(samples->pdata[0]);
+    json_object_set_new(object, "replay", oc_json_text(line));
+    json_object_set_new(object, "run", oc_json_run(run));
+    json_object_set_new(object, "samples", list);
+    oc_json_print_line(stdout, object);
+}
+
+static void print_for_people(const GPtrArray *samples, const oc_run *run)
+{
+    for (guint i = 0; i < samples->len; i++) {
+        const oc_finding *sample = samples->pdata[i];
+        if (i == 0) {
+            oc_terminal_print_finding(stdout, sample);
+        } else {
+            printf("Variant %u of %u: %s\n", i + 1, samples->len, oc_kind_names[sample->kind]);
+            oc_terminal_print_sample(stdout, sample);
+        }
+        g_autofree char *line = sample_replay_line(sample);
+        oc_terminal_print_field(stdout, "replay", line);
+        putchar('\n');
+    }
+    g_autofree char *line = replay_line(samples->pdata[0], run);
+    oc_terminal_print_run(stdout, run);
+    fputs("\nTo replay it with these settings:\n  ", stdout);
+    oc_terminal_print_text(stdout, line);
+    putchar('\n');
+}
+
+static oc_exit show_finding(char **operands, GError **error)
+{
+    g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
+    if (!store)
+        return OC_EXIT_BY_ERROR;
+    int64_t run_id = oc_options.run;
+    g_autoptr(GPtrArray) samples = oc_store_samples(store, &run_id, operands[0], error);
+    if (!samples)
+        return OC_EXIT_BY_ERROR;
+    g_autoptr(oc_run) run = oc_store_run(store, run_id, error);
+    if (!run)
+        return OC_EXIT_BY_ERROR;
+    if (oc_options.json)
+        print_json(samples, run);
+    else
+        print_for_people(samples, run);
+    return OC_EXIT_OK;
+}
+
+const oc_command oc_show_command = {
+    .name = "show",
+    .operands = "ID",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Show one finding, its samples, and how to replay it",
+    .examples = "  opconform show oc-3f9a1c07be\n"
+                "  opconform show oc-3f9a1c07be --run 3 --json\n",
+    .options = (const GOptionEntry *const[]){oc_run_option, oc_json_option, oc_db_option, NULL},
+    .run = show_finding,
+};

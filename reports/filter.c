@@ -1,0 +1,94 @@
+#include "reports/filter.h"
+
+#include "cases/globs.h"
+
+#include <string.h>
+
+static const char *const lane_names[] = {"eager",  "fake", "symbolic", "unbacked",
+                                         "decomp", "aot",  "inductor"};
+static const char *const device_names[] = {"cpu", "cuda", "xpu"};
+
+/* Empty text gives one empty name, so that it is refused like any unknown one. */
+static char **split_names(const char *list)
+{
+    if (!list)
+        return NULL;
+    char **names = g_strsplit(*list ? list : " ", ",", -1);
+    for (char **name = names; *name; name++)
+        g_strstrip(*name);
+    return names;
+}
+
+static bool check_name(const char *what, const char *name, const char *const *known, int count,
+                       GError **error)
+{
+    if (oc_name_index(known, count, name) >= 0)
+        return true;
+    g_autoptr(GString) choices = g_string_new(known[0]);
+    for (int i = 1; i < count; i++)
+        g_string_append_printf(choices, ", %s", known[i]);
+    return oc_fail(error, OC_ERROR_INPUT, "unknown %s '%s'; expected one of %s", what, name,
+                   choices->str);
+}
+
+static bool check_lane(const char *text, GError **error)
+{
+    const char *at = strchr(text, '@');
+    g_autofree char *lane = g_strndup(text, strcspn(text, "@"));
+    return check_name("lane", lane, lane_names, G_N_ELEMENTS(lane_names), error) &&
+           (!at || check_name("device", at + 1, device_names, G_N_ELEMENTS(device_names), error));
+}
+
+static bool check_globs(const oc_globs *globs, GError **error)
+{
+    const char *unmatched = oc_globs_first_unmatched(globs);
+    return !unmatched ||
+           oc_fail(error, OC_ERROR_INPUT,
+                   "--ops '%s' matches no operator of this run ('opconform ops' lists them)",
+                   unmatched);
+}
+
+static bool is_listed(char **names, const char *name)
+{
+    return !names || g_strv_contains((const char *const *)names, name);
+}
+
+static bool lane_is_listed(char **lanes, const oc_finding *finding)
+{
+    g_autofree char *on_device = g_strconcat(finding->lane, "@", finding->device, NULL);
+    return is_listed(lanes, finding->lane) || is_listed(lanes, on_device);
+}
+
+bool oc_filter_findings(const oc_filter *filter, GPtrArray *findings, const GPtrArray *op_counts,
+                        GError **error)
+{
+    g_auto(GStrv) kinds = split_names(filter->kinds);
+    g_auto(GStrv) lanes = split_names(filter->lanes);
+    for (char **kind = kinds; kind && *kind; kind++)
+        if (!check_name("kind", *kind, oc_kind_names, OC_KIND_COUNT, error))
+            return false;
+    for (char **lane = lanes; lane && *lane; lane++)
+        if (!check_lane(*lane, error))
+            return false;
+
+    /* An operator that ran without findings is a good answer, not a mistyped glob. */
+    g_autoptr(oc_globs) globs = oc_globs_parse(filter->ops);
+    for (guint i = 0; i < op_counts->len; i++)
+        oc_globs_match(globs, ((const oc_op_counts *)op_counts->pdata[i])->op);
+    for (guint i = findings->len; i-- > 0;) {
+        const oc_finding *finding = findings->pdata[i];
+        if (!oc_globs_match(globs, finding->op) ||
+            !is_listed(kinds, oc_kind_names[finding->kind]) || !lane_is_listed(lanes, finding))
+            g_ptr_array_remove_index(findings, i);
+    }
+    return check_globs(globs, error);
+}
+
+bool oc_filter_op_counts(const oc_filter *filter, GPtrArray *op_counts, GError **error)
+{
+    g_autoptr(oc_globs) globs = oc_globs_parse(filter->ops);
+    for (guint i = op_counts->len; i-- > 0;)
+        if (!oc_globs_match(globs, ((const oc_op_counts *)op_counts->pdata[i])->op))
+            g_ptr_array_remove_index(op_counts, i);
+    return check_globs(globs, error);
+}
