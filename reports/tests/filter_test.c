@@ -1,0 +1,53 @@
+#include "reports/filter.h"
+#include "reports/tests/fixture.h"
+
+/* How many of three findings pass, or -1. The run also tried aten.clean, which has none. */
+static int passing(oc_filter filter, GError **error)
+{
+    oc_op_counts clean = {.op = "aten.clean.default"};
+    g_autoptr(GPtrArray) op_counts = g_ptr_array_new();
+    g_ptr_array_add(op_counts, &clean);
+    g_autoptr(GPtrArray) findings = oc_finding_list_new();
+    g_ptr_array_add(findings, make_finding("aten.add.Tensor", OC_KIND_SIZE, "v", "c"));
+    g_ptr_array_add(findings, make_finding("aten.add.Scalar", OC_KIND_STRIDE, "v", "c"));
+    g_ptr_array_add(findings, make_finding("aten.addmv.default", OC_KIND_CRASH, "v", "c"));
+    replace_text(&((oc_finding *)findings->pdata[2])->lane, "eager");
+    return oc_filter_findings(&filter, findings, op_counts, error) ? (int)findings->len : -1;
+}
+
+Test(filter, globs_match_names_with_or_without_their_overload)
+{
+    cr_expect_eq(passing((oc_filter){0}, NULL), 3);
+    cr_expect_eq(passing((oc_filter){.ops = "aten.add"}, NULL), 2);
+    cr_expect_eq(passing((oc_filter){.ops = "aten.add*"}, NULL), 3);
+    cr_expect_eq(passing((oc_filter){.ops = " *.Tensor , *m?,"}, NULL), 2);
+    cr_expect_eq(passing((oc_filter){.ops = "aten.add,aten.add.Tensor"}, NULL), 2);
+    cr_expect_eq(passing((oc_filter){.ops = "aten.clean"}, NULL), 0);
+}
+
+Test(filter, kinds_and_lanes_narrow_together)
+{
+    cr_expect_eq(passing((oc_filter){.kinds = "size, crash"}, NULL), 2);
+    cr_expect_eq(passing((oc_filter){.kinds = "size,crash", .lanes = "fake"}, NULL), 1);
+    cr_expect_eq(passing((oc_filter){.lanes = "eager@cpu,fake@cuda"}, NULL), 1);
+}
+
+Test(filter, mistakes_are_named)
+{
+    const struct {
+        oc_filter filter;
+        const char *message;
+    } mistakes[] = {
+        {{.ops = "aten.add,aten.ad"}, "'aten.ad' matches no operator"},
+        {{.ops = ""}, "'' matches no operator"},
+        {{.kinds = "sise"}, "unknown kind 'sise'"},
+        {{.kinds = ""}, "unknown kind ''"},
+        {{.lanes = "meta"}, "unknown lane 'meta'"},
+        {{.lanes = "fake@gpu"}, "unknown device 'gpu'"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        GError *error = NULL;
+        cr_expect_eq(passing(mistakes[i].filter, &error), -1);
+        expect_error(&error, OC_ERROR_INPUT, mistakes[i].message);
+    }
+}
