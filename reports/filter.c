@@ -1,12 +1,7 @@
 #include "reports/filter.h"
 
 #include "cases/globs.h"
-
-#include <string.h>
-
-static const char *const lane_names[] = {"eager",  "fake", "symbolic", "unbacked",
-                                         "decomp", "aot",  "inductor"};
-static const char *const device_names[] = {"cpu", "cuda", "xpu"};
+#include "oracles/lane.h"
 
 /* Empty text gives one empty name, so that it is refused like any unknown one. */
 static char **split_names(const char *list)
@@ -19,24 +14,21 @@ static char **split_names(const char *list)
     return names;
 }
 
-static bool check_name(const char *what, const char *name, const char *const *known, int count,
-                       GError **error)
+static bool check_kind(const char *name, GError **error)
 {
-    if (oc_name_index(known, count, name) >= 0)
+    if (oc_name_index(oc_kind_names, OC_KIND_COUNT, name) >= 0)
         return true;
-    g_autoptr(GString) choices = g_string_new(known[0]);
-    for (int i = 1; i < count; i++)
-        g_string_append_printf(choices, ", %s", known[i]);
-    return oc_fail(error, OC_ERROR_INPUT, "unknown %s '%s'; expected one of %s", what, name,
-                   choices->str);
+    g_autoptr(GString) known = g_string_new(oc_kind_names[0]);
+    for (int i = 1; i < OC_KIND_COUNT; i++)
+        g_string_append_printf(known, ", %s", oc_kind_names[i]);
+    return oc_fail(error, OC_ERROR_INPUT, "unknown kind '%s'; expected one of %s", name,
+                   known->str);
 }
 
-static bool check_lane(const char *text, GError **error)
+static bool check_lanes(const char *lanes, GError **error)
 {
-    const char *at = strchr(text, '@');
-    g_autofree char *lane = g_strndup(text, strcspn(text, "@"));
-    return check_name("lane", lane, lane_names, G_N_ELEMENTS(lane_names), error) &&
-           (!at || check_name("device", at + 1, device_names, G_N_ELEMENTS(device_names), error));
+    g_autoptr(GArray) targets = oc_targets_parse(lanes, NULL, error);
+    return targets != NULL;
 }
 
 static bool check_globs(const oc_globs *globs, GError **error)
@@ -65,11 +57,10 @@ bool oc_filter_findings(const oc_filter *filter, GPtrArray *findings, const GPtr
     g_auto(GStrv) kinds = split_names(filter->kinds);
     g_auto(GStrv) lanes = split_names(filter->lanes);
     for (char **kind = kinds; kind && *kind; kind++)
-        if (!check_name("kind", *kind, oc_kind_names, OC_KIND_COUNT, error))
+        if (!check_kind(*kind, error))
             return false;
-    for (char **lane = lanes; lane && *lane; lane++)
-        if (!check_lane(*lane, error))
-            return false;
+    if (!check_lanes(filter->lanes, error))
+        return false;
 
     /* An operator that ran without findings is a good answer, not a mistyped glob. */
     g_autoptr(oc_globs) globs = oc_globs_parse(filter->ops);

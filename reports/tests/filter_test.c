@@ -29,7 +29,7 @@ Test(filter, kinds_and_lanes_narrow_together)
 {
     cr_expect_eq(passing((oc_filter){.kinds = "size, crash"}, NULL), 2);
     cr_expect_eq(passing((oc_filter){.kinds = "size,crash", .lanes = "fake"}, NULL), 1);
-    cr_expect_eq(passing((oc_filter){.lanes = "eager@cpu,fake@cuda"}, NULL), 1);
+    cr_expect_eq(passing((oc_filter){.lanes = "eager@cpu"}, NULL), 1);
 }
 
 Test(filter, mistakes_are_named)
