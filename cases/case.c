@@ -56,6 +56,14 @@ GPtrArray *oc_case_collect(const oc_case *c, oc_value_kind kind)
     return found;
 }
 
+const oc_value *oc_case_resolve(const oc_case *c, const oc_value *value)
+{
+    for (int i = c->count - 1; i >= 0 && value->kind == OC_VALUE_NAME; i--)
+        if (g_strcmp0(c->statements[i].name, value->text) == 0)
+            value = c->statements[i].value;
+    return value;
+}
+
 oc_value *oc_value_new(oc_arena *arena, oc_value_kind kind)
 {
     oc_value *value = oc_arena_array(arena, oc_value, 1);

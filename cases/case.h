@@ -75,6 +75,9 @@ void oc_case_append(oc_case *c, const char *name, oc_value *value);
  * calls are in running order and tensors in written order, which is their "position". */
 GPtrArray *oc_case_collect(const oc_case *c, oc_value_kind kind);
 
+/* What a name stands for; any other value stands for itself. */
+const oc_value *oc_case_resolve(const oc_case *c, const oc_value *value);
+
 /* Constructors copy the text and sizes that they are given. */
 oc_value *oc_value_new(oc_arena *arena, oc_value_kind kind);
 oc_value *oc_value_bool(oc_arena *arena, bool truth);

@@ -7,6 +7,8 @@
 static void free_listed_case(gpointer pointer)
 {
     oc_listed_case *listed = pointer;
+    if (!listed)
+        return;
     oc_case_free(listed->c);
     g_free(listed->origin);
     g_free(listed);

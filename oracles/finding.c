@@ -72,6 +72,30 @@ GPtrArray *oc_finding_list_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)oc_finding_free);
 }
 
+oc_finding *oc_findings_add(GPtrArray *findings, oc_kind kind, int output, char *expected,
+                            char *observed)
+{
+    oc_finding *finding = g_new0(oc_finding, 1);
+    finding->kind = kind;
+    finding->output = output;
+    finding->expected = expected;
+    finding->observed = observed;
+    finding->contract = OC_CONTRACT_UNKNOWN;
+    finding->hits = 1;
+    g_ptr_array_add(findings, finding);
+    return finding;
+}
+
+oc_finding *oc_findings_find(const GPtrArray *findings, const char *id)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        oc_finding *finding = findings->pdata[i];
+        if (g_str_equal(finding->id, id))
+            return finding;
+    }
+    return NULL;
+}
+
 void oc_finding_identify(oc_finding *finding)
 {
     /* A rule that comes to call an output auxiliary must not change the id. */

@@ -74,6 +74,11 @@ void oc_finding_free(oc_finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_finding, oc_finding_free)
 /* An empty array that frees the findings put in it. */
 GPtrArray *oc_finding_list_new(void);
+/* Appends a finding that takes over the two texts, and returns it for the rest to be filled in. */
+oc_finding *oc_findings_add(GPtrArray *findings, oc_kind kind, int output, char *expected,
+                            char *observed);
+/* The first finding with this id, or NULL. */
+oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 
 /* Sets `id` from the fields that make it. The formula is frozen: users store ids. */
 void oc_finding_identify(oc_finding *finding);

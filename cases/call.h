@@ -1,0 +1,14 @@
+/* Converts between a call as written and one value for each parameter of its schema. */
+#pragma once
+
+#include "cases/catalog.h"
+
+/* Fills `bound` in schema order, with NULL where the default applies. Fails on a missing, unknown
+ * or repeated argument, or a literal of the wrong type. */
+bool oc_call_bind(const oc_op *op, const oc_value *call, oc_value **bound, GError **error);
+
+/* The call that passes `bound`: by position up to the first NULL, by keyword after it. */
+oc_value *oc_call_build(oc_arena *arena, const oc_op *op, oc_value *const *bound);
+
+/* The operator that a case is counted under: its last call. */
+const char *oc_case_op(const oc_case *c);

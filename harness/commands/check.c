@@ -1,0 +1,90 @@
+#include "cases/notation.h"
+#include "harness/commands.h"
+#include "harness/operand.h"
+#include "harness/workers/confirm.h"
+#include "reports/json.h"
+#include "reports/terminal.h"
+
+static void print_row(FILE *stream, const char *label, const char *text)
+{
+    fprintf(stream, "  %-30s ", label);
+    oc_terminal_print_text(stream, text);
+    fputc('\n', stream);
+}
+
+static char *label_of(oc_target target, bool python_dispatcher)
+{
+    return g_strdup_printf("%s@%s%s", oc_lane_names[target.lane], target.device,
+                           python_dispatcher ? ", Python dispatcher" : "");
+}
+
+static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer *observer)
+{
+    g_autofree char *text = oc_case_print(c);
+    oc_terminal_print_text(stdout, text);
+    printf("\non PyTorch %s\n\n", oc_template_fact(subject->template, "torch_version"));
+
+    g_autoptr(GArray) requests = g_array_new(false, false, sizeof(oc_request));
+    g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    oc_trial_list_first_requests(&subject->plan, c, requests);
+    for (guint i = 0; i < requests->len; i++) {
+        const oc_request *request = &g_array_index(requests, oc_request, i);
+        char *label = label_of(request->target, request->python_dispatcher);
+        if (!g_hash_table_add(shown, label))
+            continue;
+        g_autofree char *seen = oc_observation_print(observer->observe(observer, request));
+        print_row(stdout, label, seen);
+    }
+    putchar('\n');
+}
+
+static void print_verdict(const oc_verdict *verdict)
+{
+    for (guint i = 0; i < verdict->skipped->len; i++) {
+        const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
+        g_autofree char *label = label_of(skipped->target, false);
+        oc_cli_message("skipped %s: %s (%s)", label, skipped->reason, skipped->example);
+    }
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        if (oc_options.json) {
+            oc_json_print_line(stdout, oc_json_finding(verdict->findings->pdata[i]));
+        } else {
+            oc_terminal_print_finding(stdout, verdict->findings->pdata[i]);
+            putchar('\n');
+        }
+    }
+    if (!oc_options.json && verdict->findings->len == 0)
+        puts(verdict->was_compared ? "No finding." : "Nothing could be compared.");
+}
+
+static oc_exit check(char **operands, GError **error)
+{
+    g_autoptr(oc_operand) operand = oc_operand_read(operands[0], error);
+    g_autoptr(oc_subject) subject = operand ? oc_operand_start_subject(operand, error) : NULL;
+    if (!subject)
+        return OC_EXIT_BY_ERROR;
+    g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
+    g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &subject->plan, operand->c, error);
+    if (!verdict || !oc_confirm(subject->template, &subject->plan, operand->c, verdict, error))
+        return OC_EXIT_BY_ERROR;
+
+    if (!oc_options.json)
+        print_lanes(subject, operand->c, oc_worker_observer(worker));
+    print_verdict(verdict);
+    if (verdict->findings->len > 0)
+        return OC_EXIT_FINDINGS;
+    return verdict->was_compared ? OC_EXIT_OK : OC_EXIT_CANNOT_RUN;
+}
+
+const oc_command oc_check_command = {
+    .name = "check",
+    .operands = "CASE|ID",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Run one case or one stored finding, and show the lanes side by side",
+    .examples = "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
+                "  opconform check oc-1f0c9a27d4 --python ~/nightly/bin/python\n",
+    .options = (const GOptionEntry *const[]){oc_lane_options, oc_settings_options, oc_db_option,
+                                             oc_run_option, oc_json_option, NULL},
+    .run = check,
+};

@@ -1,0 +1,97 @@
+#include "harness/subject.h"
+
+#include "cases/call.h"
+#include "cases/case_file.h"
+
+static struct {
+    char *lanes, *devices;
+} given;
+
+const GOptionEntry oc_lane_options[] = {
+    {"lanes", 0, 0, G_OPTION_ARG_FILENAME, &given.lanes,
+     "The lanes to judge, each as LANE or LANE@DEVICE (default: all)", "A,B"},
+    {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices, "The devices to use (default: cpu)",
+     "A,B"},
+    {NULL}};
+
+static json_t *list_op_names(const GPtrArray *cases)
+{
+    json_t *names = json_array();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < cases->len; i++) {
+        const oc_listed_case *listed = cases->pdata[i];
+        g_autoptr(GPtrArray) calls = oc_case_collect(listed->c, OC_VALUE_CALL);
+        for (guint k = 0; k < calls->len; k++) {
+            const char *name = ((const oc_value *)calls->pdata[k])->text;
+            if (g_hash_table_add(seen, (char *)name))
+                json_array_append_new(names, json_string(name));
+        }
+    }
+    return names;
+}
+
+static bool refuse_unknown_op(oc_subject *subject, const char *name, GError **error)
+{
+    g_autoptr(oc_catalog) whole = oc_template_catalog(subject->template, NULL, error);
+    if (!whole)
+        return false;
+    g_autofree char *suggestion = oc_catalog_suggest(whole, name);
+    return oc_fail(error, OC_ERROR_UNSUPPORTED, "PyTorch %s has no operator %s%s",
+                   oc_template_fact(subject->template, "torch_version"), name, suggestion);
+}
+
+static bool check_calls(oc_subject *subject, const oc_case *c, GError **error)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < calls->len; i++) {
+        const oc_value *call = calls->pdata[i];
+        const oc_op *op = oc_catalog_find(subject->catalog, call->text);
+        if (!op)
+            return refuse_unknown_op(subject, call->text, error);
+        g_autofree oc_value **bound = g_new(oc_value *, op->parameter_count);
+        if (!oc_call_bind(op, call, bound, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **error)
+{
+    for (guint i = 0; cases && i < cases->len; i++) {
+        const oc_listed_case *listed = cases->pdata[i];
+        if (!check_calls(subject, listed->c, error)) {
+            if (listed->origin)
+                g_prefix_error(error, "%s: ", listed->origin);
+            return false;
+        }
+    }
+    return true;
+}
+
+oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
+{
+    g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
+    const char *lanes = given.lanes ? given.lanes : needs->default_lanes;
+    if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)) ||
+        !(subject->settings = oc_settings_from_options(needs->replayed_settings, error)) ||
+        !(subject->template = oc_template_start(subject->settings, subject->targets, error)))
+        return NULL;
+    json_t *names = needs->cases ? list_op_names(needs->cases) : NULL;
+    subject->catalog = oc_template_catalog(subject->template, names, error);
+    if (!subject->catalog || !check_cases(subject, needs->cases, error))
+        return NULL;
+    subject->plan = (oc_plan){subject->catalog, subject->targets};
+    return g_steal_pointer(&subject);
+}
+
+void oc_subject_free(oc_subject *subject)
+{
+    if (!subject)
+        return;
+    oc_catalog_free(subject->catalog);
+    oc_template_free(subject->template);
+    oc_settings_free(subject->settings);
+    if (subject->targets)
+        g_array_unref(subject->targets);
+    g_free(subject);
+}

@@ -1,0 +1,29 @@
+/* The PyTorch under test, started and ready to run cases: what every command that runs one needs.
+ */
+#pragma once
+
+#include "harness/workers/template.h"
+#include "oracles/trial.h"
+
+typedef struct {
+    oc_settings *settings;
+    GArray *targets;
+    oc_template *template;
+    oc_catalog *catalog;
+    oc_plan plan;
+} oc_subject;
+
+/* --lanes and --devices. */
+extern const GOptionEntry oc_lane_options[];
+
+typedef struct {
+    const json_t *replayed_settings; /* optional */
+    const char *default_lanes;       /* optional: used without --lanes, in place of every lane */
+    /* Optional oc_listed_case pointers. They are checked against the schemas, and the catalog then
+     * holds only their operators. An unknown operator is an OC_ERROR_UNSUPPORTED. */
+    const GPtrArray *cases;
+} oc_subject_needs;
+
+oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);
+void oc_subject_free(oc_subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_subject, oc_subject_free)

@@ -1,0 +1,90 @@
+#include "harness/sweep/schedule.h"
+
+enum { BATCH_US = 20000, FIRST_BATCH = 2 };
+
+typedef struct {
+    int64_t next_index;
+    int64_t spent_us; /* including the estimates of batches that are still running */
+    int64_t case_us;  /* as last measured, or 0 */
+    guint32 tie_break;
+    GSequenceIter *place; /* NULL once the source has no more cases */
+} source;
+
+struct oc_schedule {
+    GMutex lock;
+    source *sources;
+    int64_t cases_each;
+    GSequence *queue;
+};
+
+static int compare_sources(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const source *a = left, *b = right;
+    if (a->spent_us != b->spent_us)
+        return a->spent_us < b->spent_us ? -1 : 1;
+    return (a->tie_break > b->tie_break) - (a->tie_break < b->tie_break);
+}
+
+oc_schedule *oc_schedule_new(int sources, int64_t cases_each, int64_t seed)
+{
+    oc_schedule *schedule = g_new0(oc_schedule, 1);
+    g_mutex_init(&schedule->lock);
+    schedule->sources = g_new0(source, sources);
+    schedule->cases_each = cases_each;
+    schedule->queue = g_sequence_new(NULL);
+    g_autoptr(GRand) order = g_rand_new_with_seed((guint32)seed);
+    for (source *s = schedule->sources; s < schedule->sources + sources; s++) {
+        s->tie_break = g_rand_int(order);
+        s->place = g_sequence_insert_sorted(schedule->queue, s, compare_sources, NULL);
+    }
+    return schedule;
+}
+
+void oc_schedule_free(oc_schedule *schedule)
+{
+    if (!schedule)
+        return;
+    g_sequence_free(schedule->queue);
+    g_free(schedule->sources);
+    g_mutex_clear(&schedule->lock);
+    g_free(schedule);
+}
+
+static void add_time(source *s, int64_t microseconds)
+{
+    s->spent_us += microseconds;
+    if (s->place)
+        g_sequence_sort_changed(s->place, compare_sources, NULL);
+}
+
+bool oc_schedule_take(oc_schedule *schedule, oc_batch *batch)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&schedule->lock);
+    if (g_sequence_is_empty(schedule->queue))
+        return false;
+    source *s = g_sequence_get(g_sequence_get_begin_iter(schedule->queue));
+    int64_t count = s->case_us ? CLAMP(BATCH_US / s->case_us, 1, OC_LARGEST_BATCH) : FIRST_BATCH;
+    count = MIN(count, schedule->cases_each - s->next_index);
+    *batch = (oc_batch){(int)(s - schedule->sources), s->next_index, (int)count,
+                        s->case_us ? s->case_us * count : BATCH_US};
+    s->next_index += count;
+    if (s->next_index == schedule->cases_each)
+        g_clear_pointer(&s->place, g_sequence_remove);
+    add_time(s, batch->estimate_us);
+    return true;
+}
+
+void oc_schedule_charge(oc_schedule *schedule, const oc_batch *batch, int64_t elapsed_us)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&schedule->lock);
+    source *s = &schedule->sources[batch->source];
+    s->case_us = MAX(elapsed_us / batch->count, 1);
+    add_time(s, elapsed_us - batch->estimate_us);
+}
+
+void oc_schedule_retire(oc_schedule *schedule, int source_index)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&schedule->lock);
+    g_clear_pointer(&schedule->sources[source_index].place, g_sequence_remove);
+}

@@ -1,0 +1,19 @@
+/* Runs many cases on several workers, one thread for each, and saves what they find as it comes. */
+#pragma once
+
+#include "harness/subject.h"
+#include "harness/sweep/tally.h"
+
+typedef struct {
+    const oc_subject *subject;
+    const GPtrArray *cases; /* oc_listed_case pointers to run once each, or NULL to generate */
+    const GPtrArray *ops;   /* oc_op pointers to generate for */
+    int64_t seed;
+    int64_t count;       /* cases for each operator, or 0 for no limit */
+    double time_limit_s; /* or 0 for none */
+    int jobs;
+} oc_sweep;
+
+/* Ends early, keeping what was found, on a request to stop. */
+bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, int64_t run, oc_totals *totals,
+                  GError **error);

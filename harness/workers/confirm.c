@@ -1,0 +1,101 @@
+#include "harness/workers/confirm.h"
+
+#include "harness/workers/stop.h"
+
+enum { ATTEMPTS = 3 };
+
+/* A loaded machine can make a slow case look hung. */
+static const double PATIENCE = 2;
+
+static bool is_death(const oc_finding *finding)
+{
+    return finding->kind == OC_KIND_CRASH || finding->kind == OC_KIND_HANG;
+}
+
+static bool has_crash(const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++)
+        if (((const oc_finding *)findings->pdata[i])->kind == OC_KIND_CRASH)
+            return true;
+    return false;
+}
+
+static bool is_of_target(const oc_finding *finding, oc_target target)
+{
+    return g_str_equal(finding->device, oc_device_type(target.device)) &&
+           g_str_equal(finding->lane, oc_lane_names[target.lane]);
+}
+
+/* Only what shows the findings: the other lanes would cost time and prove nothing. */
+static GArray *list_targets(const oc_plan *plan, const GPtrArray *findings)
+{
+    GArray *targets = g_array_new(false, false, sizeof(oc_target));
+    for (guint i = 0; i < findings->len; i++)
+        for (guint t = 0; t < plan->targets->len; t++) {
+            oc_target target = g_array_index(plan->targets, oc_target, t);
+            oc_target eager = {OC_LANE_EAGER, target.device};
+            if (is_of_target(findings->pdata[i], target))
+                oc_targets_add(targets, target);
+            else if (is_of_target(findings->pdata[i], eager))
+                oc_targets_add(targets, eager);
+        }
+    return targets;
+}
+
+static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, const oc_case *c,
+                                const GPtrArray *findings, GError **error)
+{
+    g_autoptr(GArray) targets = list_targets(plan, findings);
+    oc_plan narrowed = *plan;
+    narrowed.targets = targets;
+    /* Forks share their heap layout, on which a wild access may depend. */
+    g_autoptr(oc_template) fresh = NULL;
+    if (has_crash(findings)) {
+        g_autoptr(GError) failure = NULL;
+        fresh = oc_template_start(oc_template_settings(template), targets, &failure);
+        if (!fresh) {
+            if (!oc_stop_was_requested())
+                g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+    }
+    g_autoptr(oc_worker) worker = oc_worker_new(fresh ? fresh : template, PATIENCE);
+    return oc_worker_judge(worker, &narrowed, c, error);
+}
+
+static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
+{
+    oc_target target = {(oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane),
+                        g_intern_string(finding->device)};
+    oc_verdict_skip(verdict, target, "the worker died, but not in a fresh process",
+                    g_strjoin("\n", finding->observed, finding->detail, NULL));
+    g_ptr_array_remove(verdict->findings, finding);
+}
+
+bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc_verdict *verdict,
+                GError **error)
+{
+    g_autoptr(GPtrArray) unseen = g_ptr_array_new();
+    g_ptr_array_extend(unseen, verdict->findings, NULL, NULL);
+    for (int attempt = 0; attempt < ATTEMPTS && unseen->len > 0; attempt++) {
+        g_autoptr(oc_verdict) again = judge_afresh(template, plan, c, unseen, error);
+        if (!again)
+            return false;
+        for (guint i = unseen->len; i-- > 0;) {
+            oc_finding *finding = unseen->pdata[i];
+            oc_finding *repeated = oc_findings_find(again->findings, finding->id);
+            if (!repeated || attempt > 0)
+                finding->status = OC_FLAKY;
+            if (!repeated)
+                continue;
+            /* The stderr of a fresh process holds nothing from other cases. */
+            g_free(finding->detail);
+            finding->detail = g_steal_pointer(&repeated->detail);
+            g_ptr_array_remove_index(unseen, i);
+        }
+    }
+    for (guint i = 0; i < unseen->len; i++)
+        if (is_death(unseen->pdata[i]))
+            demote_to_skip(verdict, unseen->pdata[i]);
+    return true;
+}

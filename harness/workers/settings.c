@@ -1,0 +1,136 @@
+#include "harness/workers/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NOT_GIVEN = G_MININT };
+
+static struct {
+    char *python;
+    char **load;
+    int threads, memory_mib;
+    double timeout_s;
+} given = {.threads = NOT_GIVEN, .memory_mib = NOT_GIVEN, .timeout_s = NOT_GIVEN};
+
+const GOptionEntry oc_settings_options[] = {
+    {"python", 0, 0, G_OPTION_ARG_FILENAME, &given.python,
+     "The interpreter with the PyTorch to test (default: $OPCONFORM_PYTHON, else python3)", "PATH"},
+    {"load", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.load,
+     "Import this first, to register custom operators; may be repeated", "MODULE_OR_FILE"},
+    {"threads", 0, 0, G_OPTION_ARG_INT, &given.threads, "Threads in each worker (default: 1)", "N"},
+    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.timeout_s,
+     "Call a case hung after this long in one lane (default: 5)", "SECONDS"},
+    {"memory", 0, 0, G_OPTION_ARG_INT, &given.memory_mib,
+     "What each worker may allocate (default: 4096)", "MIB"},
+    {NULL}};
+
+static bool is_recorded_variable(const char *name)
+{
+    return g_str_has_prefix(name, "TORCH") || g_str_has_prefix(name, "ATEN") ||
+           g_str_has_prefix(name, "OMP") || g_str_has_prefix(name, "MKL");
+}
+
+static json_t *recorded_environment(void)
+{
+    json_t *variables = json_object();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (is_recorded_variable(*name))
+            json_object_set_new(variables, *name, json_string(g_getenv(*name)));
+    return variables;
+}
+
+static bool set_loaded_modules(json_t *stored, GError **error)
+{
+    json_t *modules = json_array();
+    json_object_set_new(stored, "load", modules);
+    for (char **name = given.load; *name; name++) {
+        bool is_file =
+            strchr(*name, '/') || g_str_has_suffix(*name, ".py") || g_str_has_suffix(*name, ".so");
+        if (is_file && !g_file_test(*name, G_FILE_TEST_IS_REGULAR))
+            return oc_fail(error, OC_ERROR_INPUT, "--load %s: no such file", *name);
+        g_autofree char *module = is_file ? g_canonicalize_filename(*name, NULL) : g_strdup(*name);
+        if (json_array_append_new(modules, json_string(module)) != 0)
+            return oc_fail(error, OC_ERROR_INPUT, "--load %s: the name is not UTF-8", *name);
+    }
+    return true;
+}
+
+static bool set_number(json_t *stored, const char *key, const char *option, double number,
+                       double most, GError **error)
+{
+    if (number == NOT_GIVEN)
+        return true;
+    if (!(number > 0 && number <= most))
+        return oc_fail(error, OC_ERROR_INPUT, "%s must be above 0 and at most %.0f", option, most);
+    json_object_set_new(stored, key,
+                        number == floor(number) ? json_integer((json_int_t)number)
+                                                : json_real(number));
+    return true;
+}
+
+oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
+{
+    g_autoptr(oc_settings) settings = g_new0(oc_settings, 1);
+    const char *python = given.python ? given.python : g_getenv("OPCONFORM_PYTHON");
+    settings->python = g_strdup(python && *python ? python : "python3");
+
+    json_t *stored = json_pack("{si si si s[] so}", "threads", 1, "timeout_s", 5, "memory_mib",
+                               4096, "load", "environment", recorded_environment());
+    settings->stored = stored;
+    if (replayed)
+        json_object_update_new(stored, json_deep_copy(replayed));
+    bool sound = set_number(stored, "threads", "--threads", given.threads, 1024, error) &&
+                 set_number(stored, "timeout_s", "--timeout", given.timeout_s, 86400, error) &&
+                 set_number(stored, "memory_mib", "--memory", given.memory_mib, 1 << 24, error) &&
+                 (!given.load || set_loaded_modules(stored, error));
+    return sound ? g_steal_pointer(&settings) : NULL;
+}
+
+void oc_settings_free(oc_settings *settings)
+{
+    if (!settings)
+        return;
+    g_free(settings->python);
+    json_decref(settings->stored);
+    g_free(settings);
+}
+
+double oc_settings_timeout(const oc_settings *settings)
+{
+    return json_number_value(json_object_get(settings->stored, "timeout_s"));
+}
+
+/* Only ever lowers the capability: asking for instructions that this CPU lacks would crash. */
+static const char *capability_to_restore(const oc_settings *settings)
+{
+    const char *stored = json_string_value(json_object_get(settings->stored, "cpu_capability"));
+    if (g_strcmp0(stored, "DEFAULT") == 0 || g_strcmp0(stored, "NO AVX") == 0)
+        return "default";
+#if defined(__x86_64__)
+    if (g_strcmp0(stored, "AVX2") == 0 && __builtin_cpu_supports("avx2"))
+        return "avx2";
+#endif
+    return NULL;
+}
+
+char **oc_settings_environment(const oc_settings *settings)
+{
+    char **environment = g_get_environ();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (is_recorded_variable(*name))
+            environment = g_environ_unsetenv(environment, *name);
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(settings->stored, "environment"), name, value)
+        if (is_recorded_variable(name) && !strchr(name, '=') && json_is_string(value))
+            environment = g_environ_setenv(environment, name, json_string_value(value), true);
+
+    const char *capability = capability_to_restore(settings);
+    if (capability)
+        environment = g_environ_setenv(environment, "ATEN_CPU_CAPABILITY", capability, true);
+    /* NumPy's OpenBLAS starts threads at import, and the template must have one when it forks. */
+    environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", true);
+    return g_environ_setenv(environment, "PYTHONHASHSEED", "0", true);
+}

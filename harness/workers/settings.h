@@ -1,0 +1,24 @@
+/* Everything besides the case that a verdict may depend on. A run stores it; a replay restores it.
+ */
+#pragma once
+
+#include "cases/error.h"
+
+#include <jansson.h>
+
+typedef struct {
+    char *python;
+    json_t *stored; /* threads, timeout_s, memory_mib, load, environment and cpu_capability */
+} oc_settings;
+
+/* --python, --load, --threads, --timeout and --memory. */
+extern const GOptionEntry oc_settings_options[];
+
+/* Options that were given win over `replayed`, which is NULL or the settings of an earlier run. */
+oc_settings *oc_settings_from_options(const json_t *replayed, GError **error);
+void oc_settings_free(oc_settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_settings, oc_settings_free)
+
+double oc_settings_timeout(const oc_settings *settings);
+/* The whole environment of the Python processes. */
+char **oc_settings_environment(const oc_settings *settings);

@@ -1,0 +1,48 @@
+#include "harness/workers/stop.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <sys/eventfd.h>
+
+static int descriptor = -1;
+static atomic_bool requested, signalled;
+
+void oc_stop_request(void)
+{
+    requested = true;
+    eventfd_write(descriptor, 1);
+}
+
+static void on_signal(int number)
+{
+    (void)number;
+    int saved = errno;
+    signalled = true;
+    oc_stop_request();
+    errno = saved;
+}
+
+void oc_stop_on_signals(void)
+{
+    descriptor = eventfd(0, EFD_CLOEXEC);
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool oc_stop_was_requested(void)
+{
+    return requested;
+}
+
+bool oc_stop_was_signalled(void)
+{
+    return signalled;
+}
+
+int oc_stop_descriptor(void)
+{
+    return descriptor;
+}

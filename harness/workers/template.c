@@ -1,0 +1,195 @@
+#include "harness/workers/template.h"
+
+#include "harness/data.h"
+#include "oracles/lane.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CONTROL_DESCRIPTOR = 3, ANSWER_TIMEOUT_S = 300 };
+
+struct oc_template {
+    const oc_settings *settings;
+    GMutex lock;
+    GPid pid;
+    oc_channel *channel;
+    char *scratch;
+    json_t *facts;
+};
+
+char *oc_wait_status_print(int status)
+{
+    if (!WIFSIGNALED(status))
+        return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+    const char *name = sigabbrev_np(WTERMSIG(status));
+    return name ? g_strconcat("killed by SIG", name, NULL)
+                : g_strdup_printf("killed by signal %d", WTERMSIG(status));
+}
+
+static void prepare_child(void *unused)
+{
+    (void)unused;
+    setsid(); /* Ctrl-C is for the harness alone */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static bool spawn(oc_template *template, GError **error)
+{
+    const char *python = template->settings->python;
+    g_autofree char *interpreter = g_find_program_in_path(python);
+    if (!interpreter)
+        return oc_fail(error, OC_ERROR_ENVIRONMENT,
+                       "no Python interpreter at '%s'; name one with --python or OPCONFORM_PYTHON",
+                       python);
+    g_autofree char *launcher = oc_data_path("probe/launch.py", error);
+    int ends[OC_CHILD_ENDS];
+    if (!launcher || !(template->channel = oc_channel_new(ends, error)))
+        return false;
+
+    g_auto(GStrv) environment = oc_settings_environment(template->settings);
+    const char *arguments[] = {interpreter, launcher, NULL};
+    bool started = g_spawn_async_with_pipes_and_fds(
+        NULL, arguments, (const char *const *)environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, NULL, -1, -1,
+        ends[OC_CHILD_STDERR], &ends[OC_CHILD_SOCKET], &(int){CONTROL_DESCRIPTOR}, 1,
+        &template->pid, NULL, NULL, NULL, error);
+    close(ends[OC_CHILD_SOCKET]);
+    close(ends[OC_CHILD_STDERR]);
+    if (started)
+        oc_channel_watch(template->channel, template->pid);
+    return started;
+}
+
+static void report_silence(oc_template *template, oc_channel_event event, GError **error)
+{
+    if (event == OC_CHANNEL_STOPPED) {
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "stopped while PyTorch was starting");
+        return;
+    }
+    g_autofree char *tail = oc_channel_stderr_tail(template->channel);
+    const char *last_line = tail && strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
+    oc_fail(error, template->facts ? OC_ERROR_ENVIRONMENT : OC_ERROR_IMPORT, "%s %s %s%s%s",
+            template->settings->python, event == OC_CHANNEL_TIMED_OUT ? "hung" : "ended",
+            template->facts ? "unexpectedly" : "before it had imported PyTorch", tail ? ": " : "",
+            tail ? last_line : "");
+}
+
+/* Releases `question`. */
+static json_t *ask(oc_template *template, json_t *question, const int *passed, GError **error)
+{
+    g_autofree char *text = json_dumps(question, JSON_COMPACT);
+    json_decref(question);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&template->lock);
+    oc_channel_send(template->channel, text, passed);
+    json_t *answer;
+    oc_channel_event event =
+        oc_channel_receive(template->channel, ANSWER_TIMEOUT_S, !template->facts, &answer);
+    if (event != OC_CHANNEL_RECEIVED)
+        report_silence(template, event, error);
+    return answer;
+}
+
+static bool greet(oc_template *template, const GArray *targets, GError **error)
+{
+    json_t *lanes = json_array();
+    for (guint i = 0; i < targets->len; i++)
+        json_array_append_new(
+            lanes, json_string(oc_lane_names[g_array_index(targets, oc_target, i).lane]));
+    json_t *greeting = json_deep_copy(template->settings->stored);
+    json_object_set_new(greeting, "lanes", lanes);
+    json_object_set_new(greeting, "scratch", json_string(template->scratch));
+    template->facts = ask(template, greeting, NULL, error);
+    if (!template->facts)
+        return false;
+    const char *module = oc_template_fact(template, "unimportable");
+    if (!module)
+        return true;
+    g_autofree char *cause = g_strdelimit(g_strdup(oc_template_fact(template, "cause")), "\n", ' ');
+    return oc_fail(error, OC_ERROR_IMPORT, "%s cannot import %s: %s", template->settings->python,
+                   module, cause);
+}
+
+oc_template *oc_template_start(const oc_settings *settings, const GArray *targets, GError **error)
+{
+    g_autoptr(oc_template) template = g_new0(oc_template, 1);
+    template->settings = settings;
+    g_mutex_init(&template->lock);
+    template->scratch = g_dir_make_tmp("opconform-XXXXXX", error);
+    bool started = template->scratch && spawn(template, error) && greet(template, targets, error);
+    return started ? g_steal_pointer(&template) : NULL;
+}
+
+/* The template clears up when it is told to end, but an import that hangs may not listen. */
+static void end_process(GPid pid)
+{
+    enum { GRACE_MS = 3000, STEP_MS = 2 };
+    kill(pid, SIGTERM);
+    for (int waited = 0; waited < GRACE_MS; waited += STEP_MS) {
+        if (waitpid(pid, NULL, WNOHANG) != 0)
+            return;
+        g_usleep(STEP_MS * G_TIME_SPAN_MILLISECOND);
+    }
+    kill(-pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+}
+
+void oc_template_free(oc_template *template)
+{
+    if (!template)
+        return;
+    oc_channel_free(template->channel);
+    if (template->pid > 0)
+        end_process(template->pid);
+    if (template->scratch)
+        g_rmdir(template->scratch);
+    g_free(template->scratch);
+    json_decref(template->facts);
+    g_mutex_clear(&template->lock);
+    g_free(template);
+}
+
+const oc_settings *oc_template_settings(const oc_template *template)
+{
+    return template->settings;
+}
+
+const char *oc_template_fact(const oc_template *template, const char *key)
+{
+    return json_string_value(json_object_get(template->facts, key));
+}
+
+oc_catalog *oc_template_catalog(oc_template *template, json_t *names, GError **error)
+{
+    json_auto_t *described =
+        ask(template, json_pack("{ss so?}", "do", "catalog", "names", names), NULL, error);
+    return described ? oc_catalog_parse(described, error) : NULL;
+}
+
+oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error)
+{
+    int ends[OC_CHILD_ENDS];
+    oc_channel *channel = oc_channel_new(ends, error);
+    if (!channel)
+        return NULL;
+    json_auto_t *answer = ask(template, json_pack("{ss}", "do", "fork"), ends, error);
+    close(ends[OC_CHILD_SOCKET]);
+    close(ends[OC_CHILD_STDERR]);
+    if (!answer) {
+        oc_channel_free(channel);
+        return NULL;
+    }
+    *pid = (int)json_integer_value(json_object_get(answer, "pid"));
+    oc_channel_watch(channel, *pid);
+    return channel;
+}
+
+int oc_template_end_worker(oc_template *template, int pid)
+{
+    json_auto_t *answer = ask(template, json_pack("{ss si}", "do", "end", "pid", pid), NULL, NULL);
+    return answer ? (int)json_integer_value(json_object_get(answer, "status")) : -1;
+}

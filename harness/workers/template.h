@@ -1,0 +1,28 @@
+/* The Python process that has imported torch and forks workers. Threads may share one. It dies with
+ * the thread that started it, and its workers with it. */
+#pragma once
+
+#include "cases/catalog.h"
+#include "harness/workers/channel.h"
+#include "harness/workers/settings.h"
+
+typedef struct oc_template oc_template;
+
+/* Imports what the lanes of `targets` need. `settings` must outlive the template. */
+oc_template *oc_template_start(const oc_settings *settings, const GArray *targets, GError **error);
+void oc_template_free(oc_template *template);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_template, oc_template_free)
+
+const oc_settings *oc_template_settings(const oc_template *template);
+/* "torch_version", "torch_revision" or "cpu_capability". */
+const char *oc_template_fact(const oc_template *template, const char *key);
+
+/* The operators of this build among the array `names`, which it releases; all of them for NULL. */
+oc_catalog *oc_template_catalog(oc_template *template, json_t *names, GError **error);
+
+oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error);
+/* Kills the worker if it lives, and returns its wait status, or -1 if the template is gone. */
+int oc_template_end_worker(oc_template *template, int pid);
+
+/* "killed by SIGSEGV" or "exited with status 1". */
+char *oc_wait_status_print(int status);

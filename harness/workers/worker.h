@@ -1,0 +1,22 @@
+/* Runs requests in a forked process, which it replaces when that dies or hangs. One thread uses a
+ * worker. It keeps every observation until it is told to forget. */
+#pragma once
+
+#include "harness/workers/template.h"
+#include "oracles/trial.h"
+
+typedef struct oc_worker oc_worker;
+
+/* The process is forked at the first request. `patience` multiplies the timeout. */
+oc_worker *oc_worker_new(oc_template *template, double patience);
+void oc_worker_free(oc_worker *worker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_worker, oc_worker_free)
+
+oc_observer *oc_worker_observer(oc_worker *worker);
+/* Runs, as one batch, the first requests of the trials of these cases. */
+void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *const *cases,
+                        int count);
+/* NULL with no error set where the run was stopped. */
+oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_case *c,
+                            GError **error);
+void oc_worker_forget(oc_worker *worker);

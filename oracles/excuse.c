@@ -1,0 +1,63 @@
+#include "oracles/excuse.h"
+
+#include <string.h>
+
+typedef enum { ANY_LANE, EAGER, TRACING } scope;
+
+static const char NO_DTYPE[] = "no kernel for the dtype";
+static const char NO_KERNEL[] = "no kernel for the device";
+static const char NO_META[] = "no meta kernel";
+static const char NO_MEMORY[] = "out of memory";
+static const char NEEDS_DATA[] = "the output depends on data";
+
+/* A row matches on its class, on its words in the message, or on both. The first match wins. */
+static const struct {
+    scope scope;
+    const char *exception, *words, *reason;
+} excuses[] = {
+    {ANY_LANE, "MissingError", NULL, "not in this release"},
+    {ANY_LANE, "MemoryError", NULL, NO_MEMORY},
+    {ANY_LANE, "OutOfMemoryError", NULL, NO_MEMORY},
+    {ANY_LANE, NULL, "can't allocate memory", NO_MEMORY},
+    {ANY_LANE, NULL, "std::bad_alloc", NO_MEMORY},
+    {ANY_LANE, NULL, "not linked with support", NO_KERNEL},
+    {ANY_LANE, NULL, "not compiled with", NO_KERNEL},
+
+    {EAGER, NULL, "not implemented for '", NO_DTYPE},
+    {EAGER, NULL, "Could not run '", NO_KERNEL},
+    {EAGER, "NotImplementedError", NULL, NO_KERNEL},
+    {EAGER, NULL, "not implemented", NO_KERNEL},
+    {EAGER, NULL, "compiled without", NO_KERNEL},
+    {EAGER, NULL, "nsupported dtype", NO_DTYPE},
+    {EAGER, NULL, "nsupported data type", NO_DTYPE},
+    {EAGER, NULL, "nsupported input type", NO_DTYPE},
+    {EAGER, NULL, "precision dtypes not supported", NO_DTYPE},
+    {EAGER, NULL, "doesn't support tensors of type", NO_DTYPE},
+
+    {TRACING, "UnsupportedOperatorException", NULL, NO_META},
+    {TRACING, NULL, "Could not run '", NO_META},
+    {TRACING, NULL, "no fake impl", NO_META},
+    {TRACING, NULL, "no abstract impl", NO_META},
+    {TRACING, "DynamicOutputShapeException", NULL, NEEDS_DATA},
+    {TRACING, "DataDependentOutputException", NULL, NEEDS_DATA},
+    {TRACING, NULL, "Cannot copy out of meta tensor", NEEDS_DATA},
+    {TRACING, NULL, "cannot be called on meta tensors", NEEDS_DATA},
+    {TRACING, NULL, "data is not allocated yet", NEEDS_DATA},
+    {TRACING, NULL, "Cannot access data pointer", NEEDS_DATA},
+    {TRACING, NULL, "data-dependent", NEEDS_DATA},
+    {TRACING, NULL, "data-independent", NEEDS_DATA},
+    {TRACING, "UnsupportedFakeTensorException", NULL, "fake tensors lack this tensor type"},
+    {TRACING, "NotImplementedError", NULL, "the lane declines the case"},
+};
+
+const char *oc_excuse(oc_lane lane, const oc_observation *raised)
+{
+    scope own = lane == OC_LANE_EAGER ? EAGER : TRACING;
+    for (size_t i = 0; i < G_N_ELEMENTS(excuses); i++) {
+        if ((excuses[i].scope == ANY_LANE || excuses[i].scope == own) &&
+            (!excuses[i].exception || g_str_equal(excuses[i].exception, raised->exception)) &&
+            (!excuses[i].words || strstr(raised->message, excuses[i].words)))
+            return excuses[i].reason;
+    }
+    return raised->call == OC_OUTSIDE_CALLS ? "the case fails outside its operators" : NULL;
+}

@@ -1,0 +1,8 @@
+/* Tells the errors that mean "this cannot run here" from those that answer the case. */
+#pragma once
+
+#include "oracles/lane.h"
+#include "oracles/observation.h"
+
+/* The reason to skip a lane that raised, or NULL where the error is its answer. */
+const char *oc_excuse(oc_lane lane, const oc_observation *raised);

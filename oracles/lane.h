@@ -1,0 +1,25 @@
+/* Lanes, and the lane@device targets that a run holds against eager. */
+#pragma once
+
+#include "cases/error.h"
+
+/* In pipeline order: a defect is reported for the first lane that shows it. */
+typedef enum { OC_LANE_EAGER, OC_LANE_FAKE, OC_LANE_COUNT } oc_lane;
+
+extern const char *const oc_lane_names[OC_LANE_COUNT];
+
+typedef struct {
+    oc_lane lane;
+    const char *device; /* interned: "cpu", "cuda:0" */
+} oc_target;
+
+/* Reads "fake,eager@cpu" into sorted oc_target values; NULL means every lane. A lane without a
+ * device gets each of `devices`, which is NULL for the CPU alone. */
+GArray *oc_targets_parse(const char *lanes, const char *devices, GError **error);
+/* Keeps the array sorted and free of repeats. */
+void oc_targets_add(GArray *targets, oc_target target);
+/* "fake@cpu,eager@cpu", which oc_targets_parse reads back. */
+char *oc_targets_print(const GArray *targets);
+
+/* "cuda" for "cuda:1", interned. */
+const char *oc_device_type(const char *device);

@@ -1,0 +1,78 @@
+#include "oracles/metadata.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static char *print_ints(const char *label, const int64_t *ints, int count)
+{
+    GString *text = g_string_new(label);
+    oc_ints_print(text, ints, count);
+    return g_string_free(text, false);
+}
+
+static bool same_sizes(const oc_layout *a, const oc_layout *b)
+{
+    return a->rank == b->rank && memcmp(a->size, b->size, sizeof *a->size * (size_t)a->rank) == 0;
+}
+
+/* The stride of a dim of size 1 never takes part in an address. */
+static bool same_addressing(const oc_layout *a, const oc_layout *b)
+{
+    for (int d = 0; d < a->rank; d++)
+        if (a->size[d] != 1 && a->stride[d] != b->stride[d])
+            return false;
+    return true;
+}
+
+static bool storage_is_too_small(const oc_output *output)
+{
+    return output->element_bytes > 0 &&
+           oc_layout_span(&output->layout) > output->storage_bytes / output->element_bytes;
+}
+
+static void compare_placement(const oc_output *real, const oc_output *claimed, GPtrArray *findings)
+{
+    const oc_layout *a = &real->layout, *b = &claimed->layout;
+    if (!same_addressing(a, b))
+        oc_findings_add(findings, OC_KIND_STRIDE, real->slot,
+                        print_ints("strides ", a->stride, a->rank),
+                        print_ints("strides ", b->stride, b->rank));
+    if (a->offset != b->offset)
+        oc_findings_add(findings, OC_KIND_OFFSET, real->slot,
+                        g_strdup_printf("offset %" PRId64, a->offset),
+                        g_strdup_printf("offset %" PRId64, b->offset));
+    if (storage_is_too_small(claimed) && !storage_is_too_small(real))
+        oc_findings_add(
+            findings, OC_KIND_BUFFER_SIZE, real->slot,
+            g_strdup_printf("a storage of at least %" PRId64 " elements", oc_layout_span(b)),
+            g_strdup_printf("a storage of %" PRId64 " elements",
+                            claimed->storage_bytes / claimed->element_bytes));
+}
+
+static void compare_tensors(const oc_output *real, const oc_output *claimed, GPtrArray *findings)
+{
+    const oc_layout *a = &real->layout, *b = &claimed->layout;
+    if (!g_str_equal(real->dtype, claimed->dtype))
+        oc_findings_add(findings, OC_KIND_DTYPE, real->slot,
+                        g_strconcat("dtype ", real->dtype, NULL),
+                        g_strconcat("dtype ", claimed->dtype, NULL));
+    if (!same_sizes(a, b))
+        oc_findings_add(findings, OC_KIND_SIZE, real->slot, print_ints("size ", a->size, a->rank),
+                        print_ints("size ", b->size, b->rank));
+    else if (a->stride && b->stride && !oc_layout_is_empty(a))
+        compare_placement(real, claimed, findings);
+}
+
+void oc_metadata_compare(const oc_observation *real, const oc_observation *claimed,
+                         GPtrArray *findings)
+{
+    if (real->output_count != claimed->output_count ||
+        !g_str_equal(real->structure, claimed->structure)) {
+        oc_findings_add(findings, OC_KIND_STRUCTURE, OC_NO_OUTPUT, g_strdup(real->structure),
+                        g_strdup(claimed->structure));
+        return;
+    }
+    for (int i = 0; i < real->output_count; i++)
+        if (real->outputs[i].dtype && claimed->outputs[i].dtype)
+            compare_tensors(&real->outputs[i], &claimed->outputs[i], findings);
+}

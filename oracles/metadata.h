@@ -1,0 +1,10 @@
+/* The metadata judge: holds the outputs that a lane claims against the real ones. */
+#pragma once
+
+#include "oracles/finding.h"
+#include "oracles/observation.h"
+
+/* Appends a finding for each difference, with only its kind, output, expected and observed set.
+ * Both observations have returned. */
+void oc_metadata_compare(const oc_observation *real, const oc_observation *claimed,
+                         GPtrArray *findings);

@@ -1,0 +1,14 @@
+"""Starts the probe under a package name that no user module has, wherever it is installed."""
+
+import importlib
+import os
+import sys
+import types
+
+if __name__ == "__main__":
+    package = types.ModuleType("opconform_probe")
+    package.__path__ = [os.path.dirname(os.path.abspath(__file__))]
+    sys.modules[package.__name__] = package
+    if sys.path and os.path.realpath(sys.path[0]) == os.path.realpath(package.__path__[0]):
+        del sys.path[0]
+    importlib.import_module("opconform_probe.template").main()

@@ -1,0 +1,128 @@
+"""The process that imports torch once and forks the workers. It runs no kernel itself."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import gc
+import importlib
+import importlib.util
+import logging
+import os
+import shutil
+import signal
+import sys
+import traceback
+import warnings
+from typing import Any, NoReturn
+
+from .channel import Channel, clean_text
+
+_CONTROL_DESCRIPTOR = 3
+_PR_SET_PDEATHSIG = 1
+
+
+def _load(name: str) -> None:
+    if not name.endswith(".py") and os.sep not in name:
+        if os.getcwd() not in sys.path:
+            sys.path.append(os.getcwd())
+        importlib.import_module(name)
+    elif name.endswith(".so"):
+        importlib.import_module("torch").ops.load_library(name)
+    else:
+        sys.path.append(os.path.dirname(name))
+        spec = importlib.util.spec_from_file_location(os.path.basename(name)[:-3], name)
+        if spec is None or spec.loader is None:
+            raise ImportError("not a Python file or a shared library")
+        module = importlib.util.module_from_spec(spec)
+        sys.modules.setdefault(spec.name, module)
+        spec.loader.exec_module(module)
+
+
+class Template:
+    def __init__(self, channel: Channel, settings: dict[str, Any]) -> None:
+        self.channel = channel
+        self.settings = settings
+        self.workers: set[int] = set()
+
+    def start(self) -> dict[str, Any]:
+        module = "torch"
+        try:
+            compat = importlib.import_module(".compat", __package__)
+            for module in self.settings["load"]:
+                _load(module)
+            module = "torch"
+            importlib.import_module(".worker", __package__).prepare(self.settings)
+        except BaseException as error:  # a module may even call sys.exit
+            cause = clean_text(f"{type(error).__name__}: {error}")
+            return {"unimportable": module, "cause": cause}
+        # Collections in a worker would otherwise copy every page that the import filled.
+        gc.freeze()
+        return dict(compat.describe_build())
+
+    def fork(self) -> int:
+        socket, stderr = self.channel.passed_descriptors
+        template = os.getpid()
+        pid = os.fork()
+        if pid == 0:
+            self._become_worker(template, socket, stderr)
+        self.workers.add(pid)
+        os.close(socket)
+        os.close(stderr)
+        return pid
+
+    def _become_worker(self, template: int, socket: int, stderr: int) -> NoReturn:
+        try:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            os.setpgid(0, 0)
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            if os.getppid() == template:
+                self.channel.socket.close()
+                os.dup2(stderr, 2)
+                os.close(stderr)
+                sys.modules[f"{__package__}.worker"].serve(Channel(socket), self.settings)
+        except EOFError:
+            pass
+        except BaseException:
+            traceback.print_exc()
+        os._exit(1)
+
+    def end(self, pid: int) -> int:
+        """Kills a worker and whatever it started, and returns its wait status."""
+        for kill in (os.killpg, os.kill):
+            with contextlib.suppress(ProcessLookupError):
+                kill(pid, signal.SIGKILL)
+        self.workers.discard(pid)
+        return os.waitpid(pid, 0)[1]
+
+    def leave(self, *_: object) -> NoReturn:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        for pid in list(self.workers):
+            self.end(pid)
+        shutil.rmtree(self.settings["scratch"], ignore_errors=True)
+        os._exit(0)
+
+    def answer(self, request: dict[str, Any]) -> object:
+        if request["do"] == "fork":
+            return {"pid": self.fork()}
+        if request["do"] == "end":
+            return {"status": self.end(request["pid"])}
+        return importlib.import_module(".catalog", __package__).describe(request["names"])
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    logging.disable(logging.CRITICAL)
+    channel = Channel(_CONTROL_DESCRIPTOR)
+    template = Template(channel, channel.receive())
+    # The kernel sends SIGTERM when the harness dies, however it dies.
+    signal.signal(signal.SIGTERM, template.leave)
+    try:
+        channel.send(template.start())
+        while True:
+            channel.send(template.answer(channel.receive()))
+    except (EOFError, ConnectionError):
+        pass
+    except BaseException:
+        traceback.print_exc()
+    template.leave()

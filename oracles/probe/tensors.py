@@ -1,0 +1,80 @@
+"""Builds the input tensors of a case, real or fake."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+import torch
+from torch._subclasses.fake_tensor import FakeTensor
+
+from .program import decode, find_constant
+
+_PERIOD = 251
+
+
+@functools.lru_cache(maxsize=None)
+def _two_periods(dtype: torch.dtype) -> torch.Tensor:
+    """The frozen formula of docs/cases.md, before the shift by the seed."""
+    k = (torch.arange(2 * _PERIOD) % _PERIOD) ** 3 % _PERIOD
+    real = (2 * k - _PERIOD) / 64
+    if dtype.is_complex:
+        values = torch.complex(real, (2 * (250 - 3 * k % _PERIOD) - _PERIOD) / 64)
+    elif dtype.is_floating_point:
+        values = real if torch.finfo(dtype).min < 0 else real.abs()
+    elif dtype == torch.bool:
+        values = k % 2
+    else:
+        values = k % 19 - (9 if dtype.is_signed else 0)
+    return values.to(dtype)
+
+
+def _logical_values(spec: dict[str, Any], dtype: torch.dtype) -> torch.Tensor:
+    size = spec["size"]
+    if "fill" in spec:
+        return torch.tensor(decode(spec["fill"], {}), dtype=dtype).expand(size)
+    if "data" in spec:
+        return torch.tensor(decode(spec["data"], {}), dtype=dtype).view(size)
+    count = math.prod(size)
+    start = (17 * spec["seed"] + 7) % _PERIOD
+    values = _two_periods(dtype)
+    if count > _PERIOD:
+        values = values.repeat(count // (2 * _PERIOD) + 2)
+    return values[start : start + count].view(size)
+
+
+def _with_lazy_bits(tensor: torch.Tensor, spec: dict[str, Any]) -> torch.Tensor:
+    if "conj" in spec:
+        torch._C._set_conj(tensor, True)
+    if "neg" in spec:
+        torch._C._set_neg(tensor, True)
+    return tensor
+
+
+def _lay_out(storage: torch.Tensor, spec: dict[str, Any]) -> torch.Tensor:
+    # Not as_strided: an input that is a view of something behaves differently under autograd.
+    return storage.set_(storage.untyped_storage(), spec["offset"], spec["size"], spec["stride"])
+
+
+def device_of(spec: dict[str, Any], device: str) -> torch.device:
+    return torch.device("cpu" if "stays_on_cpu" in spec else device)
+
+
+def build_real(spec: dict[str, Any], device: str) -> torch.Tensor:
+    dtype = find_constant(spec["dtype"])
+    storage = torch.zeros(spec["storage"], dtype=dtype, device=device_of(spec, device))
+    tensor = _with_lazy_bits(_lay_out(storage, spec), spec)
+    if 0 not in spec["size"]:
+        target, values = tensor, _logical_values(spec, dtype)
+        if 0 in spec["stride"]:
+            first = tuple(slice(None if stride else 1) for stride in spec["stride"])
+            target, values = target[first], values[first]
+        target.copy_(values)
+    return tensor.requires_grad_() if "grad" in spec else tensor
+
+
+def build_fake(spec: dict[str, Any], device: str, mode: Any) -> torch.Tensor:
+    storage = torch.empty(spec["storage"], dtype=find_constant(spec["dtype"]), device="meta")
+    meta = _with_lazy_bits(_lay_out(storage, spec), spec)
+    return FakeTensor(mode, meta.requires_grad_("grad" in spec), device_of(spec, device))

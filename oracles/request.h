@@ -1,0 +1,24 @@
+/* One run of one case in one lane, and the interface through which judges ask for runs. */
+#pragma once
+
+#include "cases/case.h"
+#include "oracles/lane.h"
+#include "oracles/observation.h"
+
+typedef struct {
+    const oc_case *c;
+    oc_target target;
+    bool python_dispatcher;
+    int calls;  /* run only this many and return the last one's result; 0 runs the whole case */
+    int repeat; /* tells apart runs that are otherwise the same */
+} oc_request;
+
+/* Appends the JSON that the probe reads. Equal text means an equal request. */
+void oc_request_encode(GString *out, const oc_request *request);
+
+/* The harness implements this over a worker. Asking twice runs once, and an observation stays
+ * valid until the verdict is in. */
+typedef struct oc_observer oc_observer;
+struct oc_observer {
+    const oc_observation *(*observe)(oc_observer *observer, const oc_request *request);
+};
