@@ -1,7 +1,7 @@
 #include "oracles/trial.h"
 
 #include "cases/notation.h"
-#include "oracles/blame_values.h"
+#include "oracles/blame.h"
 #include "oracles/excuse.h"
 #include "oracles/metadata.h"
 
@@ -144,6 +144,8 @@ static const char *hold_against_eager(trial *t, const oc_request *claim, GPtrArr
         return NULL;
     else if (real->outcome == OC_RAISED && oc_values_are_to_blame(&t->observer, &eager, real))
         return "eager refuses the values";
+    else if (real->outcome == OC_RAISED && oc_dtype_is_to_blame(&t->observer, &eager))
+        return "no kernel for the dtype";
     else
         add_one_sided_error(findings, real, claimed);
     return NULL;

@@ -1,4 +1,4 @@
-#include "oracles/blame_values.h"
+#include "oracles/blame.h"
 
 #include <string.h>
 
@@ -67,4 +67,28 @@ bool oc_values_are_to_blame(oc_observer *observer, const oc_request *eager,
             return true;
     }
     return false;
+}
+
+static bool runs_with(oc_observer *observer, const oc_request *eager, oc_dtype substitute)
+{
+    g_autoptr(oc_case) other = oc_case_copy(eager->c);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
+    if (tensors->len == 0)
+        return false;
+    oc_dtype replaced = ((oc_value *)tensors->pdata[0])->tensor->dtype;
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        if (tensor->dtype == substitute)
+            return false; /* that would mend a mix of dtypes, which a fake tensor can see */
+        if (tensor->dtype == replaced)
+            tensor->dtype = substitute;
+    }
+    oc_request request = *eager;
+    request.c = other;
+    return observer->observe(observer, &request)->outcome == OC_RETURNED;
+}
+
+bool oc_dtype_is_to_blame(oc_observer *observer, const oc_request *eager)
+{
+    return runs_with(observer, eager, OC_F32) || runs_with(observer, eager, OC_I64);
 }
