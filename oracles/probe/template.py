@@ -115,10 +115,12 @@ def main() -> None:
     logging.disable(logging.CRITICAL)
     channel = Channel(_CONTROL_DESCRIPTOR)
     template = Template(channel, channel.receive())
-    # The kernel sends SIGTERM when the harness dies, however it dies.
-    signal.signal(signal.SIGTERM, template.leave)
     try:
-        channel.send(template.start())
+        facts = template.start()
+        # The kernel sends SIGTERM when the harness dies, however it dies. Until here the default
+        # action applies, since an import that hangs in native code would never run a handler.
+        signal.signal(signal.SIGTERM, template.leave)
+        channel.send(facts)
         while True:
             channel.send(template.answer(channel.receive()))
     except (EOFError, ConnectionError):
