@@ -1,0 +1,61 @@
+/* The times here are made up and charged by hand; no clock is read. */
+#include "harness/sweep/schedule.h"
+
+#include <criterion/criterion.h>
+
+enum { SOURCES = 4 };
+
+static const int64_t case_us[SOURCES] = {10, 1000, 30000, 400000};
+
+Test(schedule, time_is_spread_evenly_whatever_a_case_costs)
+{
+    g_autoptr(oc_schedule) schedule = oc_schedule_new(SOURCES, INT64_MAX, 0);
+    int64_t spent_us[SOURCES] = {0};
+    for (int64_t total_us = 0; total_us < SOURCES * 10000000LL;) {
+        oc_batch batch;
+        cr_assert(oc_schedule_take(schedule, &batch));
+        int64_t elapsed_us = batch.count * case_us[batch.source];
+        oc_schedule_charge(schedule, &batch, elapsed_us);
+        spent_us[batch.source] += elapsed_us;
+        total_us += elapsed_us;
+    }
+    for (int i = 1; i < SOURCES; i++)
+        cr_expect_leq(ABS(spent_us[i] - spent_us[0]), case_us[SOURCES - 1], "source %d", i);
+}
+
+Test(schedule, every_index_is_handed_out_once)
+{
+    g_autoptr(oc_schedule) schedule = oc_schedule_new(SOURCES, 101, 3);
+    int64_t next[SOURCES] = {0};
+    for (oc_batch batch; oc_schedule_take(schedule, &batch);) {
+        cr_assert_eq(batch.first, next[batch.source]);
+        cr_assert(batch.count >= 1 && batch.count <= OC_LARGEST_BATCH);
+        next[batch.source] += batch.count;
+        oc_schedule_charge(schedule, &batch, batch.count * case_us[batch.source]);
+    }
+    for (int i = 0; i < SOURCES; i++)
+        cr_expect_eq(next[i], 101);
+}
+
+Test(schedule, workers_that_start_together_get_different_sources)
+{
+    g_autoptr(oc_schedule) schedule = oc_schedule_new(SOURCES, INT64_MAX, 0);
+    bool taken[SOURCES] = {false};
+    for (int i = 0; i < SOURCES; i++) {
+        oc_batch batch;
+        cr_assert(oc_schedule_take(schedule, &batch));
+        cr_expect_not(taken[batch.source]);
+        taken[batch.source] = true;
+    }
+}
+
+Test(schedule, a_retired_source_yields_nothing_more)
+{
+    g_autoptr(oc_schedule) schedule = oc_schedule_new(1, INT64_MAX, 0);
+    oc_batch batch;
+    cr_assert(oc_schedule_take(schedule, &batch));
+    oc_schedule_retire(schedule, 0);
+    oc_schedule_retire(schedule, 0);
+    oc_schedule_charge(schedule, &batch, 0);
+    cr_expect_not(oc_schedule_take(schedule, &batch));
+}

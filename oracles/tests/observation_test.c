@@ -1,0 +1,91 @@
+#include "oracles/excuse.h"
+#include "oracles/tests/replies.h"
+
+#include <criterion/criterion.h>
+
+static void expect_printed(const char *reply, const char *expected)
+{
+    g_autoptr(oc_observation) observation = reply_parse(reply);
+    cr_assert(observation, "%s", reply);
+    g_autofree char *text = oc_observation_print(observation);
+    cr_expect_str_eq(text, expected, "got '%s', expected '%s'", text, expected);
+}
+
+Test(observation, outputs_are_spelled_as_in_cases)
+{
+    expect_printed(RETURNS(F32("2,3", "3,1")), "f32[2,3]");
+    expect_printed(RETURNS(TENSOR("int64", "2,3", "1,2", 4, 80)), "i64[2,3][1,2]{offset=4}");
+    expect_printed(RETURNS(TENSOR("qint8", "2", "1", 0, 2)), "qint8[2]");
+    expect_printed(RETURNS("['tensor','float32','cpu','sparse_coo',[2]]"), "f32[2]{sparse_coo}");
+    expect_printed(RETURNS("['tuple',['None']," F32("", "") "]"), "None, f32[]");
+    expect_printed(RETURNS("['list']"), "no outputs");
+    expect_printed(RETURNS("['list',['a'],['b'],['c'],['d'],['e'],['f'],['g'],['h'],['i']]"),
+                   "a, b, c, d, e, f, g, h and 1 more");
+}
+
+Test(observation, an_error_is_its_class_and_first_line)
+{
+    expect_printed(RAISES("ValueError", "\\n no %s \\nframe #0"), "ValueError: no %s");
+    expect_printed(RAISES("AssertionError", ""), "AssertionError");
+}
+
+Test(observation, a_long_message_is_cut_to_valid_text)
+{
+    g_autofree char *padding = g_strnfill(299, 'x');
+    g_autofree char *reply = g_strdup_printf(RAISES("E", "%s\\u20ac and more"), padding);
+    g_autofree char *expected = g_strdup_printf("E: %s\xef\xbf\xbd", padding);
+    expect_printed(reply, expected);
+}
+
+Test(observation, malformed_replies_are_refused)
+{
+    static const char *const replies[] = {
+        "null",
+        "[]",
+        "{}",
+        "{'raised':'E'}",
+        "{'raised':3,'message':'m'}",
+        RETURNS("null"),
+        RETURNS("[]"),
+        RETURNS("[3]"),
+        RETURNS("['list',['int'],7]"),
+        RETURNS("['tensor']"),
+        RETURNS("['tensor','float32','cpu','strided',2,[1],0,8]"),
+        RETURNS("['tensor','float32','cpu','strided',[2]]"),
+        RETURNS(F32("2,3", "1")),
+        RETURNS(F32("2.5", "1")),
+        RETURNS(F32("2", "null")),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
+        g_autoptr(oc_observation) observation = reply_parse(replies[i]);
+        cr_expect_null(observation, "%s", replies[i]);
+    }
+}
+
+Test(excuse, only_errors_that_mean_cannot_run_here_are_excused)
+{
+    static const struct {
+        oc_lane lane;
+        const char *reply, *reason;
+    } rows[] = {
+        {OC_LANE_EAGER, RAISES("RuntimeError", "sum not implemented for \\u0027Half\\u0027"),
+         "no kernel for the dtype"},
+        {OC_LANE_EAGER, RAISES("NotImplementedError", ""), "no kernel for the device"},
+        {OC_LANE_EAGER, RAISES("MemoryError", ""), "out of memory"},
+        {OC_LANE_EAGER, RAISES("RuntimeError", "sizes differ"), NULL},
+        {OC_LANE_EAGER, RAISES("RuntimeError", "data-dependent"), NULL},
+        {OC_LANE_FAKE, RAISES("RuntimeError", "std::bad_alloc"), "out of memory"},
+        {OC_LANE_FAKE, RAISES("UnsupportedOperatorException", ""), "no meta kernel"},
+        {OC_LANE_FAKE, RAISES("DynamicOutputShapeException", ""), "the output depends on data"},
+        {OC_LANE_FAKE, RAISES("RuntimeError", "unsupported dtype"), NULL},
+        {OC_LANE_FAKE, RAISES("AssertionError", ""), NULL},
+        {OC_LANE_FAKE, "{'raised':'IndexError','message':'','call':null}",
+         "the case fails outside its operators"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(oc_observation) raised = reply_parse(rows[i].reply);
+        const char *reason = oc_excuse(rows[i].lane, raised);
+        cr_expect(g_strcmp0(reason, rows[i].reason) == 0, "%s: %s", rows[i].reply,
+                  reason ? reason : "not excused");
+    }
+}
