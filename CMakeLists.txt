@@ -48,6 +48,13 @@ function(opconform_library name)
   endif()
 endfunction()
 
+# Ships a folder as share/opconform/NAME, which the program finds beside itself or one level up.
+function(opconform_data name)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/opconform)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/opconform/${name}
+       SYMBOLIC)
+endfunction()
+
 add_subdirectory(cases)
 add_subdirectory(oracles)
 add_subdirectory(reports)

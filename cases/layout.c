@@ -74,3 +74,20 @@ void oc_ints_print(GString *out, const int64_t *ints, int count)
         g_string_append_printf(out, i ? ",%" PRId64 : "%" PRId64, ints[i]);
     g_string_append_c(out, ']');
 }
+
+bool oc_layout_may_overlap(const oc_layout *layout)
+{
+    if (oc_layout_is_empty(layout))
+        return false;
+    /* Each dim must step over everything that the dims with smaller strides can reach. */
+    for (int d = 0; d < layout->rank; d++) {
+        int64_t reach = 0;
+        for (int inner = 0; inner < layout->rank; inner++)
+            if (inner != d && layout->stride[inner] <= layout->stride[d])
+                reach = saturating_sum(
+                    reach, saturating_product(layout->size[inner] - 1, layout->stride[inner]));
+        if (layout->size[d] > 1 && layout->stride[d] <= reach)
+            return true;
+    }
+    return false;
+}

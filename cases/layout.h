@@ -25,5 +25,8 @@ bool oc_layout_has_default_strides(const oc_layout *layout);
 /* As Tensor.is_contiguous(): strides that address nothing do not count. */
 bool oc_layout_is_contiguous(const oc_layout *layout);
 
+/* False where no two elements can share an address. */
+bool oc_layout_may_overlap(const oc_layout *layout);
+
 /* Appends "[2,3]". */
 void oc_ints_print(GString *out, const int64_t *ints, int count);

@@ -41,7 +41,24 @@ static oc_exit exit_for(const GError *error)
     return OC_EXIT_FAILURE;
 }
 
-/* Returns the operands, which stay in `argv`. */
+/* GOption takes "-j 4" but not "-j4". The words live as long as the program. */
+static char **split_short_options(char **argv)
+{
+    static GPtrArray *words;
+    words = g_ptr_array_new();
+    for (bool is_past_options = false; *argv; argv++) {
+        is_past_options |= g_str_equal(*argv, "--");
+        bool is_joined =
+            !is_past_options && g_str_has_prefix(*argv, "-j") && g_ascii_isdigit((*argv)[2]);
+        g_ptr_array_add(words, is_joined ? "-j" : *argv);
+        if (is_joined)
+            g_ptr_array_add(words, *argv + 2);
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)words->pdata;
+}
+
+/* Returns the operands. */
 static char **parse(const oc_command *command, char **argv, GError **error)
 {
     g_autofree char *program = g_strconcat("opconform ", command->name, NULL);
@@ -53,6 +70,7 @@ static char **parse(const oc_command *command, char **argv, GError **error)
     for (const GOptionEntry *const *table = command->options; *table; table++)
         g_option_context_add_main_entries(context, *table, NULL);
 
+    argv = split_short_options(argv);
     int count = (int)g_strv_length(argv);
     if (!g_option_context_parse(context, &count, &argv, error))
         return NULL;

@@ -2,6 +2,7 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
+#include "harness/data.h"
 
 static struct {
     char *lanes, *devices;
@@ -68,19 +69,49 @@ static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **er
     return true;
 }
 
+static oc_rulebook *read_rules(const oc_settings *settings, GError **error)
+{
+    g_autofree char *shipped = oc_data_path("families", error);
+    if (!shipped)
+        return NULL;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, shipped);
+    const json_t *files = json_object_get(settings->stored, "rules");
+    for (size_t i = 0; i < json_array_size(files); i++)
+        g_ptr_array_add(paths, (char *)json_string_value(json_array_get(files, i)));
+    g_ptr_array_add(paths, NULL);
+    return oc_rulebook_read((const char *const *)paths->pdata, error);
+}
+
+/* The shipped rules serve many releases, so only the user's must fit this one. */
+static bool fit_rules(oc_subject *subject, const json_t *files, GError **error)
+{
+    oc_rulebook_fit(subject->rules, subject->catalog);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *path = json_string_value(json_array_get(files, i));
+        if (path && !oc_rulebook_check_file(subject->rules, subject->catalog, path, error))
+            return false;
+    }
+    return true;
+}
+
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
 {
     g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
     const char *lanes = given.lanes ? given.lanes : needs->default_lanes;
     if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)) ||
         !(subject->settings = oc_settings_from_options(needs->replayed_settings, error)) ||
+        !(subject->rules = read_rules(subject->settings, error)) ||
         !(subject->template = oc_template_start(subject->settings, subject->targets, error)))
         return NULL;
-    json_t *names = needs->cases ? list_op_names(needs->cases) : NULL;
+    const json_t *rule_files = json_object_get(subject->settings->stored, "rules");
+    json_t *names =
+        needs->cases && json_array_size(rule_files) == 0 ? list_op_names(needs->cases) : NULL;
     subject->catalog = oc_template_catalog(subject->template, names, error);
-    if (!subject->catalog || !check_cases(subject, needs->cases, error))
+    if (!subject->catalog || !check_cases(subject, needs->cases, error) ||
+        !fit_rules(subject, rule_files, error))
         return NULL;
-    subject->plan = (oc_plan){subject->catalog, subject->targets};
+    subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules};
     return g_steal_pointer(&subject);
 }
 
@@ -88,6 +119,7 @@ void oc_subject_free(oc_subject *subject)
 {
     if (!subject)
         return;
+    oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);
     oc_settings_free(subject->settings);

@@ -10,6 +10,7 @@ typedef struct {
     GArray *targets;
     oc_template *template;
     oc_catalog *catalog;
+    oc_rulebook *rules;
     oc_plan plan;
 } oc_subject;
 
@@ -20,7 +21,7 @@ typedef struct {
     const json_t *replayed_settings; /* optional */
     const char *default_lanes;       /* optional: used without --lanes, in place of every lane */
     /* Optional oc_listed_case pointers. They are checked against the schemas, and the catalog then
-     * holds only their operators. An unknown operator is an OC_ERROR_UNSUPPORTED. */
+     * may hold only their operators. An unknown operator is an OC_ERROR_UNSUPPORTED. */
     const GPtrArray *cases;
 } oc_subject_needs;
 

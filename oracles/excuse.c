@@ -4,7 +4,7 @@
 
 typedef enum { ANY_LANE, EAGER, TRACING } scope;
 
-static const char NO_DTYPE[] = "no kernel for the dtype";
+static const char NO_DTYPE[] = OC_NO_KERNEL_FOR_DTYPE;
 static const char NO_KERNEL[] = "no kernel for the device";
 static const char NO_META[] = "no meta kernel";
 static const char NO_MEMORY[] = "out of memory";

@@ -4,5 +4,7 @@
 #include "oracles/lane.h"
 #include "oracles/observation.h"
 
+#define OC_NO_KERNEL_FOR_DTYPE "no kernel for the dtype"
+
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
 const char *oc_excuse(oc_lane lane, const oc_observation *raised);

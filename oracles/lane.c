@@ -6,6 +6,11 @@
 
 const char *const oc_lane_names[OC_LANE_COUNT] = {"eager", "fake"};
 
+bool oc_lane_uses_dispatchers(oc_lane lane)
+{
+    return lane == OC_LANE_FAKE;
+}
+
 const char *oc_device_type(const char *device)
 {
     g_autofree char *type = g_strndup(device, strcspn(device, ":"));
@@ -28,9 +33,16 @@ void oc_targets_add(GArray *targets, oc_target target)
 
 static bool add_target(GArray *targets, oc_lane lane, const char *device, GError **error)
 {
-    if (!g_str_equal(device, "cpu"))
-        return oc_fail(error, OC_ERROR_INPUT, "unknown device '%s'; expected cpu", device);
-    oc_targets_add(targets, (oc_target){lane, g_intern_string(device)});
+    bool is_absent = !g_str_equal(device, "cpu");
+    if (is_absent &&
+        !g_regex_match_simple("^(cuda|xpu)(:[0-9]{1,2})?$", device, G_REGEX_DOLLAR_ENDONLY, 0))
+        return oc_fail(error, OC_ERROR_INPUT, "unknown device '%s'; expected cpu, cuda or xpu",
+                       device);
+    if (is_absent && lane != OC_LANE_FAKE)
+        return oc_fail(error, OC_ERROR_ENVIRONMENT,
+                       "%s@%s needs a real device; only fake@%s runs without one",
+                       oc_lane_names[lane], device, device);
+    oc_targets_add(targets, (oc_target){lane, g_intern_string(device), is_absent});
     return true;
 }
 

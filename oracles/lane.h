@@ -8,9 +8,13 @@ typedef enum { OC_LANE_EAGER, OC_LANE_FAKE, OC_LANE_COUNT } oc_lane;
 
 extern const char *const oc_lane_names[OC_LANE_COUNT];
 
+/* Whether the lane runs both with and without the Python dispatcher. */
+bool oc_lane_uses_dispatchers(oc_lane lane);
+
 typedef struct {
     oc_lane lane;
     const char *device; /* interned: "cpu", "cuda:0" */
+    bool is_absent;     /* no such device takes part, so the rule stands in for it */
 } oc_target;
 
 /* Reads "fake,eager@cpu" into sorted oc_target values; NULL means every lane. A lane without a

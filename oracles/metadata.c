@@ -49,7 +49,8 @@ static void compare_placement(const oc_output *real, const oc_output *claimed, G
                             claimed->storage_bytes / claimed->element_bytes));
 }
 
-static void compare_tensors(const oc_output *real, const oc_output *claimed, GPtrArray *findings)
+void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed,
+                                 GPtrArray *findings)
 {
     const oc_layout *a = &real->layout, *b = &claimed->layout;
     if (!g_str_equal(real->dtype, claimed->dtype))
@@ -74,5 +75,5 @@ void oc_metadata_compare(const oc_observation *real, const oc_observation *claim
     }
     for (int i = 0; i < real->output_count; i++)
         if (real->outputs[i].dtype && claimed->outputs[i].dtype)
-            compare_tensors(&real->outputs[i], &claimed->outputs[i], findings);
+            oc_metadata_compare_tensors(&real->outputs[i], &claimed->outputs[i], findings);
 }

@@ -8,3 +8,5 @@
  * Both observations have returned. */
 void oc_metadata_compare(const oc_observation *real, const oc_observation *claimed,
                          GPtrArray *findings);
+void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed,
+                                 GPtrArray *findings);

@@ -28,6 +28,11 @@ void oc_observation_free(oc_observation *observation)
         oc_arena_free(observation->arena);
 }
 
+bool oc_observation_is_death(const oc_observation *observation)
+{
+    return observation->outcome == OC_CRASHED || observation->outcome == OC_HUNG;
+}
+
 static int64_t *read_ints(oc_arena *arena, const json_t *array, int count)
 {
     if (!json_is_array(array) || json_array_size(array) != (size_t)count)

@@ -50,6 +50,9 @@ oc_observation *oc_observation_parse(const json_t *reply);
 void oc_observation_free(oc_observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_observation, oc_observation_free)
 
+/* A crash or a hang. */
+bool oc_observation_is_death(const oc_observation *observation);
+
 /* One line: the outputs as the notation spells tensors, or the error. */
 char *oc_observation_print(const oc_observation *observation);
 char *oc_output_print(const oc_output *output);

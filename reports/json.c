@@ -85,6 +85,11 @@ json_t *oc_json_op_row(const oc_op_row *row)
     set_integer(object, "findings", row->findings);
     json_object_set_new(object, "skips", skips);
     set_text(object, "refusal", oc_op_row_refusal(row));
+    set_text(object, "family", row->counts->family);
+    set_integer(object, "allowed", row->counts->allowed);
+    set_integer(object, "allowed_valid", row->counts->allowed_valid);
+    set_integer(object, "predicted", row->counts->predicted);
+    set_integer(object, "mispredicted", row->counts->mispredicted);
     return object;
 }
 

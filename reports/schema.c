@@ -34,6 +34,8 @@ static const char first_tables[] =
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
     "  core INTEGER NOT NULL, cases INTEGER NOT NULL, valid INTEGER NOT NULL,\n"
     "  compared INTEGER NOT NULL, skipped INTEGER NOT NULL, refusal TEXT,\n"
+    "  family TEXT, allowed INTEGER NOT NULL, allowed_valid INTEGER NOT NULL,\n"
+    "  predicted INTEGER NOT NULL, mispredicted INTEGER NOT NULL,\n"
     "  PRIMARY KEY (run, op));\n"
 
     "CREATE TABLE skips (\n"

@@ -143,14 +143,21 @@ bool oc_store_add_counts(oc_store *store, int64_t run, const oc_op_counts *count
 {
     return oc_sql_run(
         store->sql,
-        "INSERT INTO ops (run, op, core, cases, valid, compared, skipped, refusal)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, op) DO UPDATE SET"
+        "INSERT INTO ops (run, op, core, cases, valid, compared, skipped, refusal,"
+        " family, allowed, allowed_valid, predicted, mispredicted)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, op) DO UPDATE SET"
         " core = core OR excluded.core, cases = cases + excluded.cases,"
         " valid = valid + excluded.valid, compared = compared + excluded.compared,"
-        " skipped = skipped + excluded.skipped, refusal = coalesce(refusal, excluded.refusal)",
+        " skipped = skipped + excluded.skipped, refusal = coalesce(refusal, excluded.refusal),"
+        " family = coalesce(family, excluded.family), allowed = allowed + excluded.allowed,"
+        " allowed_valid = allowed_valid + excluded.allowed_valid,"
+        " predicted = predicted + excluded.predicted,"
+        " mispredicted = mispredicted + excluded.mispredicted",
         OC_VALUES(OC_INT(run), OC_TEXT(counts->op), OC_INT(counts->core), OC_INT(counts->cases),
                   OC_INT(counts->valid), OC_INT(counts->compared), OC_INT(counts->skipped),
-                  OC_TEXT(counts->refusal)),
+                  OC_TEXT(counts->refusal), OC_TEXT(counts->family), OC_INT(counts->allowed),
+                  OC_INT(counts->allowed_valid), OC_INT(counts->predicted),
+                  OC_INT(counts->mispredicted)),
         error);
 }
 

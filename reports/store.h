@@ -37,7 +37,13 @@ typedef struct {
     int64_t compared;    /* at least one lane was judged */
     int64_t skipped;     /* at least one lane could not run */
     const char *refusal; /* optional: eager's error for one case, which says why none is valid */
+    const char *family;  /* optional: of the operator's rule */
+    int64_t allowed, allowed_valid;  /* by the rule; and of those, how many eager ran */
+    int64_t predicted, mispredicted; /* the rule gave outputs; and they were not eager's */
 } oc_op_counts;
+
+/* The lane of the skips that count faults of a rule. */
+#define OC_RULE_LANE "rule"
 
 typedef struct {
     const char *op, *lane, *device;

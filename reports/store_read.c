@@ -231,7 +231,8 @@ GPtrArray *oc_store_samples(oc_store *store, int64_t *run, const char *id, GErro
     return g_steal_pointer(&samples);
 }
 
-static const char select_counts[] = "SELECT op, core, cases, valid, compared, skipped, refusal"
+static const char select_counts[] = "SELECT op, core, cases, valid, compared, skipped, refusal,"
+                                    " family, allowed, allowed_valid, predicted, mispredicted"
                                     " FROM ops WHERE run = ? ORDER BY op";
 
 static bool read_counts(sqlite3_stmt *row, void *list)
@@ -245,6 +246,11 @@ static bool read_counts(sqlite3_stmt *row, void *list)
     counts->compared = next_integer(&at);
     counts->skipped = next_integer(&at);
     counts->refusal = next_text(&at);
+    counts->family = next_text(&at);
+    counts->allowed = next_integer(&at);
+    counts->allowed_valid = next_integer(&at);
+    counts->predicted = next_integer(&at);
+    counts->mispredicted = next_integer(&at);
     g_ptr_array_add(list, counts);
     return true;
 }
@@ -254,6 +260,7 @@ static void free_counts(void *item)
     oc_op_counts *counts = item;
     g_free((char *)counts->op);
     g_free((char *)counts->refusal);
+    g_free((char *)counts->family);
     g_free(counts);
 }
 

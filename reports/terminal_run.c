@@ -52,6 +52,10 @@ static void print_case_totals(FILE *stream, const GPtrArray *op_counts)
         total.cases += counts->cases;
         total.valid += counts->valid;
         total.compared += counts->compared;
+        total.allowed += counts->allowed;
+        total.allowed_valid += counts->allowed_valid;
+        total.predicted += counts->predicted;
+        total.mispredicted += counts->mispredicted;
         reached += counts->cases > 0;
         with_valid += counts->valid > 0;
     }
@@ -62,6 +66,12 @@ static void print_case_totals(FILE *stream, const GPtrArray *op_counts)
         g_strdup_printf("%u tried, %u with a valid case", reached, with_valid);
     oc_terminal_print_field(stream, "cases", cases);
     oc_terminal_print_field(stream, "operators", operators);
+    g_autofree char *rules = g_strdup_printf(
+        "eager ran %" PRId64 " of %" PRId64 " allowed cases, and matched %" PRId64 " of %" PRId64
+        " predictions",
+        total.allowed_valid, total.allowed, total.predicted - total.mispredicted, total.predicted);
+    if (total.allowed > 0)
+        oc_terminal_print_field(stream, "rules", rules);
 }
 
 static void print_finding_totals(FILE *stream, const GPtrArray *findings)
@@ -103,15 +113,21 @@ static void print_skip_totals(FILE *stream, const GPtrArray *skips)
         g_array_append_vals(sorted, skips->pdata[i], 1);
     g_array_sort(sorted, by_cause);
 
+    g_autoptr(GString) faults = g_string_new(NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < sorted->len;) {
         const oc_skip *first = &g_array_index(sorted, oc_skip, i);
         int64_t cases = 0;
         for (; i < sorted->len && by_cause(first, &g_array_index(sorted, oc_skip, i)) == 0; i++)
             cases += g_array_index(sorted, oc_skip, i).count;
-        g_string_append_printf(lines, "%" PRId64 " case%s in %s@%s: %s\n", cases, plural(cases),
-                               first->lane, first->device, first->reason);
+        if (g_str_equal(first->lane, OC_RULE_LANE))
+            g_string_append_printf(faults, "%" PRId64 " case%s: %s\n", cases, plural(cases),
+                                   first->reason);
+        else
+            g_string_append_printf(lines, "%" PRId64 " case%s in %s@%s: %s\n", cases, plural(cases),
+                                   first->lane, first->device, first->reason);
     }
+    oc_terminal_print_field(stream, "rule notes", faults->str);
     oc_terminal_print_field(stream, "skipped", lines->str);
 }
 
@@ -131,11 +147,15 @@ static void print_op_row(FILE *stream, const oc_op_row *row)
             counts->valid, counts->skipped, row->findings, counts->core ? "yes" : "no");
     oc_terminal_print_styled(stream, row->findings ? OC_STYLE_ALERT : OC_STYLE_PLAIN, counts->op);
 
-    g_autoptr(GString) notes = g_string_new(NULL);
+    g_autoptr(GString) notes = g_string_new(counts->family ? "" : "  [no rule]");
     for (guint i = 0; i < row->skips->len; i++) {
         const oc_skip *skip = row->skips->pdata[i];
-        g_string_append_printf(notes, "  [%" PRId64 " skipped in %s@%s: %s]", skip->count,
-                               skip->lane, skip->device, skip->reason);
+        if (g_str_equal(skip->lane, OC_RULE_LANE))
+            g_string_append_printf(notes, "  [%" PRId64 " where %s, as in %s]", skip->count,
+                                   skip->reason, skip->example ? skip->example : "?");
+        else
+            g_string_append_printf(notes, "  [%" PRId64 " skipped in %s@%s: %s]", skip->count,
+                                   skip->lane, skip->device, skip->reason);
     }
     const char *refusal = oc_op_row_refusal(row);
     if (refusal)

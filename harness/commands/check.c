@@ -2,6 +2,7 @@
 #include "harness/commands.h"
 #include "harness/operand.h"
 #include "harness/workers/confirm.h"
+#include "oracles/rule_oracle.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 
@@ -35,6 +36,9 @@ static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer
         g_autofree char *seen = oc_observation_print(observer->observe(observer, request));
         print_row(stdout, label, seen);
     }
+    g_autoptr(oc_ruling) ruling = oc_rule_on(subject->rules, c, 0, "cpu");
+    g_autofree char *ruled = oc_ruling_print(ruling);
+    print_row(stdout, "rule@cpu", ruled);
     putchar('\n');
 }
 
@@ -45,6 +49,8 @@ static void print_verdict(const oc_verdict *verdict)
         g_autofree char *label = label_of(skipped->target, false);
         oc_cli_message("skipped %s: %s (%s)", label, skipped->reason, skipped->example);
     }
+    if (verdict->rule.fault)
+        oc_cli_message("%s: %s", verdict->rule.fault, verdict->rule.example);
     for (guint i = 0; i < verdict->findings->len; i++) {
         if (oc_options.json) {
             oc_json_print_line(stdout, oc_json_finding(verdict->findings->pdata[i]));

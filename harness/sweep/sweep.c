@@ -2,7 +2,7 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
-#include "cases/generate/from_schema.h"
+#include "cases/generate/generator.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/schedule.h"
 #include "harness/workers/confirm.h"
@@ -17,13 +17,13 @@ typedef struct {
     GAsyncQueue *ended; /* each thread puts an item here as it ends */
 } crew;
 
-static oc_case *make_case(const oc_sweep *sweep, int source, int64_t index)
+static oc_case *make_case(const oc_sweep *sweep, int source, int64_t index, const char **rule_fault)
 {
+    *rule_fault = NULL;
     if (sweep->cases)
         return oc_case_copy(((const oc_listed_case *)sweep->cases->pdata[index])->c);
-    const oc_op *op = sweep->ops->pdata[source];
-    oc_dice dice = oc_dice_for(sweep->seed, op->name, index);
-    return oc_generate_from_schema(op, &dice);
+    oc_generator generator = {sweep->subject->rules, sweep->seed};
+    return oc_generate(&generator, sweep->ops->pdata[source], index, rule_fault);
 }
 
 static void retire_op(crew *shared, int source)
@@ -36,12 +36,18 @@ static void retire_op(crew *shared, int source)
     oc_schedule_retire(shared->schedule, source);
 }
 
-static bool run_case(crew *shared, oc_worker *worker, const oc_case *c, GError **error)
+static bool run_case(crew *shared, oc_worker *worker, const oc_case *c, const char *rule_fault,
+                     GError **error)
 {
     const oc_subject *subject = shared->sweep->subject;
     g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &subject->plan, c, error);
     if (!verdict)
         return false;
+    if (rule_fault) {
+        g_clear_pointer(&verdict->rule.example, g_free);
+        verdict->rule =
+            (oc_rule_record){.fault = OC_RULE_HAS_ERROR, .example = g_strdup(rule_fault)};
+    }
     oc_tally_sift(shared->tally, verdict);
     if (!oc_confirm(subject->template, &subject->plan, c, verdict, error))
         return false;
@@ -52,8 +58,9 @@ static bool run_case(crew *shared, oc_worker *worker, const oc_case *c, GError *
 static bool run_batch(crew *shared, oc_worker *worker, const oc_batch *batch, GError **error)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
+    const char *rule_faults[OC_LARGEST_BATCH];
     for (int i = 0; i < batch->count; i++) {
-        oc_case *c = make_case(shared->sweep, batch->source, batch->first + i);
+        oc_case *c = make_case(shared->sweep, batch->source, batch->first + i, &rule_faults[i]);
         if (!c) {
             retire_op(shared, batch->source);
             break;
@@ -63,7 +70,7 @@ static bool run_batch(crew *shared, oc_worker *worker, const oc_batch *batch, GE
     oc_worker_prefetch(worker, &shared->sweep->subject->plan, (const oc_case *const *)cases->pdata,
                        (int)cases->len);
     for (guint i = 0; i < cases->len; i++)
-        if (!run_case(shared, worker, cases->pdata[i], error))
+        if (!run_case(shared, worker, cases->pdata[i], rule_faults[i], error))
             return false;
     oc_worker_forget(worker);
     return true;
@@ -119,6 +126,19 @@ static oc_schedule *make_schedule(const oc_sweep *sweep)
                            sweep->seed);
 }
 
+static void list_ops(const oc_sweep *sweep, oc_tally *tally)
+{
+    const oc_subject *subject = sweep->subject;
+    for (guint i = 0; i < (sweep->cases ? sweep->cases : sweep->ops)->len; i++) {
+        const oc_listed_case *listed = sweep->cases ? sweep->cases->pdata[i] : NULL;
+        const oc_op *op = listed ? oc_catalog_find(subject->catalog, oc_case_op(listed->c))
+                                 : sweep->ops->pdata[i];
+        const oc_op_rule *fitted = oc_rulebook_find(subject->rules, op->name);
+        g_autofree char *family = fitted ? oc_rule_family(fitted->rule) : NULL;
+        oc_tally_add_op(tally, op, family);
+    }
+}
+
 bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, int64_t run, oc_totals *totals,
                   GError **error)
 {
@@ -126,8 +146,7 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, int64_t run, oc_totals
     g_autoptr(oc_tally) tally = oc_tally_new();
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     crew shared = {sweep, schedule, tally, ended};
-    for (guint i = 0; !sweep->cases && i < sweep->ops->len; i++)
-        oc_tally_add_op(tally, sweep->ops->pdata[i]);
+    list_ops(sweep, tally);
 
     g_autofree GThread **threads = g_new(GThread *, sweep->jobs);
     for (int i = 0; i < sweep->jobs; i++)

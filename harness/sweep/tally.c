@@ -87,9 +87,9 @@ static void count_hit(unsaved *u, const oc_finding *finding)
     (*(int64_t *)entry_of(u, u->hits, finding->id, sizeof(int64_t)))++;
 }
 
-static void count_skip(unsaved *u, const oc_op *op, const oc_skipped *skipped)
+static void count_skip(unsaved *u, const oc_op *op, const char *lane, const oc_skipped *skipped)
 {
-    const char *lane = oc_lane_names[skipped->target.lane], *device = skipped->target.device;
+    const char *device = skipped->target.device;
     g_autofree char *key = g_strjoin("|", op->name, lane, device, skipped->reason, NULL);
     oc_skip *skip = entry_of(u, u->skips, key, sizeof *skip);
     if (!skip->op)
@@ -100,8 +100,11 @@ static void count_skip(unsaved *u, const oc_op *op, const oc_skipped *skipped)
 
 static int *attempts_of(oc_tally *tally, const oc_finding *finding)
 {
+    /* Out of contract, one sample will do: confirming each variant would cost more than it tells.
+     */
+    const char *variant = finding->contract == OC_CONTRACT_OUT ? "" : finding->variant;
     g_autofree char *key =
-        g_strjoin("|", finding->id, finding->variant, oc_contract_names[finding->contract], NULL);
+        g_strjoin("|", finding->id, variant, oc_contract_names[finding->contract], NULL);
     int *attempts = g_hash_table_lookup(tally->attempts, key);
     if (!attempts) {
         attempts = g_new0(int, 1);
@@ -110,10 +113,10 @@ static int *attempts_of(oc_tally *tally, const oc_finding *finding)
     return attempts;
 }
 
-void oc_tally_add_op(oc_tally *tally, const oc_op *op)
+void oc_tally_add_op(oc_tally *tally, const oc_op *op, const char *family)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
-    counts_of(tally->pending, op);
+    counts_of(tally->pending, op)->family = oc_arena_text(tally->pending->arena, family);
 }
 
 void oc_tally_sift(oc_tally *tally, oc_verdict *verdict)
@@ -149,8 +152,18 @@ void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict)
     tally->totals.cases++;
     tally->totals.valid += verdict->is_valid;
     tally->totals.compared += verdict->was_compared;
-    for (guint i = 0; i < verdict->skipped->len; i++)
-        count_skip(u, op, &g_array_index(verdict->skipped, oc_skipped, i));
+    const oc_rule_record *rule = &verdict->rule;
+    counts->allowed += rule->allows;
+    counts->allowed_valid += rule->allows && verdict->is_valid;
+    counts->predicted += rule->predicted;
+    counts->mispredicted += rule->mispredicted;
+    if (rule->fault)
+        count_skip(u, op, OC_RULE_LANE,
+                   &(oc_skipped){{.device = "cpu"}, rule->fault, rule->example});
+    for (guint i = 0; i < verdict->skipped->len; i++) {
+        const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
+        count_skip(u, op, oc_lane_names[skipped->target.lane], skipped);
+    }
     for (guint i = 0; i < verdict->findings->len; i++)
         keep_sample(tally, verdict->findings->pdata[i]);
 }
@@ -158,7 +171,7 @@ void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict)
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
-    count_skip(tally->pending, op, skipped);
+    count_skip(tally->pending, op, oc_lane_names[skipped->target.lane], skipped);
 }
 
 oc_totals oc_tally_totals(oc_tally *tally)

@@ -17,7 +17,7 @@ void oc_tally_free(oc_tally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_tally, oc_tally_free)
 
 /* Lists an operator, even if no case of it gets to run. */
-void oc_tally_add_op(oc_tally *tally, const oc_op *op);
+void oc_tally_add_op(oc_tally *tally, const oc_op *op, const char *family);
 /* Counts and removes the findings whose variant has its sample, leaving those worth confirming. */
 void oc_tally_sift(oc_tally *tally, oc_verdict *verdict);
 /* Counts one case of `op`, and keeps its findings as samples. */

@@ -7,7 +7,7 @@ enum { NOT_GIVEN = G_MININT };
 
 static struct {
     char *python;
-    char **load;
+    char **load, **rules;
     int threads, memory_mib;
     double timeout_s;
 } given = {.threads = NOT_GIVEN, .memory_mib = NOT_GIVEN, .timeout_s = NOT_GIVEN};
@@ -17,6 +17,8 @@ const GOptionEntry oc_settings_options[] = {
      "The interpreter with the PyTorch to test (default: $OPCONFORM_PYTHON, else python3)", "PATH"},
     {"load", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.load,
      "Import this first, to register custom operators; may be repeated", "MODULE_OR_FILE"},
+    {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.rules,
+     "Add the operator rules in this file; may be repeated", "FILE"},
     {"threads", 0, 0, G_OPTION_ARG_INT, &given.threads, "Threads in each worker (default: 1)", "N"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.timeout_s,
      "Call a case hung after this long in one lane (default: 5)", "SECONDS"},
@@ -56,6 +58,18 @@ static bool set_loaded_modules(json_t *stored, GError **error)
     return true;
 }
 
+static bool set_rule_files(json_t *stored, GError **error)
+{
+    json_t *files = json_array();
+    json_object_set_new(stored, "rules", files);
+    for (char **name = given.rules; *name; name++) {
+        g_autofree char *path = g_canonicalize_filename(*name, NULL);
+        if (json_array_append_new(files, json_string(path)) != 0)
+            return oc_fail(error, OC_ERROR_INPUT, "--rules %s: the name is not UTF-8", *name);
+    }
+    return true;
+}
+
 static bool set_number(json_t *stored, const char *key, const char *option, double number,
                        double most, GError **error)
 {
@@ -83,7 +97,8 @@ oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
     bool sound = set_number(stored, "threads", "--threads", given.threads, 1024, error) &&
                  set_number(stored, "timeout_s", "--timeout", given.timeout_s, 86400, error) &&
                  set_number(stored, "memory_mib", "--memory", given.memory_mib, 1 << 24, error) &&
-                 (!given.load || set_loaded_modules(stored, error));
+                 (!given.load || set_loaded_modules(stored, error)) &&
+                 (!given.rules || set_rule_files(stored, error));
     return sound ? g_steal_pointer(&settings) : NULL;
 }
 

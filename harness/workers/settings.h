@@ -8,10 +8,11 @@
 
 typedef struct {
     char *python;
-    json_t *stored; /* threads, timeout_s, memory_mib, load, environment and cpu_capability */
+    json_t
+        *stored; /* threads, timeout_s, memory_mib, load, rules, environment and cpu_capability */
 } oc_settings;
 
-/* --python, --load, --threads, --timeout and --memory. */
+/* --python, --load, --rules, --threads, --timeout and --memory. */
 extern const GOptionEntry oc_settings_options[];
 
 /* Options that were given win over `replayed`, which is NULL or the settings of an earlier run. */

@@ -58,7 +58,10 @@ def _lay_out(storage: torch.Tensor, spec: dict[str, Any]) -> torch.Tensor:
 
 
 def device_of(spec: dict[str, Any], device: str) -> torch.device:
-    return torch.device("cpu" if "stays_on_cpu" in spec else device)
+    if "stays_on_cpu" in spec or device == "cpu":
+        return torch.device("cpu")
+    # Without an index, a fake tensor asks the driver for the current device.
+    return torch.device(device if ":" in device else f"{device}:0")
 
 
 def build_real(spec: dict[str, Any], device: str) -> torch.Tensor:

@@ -1,0 +1,48 @@
+#include "cases/generate/from_rule.h"
+
+#include "cases/call.h"
+#include "cases/rules/apply.h"
+
+/* The planned features may be impossible together, so later attempts leave the plan. */
+enum { MOOD_FEATURE = 0, SYSTEMATIC_ATTEMPTS = 6, ATTEMPTS = 60 };
+
+static bool is_default(oc_arena *arena, const oc_parameter *parameter, const oc_term *argument)
+{
+    const oc_term *usual = oc_parameter_default(arena, parameter);
+    return usual && usual->kind == argument->kind && oc_term_equal(usual, argument);
+}
+
+static oc_value *spell(oc_arena *arena, const oc_call_order *order, const oc_term **arguments)
+{
+    const oc_op *op = order->fitted->op;
+    oc_value **bound = oc_arena_array(arena, oc_value *, op->parameter_count);
+    for (int p = 0; p < op->parameter_count; p++) {
+        if (order->given_terms && order->given_terms[p])
+            bound[p] = order->given_values[p];
+        else if (!is_default(arena, &op->parameters[p], arguments[p]) &&
+                 !(bound[p] = oc_term_to_value(arena, arguments[p])))
+            return NULL;
+    }
+    return oc_call_build(arena, op, bound);
+}
+
+oc_drawn_call oc_draw_call(oc_arena *arena, oc_dice *dice, const oc_call_order *order)
+{
+    int count = order->fitted->op->parameter_count;
+    const oc_term **arguments = oc_arena_array(arena, const oc_term *, count);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        dice->is_systematic &= attempt < SYSTEMATIC_ATTEMPTS;
+        oc_drawing drawing = {dice, (oc_mood)oc_dice_feature(dice, MOOD_FEATURE, OC_MOOD_COUNT)};
+        drawing.equal_size = oc_dice_between(dice, 2, 4);
+        drawing.long_size = attempt < ATTEMPTS / 2 ? order->long_size : 0;
+        oc_evaluation e = {arena, &drawing, "cpu"};
+        for (int p = 0; p < count; p++)
+            arguments[p] = order->given_terms ? order->given_terms[p] : NULL;
+        const oc_term *returns = oc_rule_apply(order->fitted, &e, arguments);
+        if (e.validity == OC_RULE_FAULT)
+            return (oc_drawn_call){.fault = e.reason};
+        if (returns)
+            return (oc_drawn_call){spell(arena, order, arguments), returns};
+    }
+    return (oc_drawn_call){0};
+}

@@ -1,0 +1,21 @@
+/* Draws calls that a rule allows. */
+#pragma once
+
+#include "cases/rules/rulebook.h"
+
+typedef struct {
+    const oc_op_rule *fitted;
+    /* Optional, one for each parameter. A term is judged in place of a draw, and the value beside
+     * it is what the call passes. */
+    const oc_term *const *given_terms;
+    oc_value *const *given_values;
+    int64_t long_size; /* if not 0, one size may be this long */
+} oc_call_order;
+
+typedef struct {
+    oc_value *call; /* NULL where the rule allowed nothing that was tried */
+    const oc_term *returns;
+    const char *fault; /* an error in the rule */
+} oc_drawn_call;
+
+oc_drawn_call oc_draw_call(oc_arena *arena, oc_dice *dice, const oc_call_order *order);

@@ -1,0 +1,122 @@
+#include "cases/rules/ruling.h"
+
+#include "cases/call.h"
+#include "cases/rules/apply.h"
+
+typedef struct {
+    const oc_rulebook *book;
+    const oc_case *c;
+    GPtrArray *tensors, *calls;
+    const oc_term **returns; /* of each call so far */
+    oc_ruling *ruling;
+} court;
+
+static guint position_in(GPtrArray *values, const oc_value *value)
+{
+    guint position = 0;
+    g_ptr_array_find(values, value, &position);
+    return position;
+}
+
+static const oc_term *term_of(const court *t, const oc_value *value)
+{
+    oc_arena *arena = t->ruling->arena;
+    value = oc_case_resolve(t->c, value);
+    if (value->kind == OC_VALUE_TENSOR)
+        return oc_term_tensor(arena, value->tensor, (int)position_in(t->tensors, value));
+    if (value->kind == OC_VALUE_CALL) {
+        const oc_term *returns = t->returns[position_in(t->calls, value)];
+        return returns->count == 1 ? returns->items[0] : returns;
+    }
+    if (value->kind == OC_VALUE_ITEM) {
+        const oc_term *list = term_of(t, value->items[0]);
+        bool has_item = list->kind == OC_TERM_LIST && value->integer < list->count;
+        return has_item ? list->items[value->integer] : &oc_unknown;
+    }
+    if (value->kind != OC_VALUE_LIST)
+        return oc_term_from_scalar(arena, value);
+    oc_term *list = oc_term_new(arena, OC_TERM_LIST, value->count);
+    for (int i = 0; i < value->count; i++)
+        list->items[i] = term_of(t, value->items[i]);
+    return list;
+}
+
+/* In a chain, a call that is surely invalid outweighs one that no rule covers. */
+static void note(oc_ruling *ruling, oc_validity validity, const char *reason)
+{
+    if (validity == OC_VALID || (ruling->validity != OC_VALID && ruling->validity != OC_UNDECIDED))
+        return;
+    ruling->validity = validity;
+    ruling->reason = reason;
+}
+
+static const oc_term *rule_on_call(const court *t, const oc_value *call, const char *device)
+{
+    oc_arena *arena = t->ruling->arena;
+    const oc_op_rule *fitted = t->book ? oc_rulebook_find(t->book, call->text) : NULL;
+    int count = fitted ? fitted->op->parameter_count : 0;
+    oc_value **bound = oc_arena_array(arena, oc_value *, count);
+    if (!fitted || !oc_call_bind(fitted->op, call, bound, NULL)) {
+        note(t->ruling, OC_UNDECIDED, NULL);
+        return &oc_unknown;
+    }
+    const oc_term **arguments = oc_arena_array(arena, const oc_term *, count);
+    for (int p = 0; p < count; p++) {
+        const oc_parameter *parameter = &fitted->op->parameters[p];
+        arguments[p] = bound[p]
+                           ? oc_parameter_widen(arena, parameter,
+                                                oc_result_as_argument(arena, term_of(t, bound[p])))
+                           : oc_parameter_default(arena, parameter);
+    }
+    oc_evaluation e = {arena, .device = device};
+    const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
+    note(t->ruling, e.validity, e.reason);
+    t->ruling->depends_on_device |= e.read_device;
+    return returns ? returns : &oc_unknown;
+}
+
+static const oc_term *list_returns(const court *t, int calls)
+{
+    const oc_case *c = t->c;
+    if (!calls && c->returns && c->returns->count > 1)
+        return term_of(t, c->returns);
+    const oc_value *last = calls ? t->calls->pdata[calls - 1] : NULL;
+    if (!last)
+        last = oc_case_resolve(c, c->returns ? c->returns->items[0]
+                                             : c->statements[c->count - 1].value);
+    if (last->kind == OC_VALUE_CALL)
+        return t->returns[position_in(t->calls, last)];
+    oc_term *returns = oc_term_new(t->ruling->arena, OC_TERM_LIST, 1);
+    returns->items[0] = term_of(t, last);
+    return returns;
+}
+
+oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, const char *device)
+{
+    oc_arena *arena = oc_arena_new();
+    oc_ruling *ruling = oc_arena_array(arena, oc_ruling, 1);
+    ruling->arena = arena;
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    g_autoptr(GPtrArray) all_calls = oc_case_collect(c, OC_VALUE_CALL);
+    court t = {book,  c, tensors, all_calls, oc_arena_array(arena, const oc_term *, all_calls->len),
+               ruling};
+    for (guint i = 0; i < (calls ? (guint)calls : all_calls->len); i++)
+        t.returns[i] = rule_on_call(&t, all_calls->pdata[i], device);
+    ruling->returns = list_returns(&t, calls);
+    return ruling;
+}
+
+void oc_ruling_free(oc_ruling *ruling)
+{
+    if (ruling)
+        oc_arena_free(ruling->arena);
+}
+
+const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index)
+{
+    const oc_term *term =
+        slot >= 0 && slot < ruling->returns->count ? ruling->returns->items[slot] : &oc_unknown;
+    if (term->kind == OC_TERM_LIST)
+        term = index < term->count ? term->items[index] : &oc_unknown;
+    return term->kind == OC_TERM_OUTPUT ? term : NULL;
+}

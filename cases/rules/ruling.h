@@ -1,0 +1,23 @@
+/* What the rules say of a case, with no PyTorch: whether it is valid, and what it returns. */
+#pragma once
+
+#include "cases/rules/rulebook.h"
+
+typedef struct {
+    oc_arena *arena;
+    oc_validity validity;
+    const char *reason; /* "FILE:LINE: ..." unless the case is valid or has no rule */
+    bool depends_on_device;
+    /* A list with a term for each return: an output, None, unknown, or a list of those. Empty where
+     * nothing is known. */
+    const oc_term *returns;
+} oc_ruling;
+
+/* Rules on the first `calls` calls, or on the whole case for 0. `device` is a type, such as "cpu".
+ * A NULL book has no rules. */
+oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, const char *device);
+void oc_ruling_free(oc_ruling *ruling);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_ruling, oc_ruling_free)
+
+/* The `index`th leaf of return `slot` if the rule knows it to be a tensor, else NULL. */
+const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index);

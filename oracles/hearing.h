@@ -1,0 +1,41 @@
+/* The state of one trial, and the steps that the judges of all lanes share. */
+#pragma once
+
+#include "cases/rules/ruling.h"
+#include "oracles/trial.h"
+
+typedef struct {
+    oc_observer observer; /* passes requests on, and notices when the run is stopped */
+    oc_observer *source;
+    bool was_stopped;
+    const oc_plan *plan;
+    const oc_case *c;
+    GPtrArray *calls;
+    oc_ruling *ruling; /* on the whole case, for the CPU */
+    oc_verdict *verdict;
+} oc_hearing;
+
+/* What holding one run against its reference came to. Its findings have only their kind, output and
+ * texts until they are entered. */
+typedef struct {
+    GPtrArray *findings;
+    const char *excuse; /* set where nothing could be judged */
+    char *example;
+} oc_opinion;
+
+void oc_opinion_clear(oc_opinion *opinion);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_opinion, oc_opinion_clear)
+/* Gives the reason to skip, and what showed it. Returns false. */
+bool oc_opinion_excuse(oc_opinion *opinion, const char *reason, const oc_observation *cause);
+
+const oc_observation *oc_hearing_observe(oc_hearing *hearing, const oc_request *request);
+/* The run of eager that a claim is held against. */
+oc_request oc_eager_request(const oc_request *claim);
+
+/* Judges deaths and errors. True where both returned, which leaves their outputs to compare. */
+bool oc_judge_outcomes(oc_hearing *hearing, const oc_request *claim, const oc_observation *real,
+                       const oc_observation *claimed, oc_opinion *opinion);
+void oc_add_death(GPtrArray *findings, const oc_observation *dead);
+
+/* Completes the findings that the claim showed, and moves them to the verdict. */
+void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *findings);
