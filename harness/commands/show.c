@@ -6,27 +6,52 @@
 
 #include <inttypes.h>
 
-/* By id, which restores the settings of the run. */
+static void add_option(GString *line, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    g_autofree char *quoted = g_shell_quote(value);
+    g_string_append_printf(line, " %s %s", option, quoted);
+}
+
+static void add_listed_option(GString *line, const char *option, const json_t *values)
+{
+    for (size_t i = 0; i < json_array_size(values); i++)
+        add_option(line, option, json_string_value(json_array_get(values, i)));
+}
+
+/* By id, which restores the settings of the run, but not its interpreter. */
 static char *replay_line(const oc_finding *finding, const oc_run *run)
 {
-    g_autofree char *id = g_shell_quote(finding->id);
-    g_autofree char *db = g_shell_quote(oc_options.db);
-    return g_strdup_printf("opconform check %s --run %" PRId64 " --db %s", id, run->id, db);
+    GString *line = g_string_new("opconform");
+    add_option(line, "check", finding->id);
+    g_string_append_printf(line, " --run %" PRId64, run->id);
+    add_option(line, "--db", oc_options.db);
+    add_option(line, "--python", run->python);
+    return g_string_free(line, false);
 }
 
 /* By its text, which needs no database. */
-static char *sample_replay_line(const oc_finding *sample)
+static char *sample_replay_line(const oc_finding *sample, const oc_run *run)
 {
-    g_autofree char *text = g_shell_quote(sample->case_text);
-    g_autofree char *lane = g_shell_quote(sample->lane);
-    return g_strdup_printf("opconform check %s --lanes %s", text, lane);
+    GString *line = g_string_new("opconform");
+    g_autofree char *target = g_strconcat(sample->lane, "@", sample->device, NULL);
+    add_option(line, "check", sample->case_text);
+    add_option(line, "--lanes", target);
+    add_option(line, "--python", run->python);
+    add_listed_option(line, "--load", json_object_get(run->settings, "load"));
+    add_listed_option(line, "--rules", json_object_get(run->settings, "rules"));
+    json_int_t threads = json_integer_value(json_object_get(run->settings, "threads"));
+    if (threads > 1)
+        g_string_append_printf(line, " --threads %" JSON_INTEGER_FORMAT, threads);
+    return g_string_free(line, false);
 }
 
 static void print_json(const GPtrArray *samples, const oc_run *run)
 {
     json_t *list = json_array();
     for (guint i = 0; i < samples->len; i++) {
-        g_autofree char *line = sample_replay_line(samples->pdata[i]);
+        g_autofree char *line = sample_replay_line(samples->pdata[i], run);
         json_t *sample = oc_json_finding(samples->pdata[i]);
         json_object_set_new(sample, "replay", oc_json_text(line));
         json_array_append_new(list, sample);
@@ -49,7 +74,7 @@ static void print_for_people(const GPtrArray *samples, const oc_run *run)
             printf("Variant %u of %u: %s\n", i + 1, samples->len, oc_kind_names[sample->kind]);
             oc_terminal_print_sample(stdout, sample);
         }
-        g_autofree char *line = sample_replay_line(sample);
+        g_autofree char *line = sample_replay_line(sample, run);
         oc_terminal_print_field(stdout, "replay", line);
         putchar('\n');
     }
