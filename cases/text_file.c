@@ -91,7 +91,7 @@ static bool check_encoding(const GString *text, const char *path, const char *en
                    *invalid ? "an invalid byte sequence" : "a NUL byte");
 }
 
-oc_text_file *oc_text_file_read(const char *path, size_t max_bytes, GError **error)
+static oc_text_file *read_text(const char *path, size_t max_bytes, bool mends, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (!read_bytes(path, max_bytes, text, error))
@@ -99,12 +99,26 @@ oc_text_file *oc_text_file_read(const char *path, size_t max_bytes, GError **err
     bool was_utf16 = is_utf16(text);
     if (was_utf16)
         convert_from_utf16(text);
+    if (mends && !was_utf16 && strlen(text->str) == text->len) {
+        g_autofree char *mended = g_utf8_make_valid(text->str, -1);
+        g_string_assign(text, mended);
+    }
     if (!check_encoding(text, path, was_utf16 ? "UTF-16" : "UTF-8", error))
         return NULL;
     oc_text_file *file = g_new0(oc_text_file, 1);
     file->unread = text->str;
     file->text = g_steal_pointer(&text);
     return file;
+}
+
+oc_text_file *oc_text_file_read(const char *path, size_t max_bytes, GError **error)
+{
+    return read_text(path, max_bytes, false, error);
+}
+
+oc_text_file *oc_text_file_read_damaged(const char *path, size_t max_bytes, GError **error)
+{
+    return read_text(path, max_bytes, true, error);
 }
 
 void oc_text_file_free(oc_text_file *file)

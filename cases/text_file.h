@@ -10,6 +10,8 @@ typedef struct oc_text_file oc_text_file;
  * bad encoding. Reading stops at a NUL in UTF-8, and past `max_bytes`, so endless input is refused.
  */
 oc_text_file *oc_text_file_read(const char *path, size_t max_bytes, GError **error);
+/* The same, but bytes that are not UTF-8 become U+FFFD, so that the other lines can be used. */
+oc_text_file *oc_text_file_read_damaged(const char *path, size_t max_bytes, GError **error);
 void oc_text_file_free(oc_text_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_text_file, oc_text_file_free)
 

@@ -70,7 +70,9 @@ static char **parse(const oc_command *command, char **argv, GError **error)
     for (const GOptionEntry *const *table = command->options; *table; table++)
         g_option_context_add_main_entries(context, *table, NULL);
 
-    argv = split_short_options(argv);
+    g_option_context_set_strict_posix(context, command->passes_arguments_on);
+    if (!command->passes_arguments_on)
+        argv = split_short_options(argv);
     int count = (int)g_strv_length(argv);
     if (!g_option_context_parse(context, &count, &argv, error))
         return NULL;

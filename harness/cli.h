@@ -16,6 +16,7 @@ typedef struct {
     const char *name;
     const char *operands; /* as the usage line shows them */
     int least_operands, most_operands;
+    bool passes_arguments_on; /* options end at the first operand */
     const char *summary;
     const char *examples;
     const GOptionEntry *const *options; /* tables, then NULL */

@@ -9,3 +9,5 @@ extern const oc_command oc_findings_command;
 extern const oc_command oc_show_command;
 extern const oc_command oc_ops_command;
 extern const oc_command oc_report_command;
+extern const oc_command oc_import_command;
+extern const oc_command oc_capture_command;

@@ -2,6 +2,7 @@
 
 #include "cases/generate/from_rule.h"
 #include "cases/generate/from_schema.h"
+#include "cases/generate/from_seed.h"
 #include "cases/generate/mutate.h"
 #include "cases/notation.h"
 #include "cases/rules/ruling.h"
@@ -55,6 +56,14 @@ static oc_case *break_one_constraint(const oc_generator *generator, const oc_cas
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
                      const char **fault)
 {
+    /* Seeds take the even indices, and leave the odd ones the whole sequence of a run without. */
+    if (oc_seeds_of(generator->seeds, op->name)) {
+        oc_case *seeded = index % 2 ? NULL : oc_generate_from_seed(generator, op, index / 2);
+        *fault = NULL;
+        if (seeded)
+            return seeded;
+        index = index / 2 + (index % 2 ? 0 : G_MAXINT32);
+    }
     const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
     bool is_broken = fitted && index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
     int64_t place_in_plan = fitted ? index - index / BROKEN_PERIOD : index;

@@ -2,6 +2,7 @@
 #include "cases/case_file.h"
 #include "cases/globs.h"
 #include "harness/commands.h"
+#include "harness/seed_files.h"
 #include "harness/sweep/sweep.h"
 #include "harness/workers/stop.h"
 #include "reports/json.h"
@@ -87,14 +88,17 @@ static GPtrArray *read_cases(char **files, GError **error)
     return g_steal_pointer(&cases);
 }
 
-static GPtrArray *select_ops(const oc_catalog *catalog, GError **error)
+static GPtrArray *select_ops(const oc_catalog *catalog, const oc_seeds *seeds, GError **error)
 {
-    g_autoptr(oc_globs) globs = oc_globs_parse(given.ops ? given.ops : "aten.*");
+    bool follows_seeds = seeds && !given.ops;
+    g_autoptr(oc_globs) globs = oc_globs_parse(given.ops || seeds ? given.ops : "aten.*");
     g_autoptr(GPtrArray) selected = g_ptr_array_new();
     const GPtrArray *ops = oc_catalog_ops(catalog);
-    for (guint i = 0; i < ops->len; i++)
-        if (oc_globs_match(globs, ((const oc_op *)ops->pdata[i])->name))
+    for (guint i = 0; i < ops->len; i++) {
+        const char *name = ((const oc_op *)ops->pdata[i])->name;
+        if (follows_seeds ? oc_seeds_of(seeds, name) != NULL : oc_globs_match(globs, name))
             g_ptr_array_add(selected, ops->pdata[i]);
+    }
     const char *unmatched = oc_globs_first_unmatched(globs);
     if (!unmatched)
         return g_steal_pointer(&selected);
@@ -116,6 +120,7 @@ static oc_run *describe_run(const oc_sweep *sweep, char **files)
     run->options =
         json_pack("{so ss* ss sI sf si}", "files", paths, "ops", given.ops, "lanes", lanes, "count",
                   (json_int_t)sweep->count, "time_s", sweep->time_limit_s, "jobs", sweep->jobs);
+    json_object_set_new(run->options, "seeds", oc_seed_files_describe());
     run->settings = json_deep_copy(subject->settings->stored);
     json_object_set_new(run->settings, "cpu_capability",
                         json_string(oc_template_fact(subject->template, "cpu_capability")));
@@ -179,17 +184,27 @@ static oc_exit run(char **files, GError **error)
     if (!read_limits(&sweep, *files != NULL, error) ||
         (*files && !(cases = read_cases(files, error))))
         return OC_EXIT_BY_ERROR;
+    g_autoptr(GPtrArray) seed_cases = NULL;
+    if (!oc_seed_files_read(&seed_cases, error))
+        return OC_EXIT_BY_ERROR;
+    if (seed_cases && cases) {
+        oc_fail(error, OC_ERROR_INPUT, "--seeds is for generated cases; repeat it for each file");
+        return OC_EXIT_BY_ERROR;
+    }
     oc_stop_on_signals();
     g_autoptr(oc_subject) subject = oc_subject_start(&(oc_subject_needs){.cases = cases}, error);
     if (!subject) /* 125 is for `check` alone */
         return g_error_matches(*error, OC_ERROR, OC_ERROR_UNSUPPORTED) ? OC_EXIT_USAGE
                                                                        : OC_EXIT_BY_ERROR;
     g_autoptr(GPtrArray) ops = NULL;
-    if (!cases && !(ops = select_ops(subject->catalog, error)))
+    g_autoptr(oc_seeds) seeds = NULL;
+    if ((seed_cases && !(seeds = oc_seed_files_fit(seed_cases, subject->catalog, error))) ||
+        (!cases && !(ops = select_ops(subject->catalog, seeds, error))))
         return OC_EXIT_BY_ERROR;
     sweep.subject = subject;
     sweep.cases = cases;
     sweep.ops = ops;
+    sweep.seeds = seeds;
     return sweep_and_report(&sweep, files, error);
 }
 
@@ -201,7 +216,8 @@ const oc_command oc_run_command = {
     .examples = "  opconform run --time 5m\n"
                 "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
                 "  opconform run model.cases --python ~/nightly/bin/python\n",
-    .options = (const GOptionEntry *const[]){run_options, oc_lane_options, oc_settings_options,
-                                             oc_db_option, oc_all_option, oc_json_option, NULL},
+    .options = (const GOptionEntry *const[]){run_options, oc_seeds_option, oc_lane_options,
+                                             oc_settings_options, oc_db_option, oc_all_option,
+                                             oc_json_option, NULL},
     .run = run,
 };

@@ -22,7 +22,7 @@ static oc_case *make_case(const oc_sweep *sweep, int source, int64_t index, cons
     *rule_fault = NULL;
     if (sweep->cases)
         return oc_case_copy(((const oc_listed_case *)sweep->cases->pdata[index])->c);
-    oc_generator generator = {sweep->subject->rules, sweep->seed};
+    oc_generator generator = {sweep->subject->rules, sweep->seed, .seeds = sweep->seeds};
     return oc_generate(&generator, sweep->ops->pdata[source], index, rule_fault);
 }
 

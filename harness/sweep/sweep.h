@@ -1,6 +1,7 @@
 /* Runs many cases on several workers, one thread for each, and saves what they find as it comes. */
 #pragma once
 
+#include "cases/generate/seeds.h"
 #include "harness/subject.h"
 #include "harness/sweep/tally.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     const oc_subject *subject;
     const GPtrArray *cases; /* oc_listed_case pointers to run once each, or NULL to generate */
     const GPtrArray *ops;   /* oc_op pointers to generate for */
+    const oc_seeds *seeds;  /* optional */
     int64_t seed;
     int64_t count;       /* cases for each operator, or 0 for no limit */
     double time_limit_s; /* or 0 for none */

@@ -83,11 +83,26 @@ static bool set_number(json_t *stored, const char *key, const char *option, doub
     return true;
 }
 
+const char *oc_python_choose(const char *option)
+{
+    const char *python = option ? option : g_getenv("OPCONFORM_PYTHON");
+    return python && *python ? python : "python3";
+}
+
+char *oc_python_find(const char *python, GError **error)
+{
+    char *interpreter = g_find_program_in_path(python);
+    if (!interpreter)
+        oc_fail(error, OC_ERROR_ENVIRONMENT,
+                "no Python interpreter at '%s'; name one with --python or OPCONFORM_PYTHON",
+                python);
+    return interpreter;
+}
+
 oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
 {
     g_autoptr(oc_settings) settings = g_new0(oc_settings, 1);
-    const char *python = given.python ? given.python : g_getenv("OPCONFORM_PYTHON");
-    settings->python = g_strdup(python && *python ? python : "python3");
+    settings->python = g_strdup(oc_python_choose(given.python));
 
     json_t *stored = json_pack("{si si si s[] so}", "threads", 1, "timeout_s", 5, "memory_mib",
                                4096, "load", "environment", recorded_environment());

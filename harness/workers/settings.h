@@ -15,6 +15,11 @@ typedef struct {
 /* --python, --load, --rules, --threads, --timeout and --memory. */
 extern const GOptionEntry oc_settings_options[];
 
+/* `option` unless it is NULL, else $OPCONFORM_PYTHON, else python3. */
+const char *oc_python_choose(const char *option);
+/* The path of an interpreter. */
+char *oc_python_find(const char *python, GError **error);
+
 /* Options that were given win over `replayed`, which is NULL or the settings of an earlier run. */
 oc_settings *oc_settings_from_options(const json_t *replayed, GError **error);
 void oc_settings_free(oc_settings *settings);

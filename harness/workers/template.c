@@ -40,12 +40,9 @@ static void prepare_child(void *unused)
 
 static bool spawn(oc_template *template, GError **error)
 {
-    const char *python = template->settings->python;
-    g_autofree char *interpreter = g_find_program_in_path(python);
+    g_autofree char *interpreter = oc_python_find(template->settings->python, error);
     if (!interpreter)
-        return oc_fail(error, OC_ERROR_ENVIRONMENT,
-                       "no Python interpreter at '%s'; name one with --python or OPCONFORM_PYTHON",
-                       python);
+        return false;
     g_autofree char *launcher = oc_data_path("probe/launch.py", error);
     int ends[OC_CHILD_ENDS];
     if (!launcher || !(template->channel = oc_channel_new(ends, error)))

@@ -11,4 +11,5 @@ if __name__ == "__main__":
     sys.modules[package.__name__] = package
     if sys.path and os.path.realpath(sys.path[0]) == os.path.realpath(package.__path__[0]):
         del sys.path[0]
-    importlib.import_module("opconform_probe.template").main()
+    module = sys.argv[1] if len(sys.argv) > 1 else "template"
+    importlib.import_module(f"opconform_probe.{module}").main()

@@ -1,0 +1,57 @@
+/* opconform capture: the distinct operator calls of a user's script, as cases. */
+#include "harness/commands.h"
+#include "harness/recorder.h"
+
+#include <sys/stat.h>
+
+static struct {
+    char *output, *ops;
+} given;
+
+static const GOptionEntry capture_options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
+     "Write the cases here (default: stdout, and what the script prints goes to stderr)", "FILE"},
+    {"ops", 0, 0, G_OPTION_ARG_FILENAME, &given.ops, "Keep only the calls of these operators",
+     "GLOB,..."},
+    {NULL}};
+
+static bool check_paths(const char *script, GError **error)
+{
+    struct stat source, target;
+    if (stat(script, &source) != 0 || S_ISDIR(source.st_mode))
+        return oc_fail(error, OC_ERROR_INPUT, "%s: no such script", script);
+    if (given.output && stat(given.output, &target) == 0 && source.st_dev == target.st_dev &&
+        source.st_ino == target.st_ino)
+        return oc_fail(error, OC_ERROR_INPUT, "-o %s would overwrite the script", given.output);
+    return true;
+}
+
+static oc_exit capture(char **script, GError **error)
+{
+    g_autoptr(oc_globs) ops = oc_globs_parse(given.ops);
+    int cases = 0;
+    if (!check_paths(*script, error) ||
+        !oc_record(&(oc_recording){script, ops, given.output}, &cases, error))
+        return OC_EXIT_BY_ERROR;
+    if (oc_globs_first_unmatched(ops))
+        oc_fail(error, OC_ERROR_INPUT, "--ops '%s' matches no call", oc_globs_first_unmatched(ops));
+    else if (cases == 0)
+        oc_fail(error, OC_ERROR_INPUT, "%s made no operator call that a case can spell", *script);
+    else
+        oc_cli_message("captured %d case%s", cases, cases == 1 ? "" : "s");
+    return *error ? OC_EXIT_BY_ERROR : OC_EXIT_OK;
+}
+
+const oc_command oc_capture_command = {
+    .name = "capture",
+    .operands = "SCRIPT [ARG...]",
+    .least_operands = 1,
+    .most_operands = G_MAXINT,
+    .passes_arguments_on = true,
+    .summary = "Run a Python script, and write its distinct operator calls as cases",
+    .examples = "  opconform capture train.py --steps 1 > model.cases\n"
+                "  opconform capture -o model.cases --python ~/venv/bin/python train.py\n\n"
+                "Everything after SCRIPT goes to the script.\n",
+    .options = (const GOptionEntry *const[]){capture_options, oc_recorder_options, NULL},
+    .run = capture,
+};
