@@ -9,7 +9,7 @@ import re
 import pytest
 from workspace import FAULTY, json_lines, python_of
 
-COMMANDS = ["run", "check", "findings", "show", "ops", "report"]
+COMMANDS = ["run", "check", "findings", "show", "ops", "report", "import", "capture"]
 COPYSIGN = "aten.copysign.Tensor(f32[2,3][1,2], f32[2,3])"
 QUOTED = "faulty.texts.default(f32[3], '\"; touch spilled; $(touch spilled) `x` \\', =1')"
 CASES = [COPYSIGN, QUOTED, "faulty.wrong_under_settings(f32[3])", "aten.relu(f32[3])"]
@@ -99,7 +99,7 @@ def test_given_option_wins_over_the_stored_setting(stored):
 
 def test_replay_by_text_keeps_the_case_away_from_the_shell(stored):
     (sample,) = show(stored, "faulty.texts.default")["samples"]
-    shown = stored.shell(f"{sample['replay']} --load '{FAULTY}'", code=1).stdout
+    shown = stored.shell(sample["replay"], code=1).stdout
     assert shown.startswith(QUOTED + "\n")
     assert re.search(r"eager@cpu +f32\[3\]\n +fake@cpu +f32\[4\]\n", shown)
     assert sample["id"] in shown
