@@ -179,6 +179,7 @@ bool oc_rules_parse_file(oc_arena *arena, const char *path, GPtrArray *blocks, G
     g_autoptr(GArray) clauses = g_array_new(false, false, sizeof(oc_clause));
     g_autoptr(GString) statement = g_string_new(NULL);
     parser p = {arena, blocks, .clauses = clauses};
+    guint earlier_blocks = blocks->len;
     oc_place place = {oc_arena_text(arena, path), 0};
     for (const char *line; (line = oc_text_file_next(file));) {
         place.line = oc_text_file_line_number(file);
@@ -186,10 +187,12 @@ bool oc_rules_parse_file(oc_arena *arena, const char *path, GPtrArray *blocks, G
         int open_brackets = 0;
         while (append_line(statement, line, &open_brackets) && (line = oc_text_file_next(file)))
             continue;
+        g_string_replace(statement, "\xc2\xa0", " ", 0); /* as pasted from a web page */
         bool is_blank = statement->str[strspn(statement->str, " \t\n")] == '\0';
         if (!is_blank && !parse_statement(&p, place, statement->str, error))
             return false;
     }
     close_block(&p);
-    return true;
+    return blocks->len > earlier_blocks ||
+           oc_fail(error, OC_ERROR_INPUT, "%s: expected a rule, def or template, found none", path);
 }

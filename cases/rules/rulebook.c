@@ -100,17 +100,18 @@ char *oc_rule_family(const oc_rule *rule)
     return family;
 }
 
-static GPtrArray *list_named_ops(const oc_catalog *catalog, const oc_rule *rule)
+/* False where the name stands for no operator. */
+static bool add_named_ops(const oc_catalog *catalog, const char *name, GPtrArray *named)
 {
-    GPtrArray *named = g_ptr_array_new();
+    guint before = named->len;
     const GPtrArray *ops = oc_catalog_ops(catalog);
     for (guint i = 0; i < ops->len; i++) {
         const oc_op *op = ops->pdata[i];
         g_autofree char *packet = oc_packet_name(op->name);
-        if (g_strv_contains(rule->operators, op->name) || g_strv_contains(rule->operators, packet))
+        if (g_str_equal(name, op->name) || g_str_equal(name, packet))
             g_ptr_array_add(named, (oc_op *)op);
     }
-    return named;
+    return named->len > before;
 }
 
 static bool any_has_parameter(const GPtrArray *ops, const char *const *names)
@@ -125,11 +126,13 @@ static bool any_has_parameter(const GPtrArray *ops, const char *const *names)
 static bool check_rule(const oc_rulebook *book, const oc_catalog *catalog, const oc_rule *rule,
                        GError **error)
 {
-    g_autoptr(GPtrArray) ops = list_named_ops(catalog, rule);
-    if (ops->len == 0) {
-        g_autofree char *suggestion = oc_catalog_suggest(catalog, rule->operators[0]);
+    g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    for (const char **name = rule->operators; *name; name++) {
+        if (add_named_ops(catalog, *name, ops))
+            continue;
+        g_autofree char *suggestion = oc_catalog_suggest(catalog, *name);
         return oc_fail(error, OC_ERROR_INPUT, "%s:%d: no operator %s is registered%s",
-                       rule->place.file, rule->place.line, rule->operators[0], suggestion);
+                       rule->place.file, rule->place.line, *name, suggestion);
     }
     const oc_op *first = ops->pdata[0];
     for (const oc_clause *clause = rule->clauses; clause < rule->clauses + rule->clause_count;

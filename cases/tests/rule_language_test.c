@@ -9,6 +9,7 @@
 Test(rule_files, errors_name_file_line_and_cause)
 {
     static const char *const faults[][2] = {
+        {"# nothing yet\n", " expected a rule, def or template"},
         {"rule f\n", "1: expected NAMESPACE.OPERATOR"},
         {"# note\n\nrules a.f\n", "3: expected 'rule', 'def'"},
         {"  x in 1\n", "1: expected a 'rule' or 'template' line"},
@@ -124,7 +125,7 @@ Test(expressions, are_pythons)
         "1 + 2 * 3 == 7 and 2 ** 3 ** 2 == 512 and -2 ** 2 == -4 and 7 - 2 - 1 == 4",
         "-7 // 2 == -4 and -7 % 2 == 1 and 7 / 2 == 3.5 and floor(-0.5) == -1",
         "(0 or 5) == 5 and (2 and 3) == 3 and not [] and (1 if None else 2) == 2",
-        "True or 1 // 0",
+        "True\xc2\xa0or 1 // 0",
         "[1, 2, 3][-1] == 3 and [1, 2, 3][1:] == [2, 3] and [1, 2][:-5] == [] and [0] * 2 == [0, "
         "0]",
         "[n * n for n in range(5) if n % 2] == [1, 9] and factorial(5) == 120",

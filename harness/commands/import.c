@@ -66,7 +66,8 @@ static oc_exit import(char **files, GError **error)
         oc_fail(error, OC_ERROR_INPUT, "import needs either FILE... or --opinfo");
         return OC_EXIT_BY_ERROR;
     }
-    g_autoptr(oc_globs) ops = oc_globs_parse(given.ops);
+    /* Some samples register operators of their own, which a later run would not know. */
+    g_autoptr(oc_globs) ops = oc_globs_parse(given.opinfo && !given.ops ? "aten.*" : given.ops);
     g_autoptr(oc_log) log = oc_log_new(ops, 0);
     totals counted = {0};
     for (char **file = files; *file; file++)

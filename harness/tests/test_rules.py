@@ -92,7 +92,7 @@ def test_sample_replays_anywhere_with_nothing_but_its_line(ruled):
     [
         (None, "my own.rules: cannot read"),
         ("rule ruled.sound\n  x in tensor(flaots, [])\n", "rules:2: unknown name 'flaots'"),
-        ("\nrule ruled.suond\n", "rules:2: no operator ruled.suond is registered"),
+        ("\nrule ruled.sound, ruled.suond\n", "rules:2: no operator ruled.suond is registered"),
         ("rule ruled.sound\n  x, y in 1\n", "rules:2: no parameter 'y' in ruled::sound"),
         ("rule ruled.keyed\n  x in 1\n", "rules:1: the rule leaves out a required parameter"),
     ],
