@@ -12,9 +12,10 @@ const GOptionEntry oc_db_option[] = {{"db", 0, 0, G_OPTION_ARG_FILENAME, &oc_opt
 const GOptionEntry oc_json_option[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &oc_options.json, "Print one JSON object a line", NULL},
     {NULL}};
-const GOptionEntry oc_all_option[] = {{"all", 0, 0, G_OPTION_ARG_NONE, &oc_options.all,
-                                       "Include findings that are out of contract", NULL},
-                                      {NULL}};
+const GOptionEntry oc_all_option[] = {
+    {"all", 0, 0, G_OPTION_ARG_NONE, &oc_options.all,
+     "Include findings that are out of contract, and guards that are tuning thresholds", NULL},
+    {NULL}};
 const GOptionEntry oc_run_option[] = {
     {"run", 0, 0, G_OPTION_ARG_INT64, &oc_options.run, "Use run N, not the latest", "N"}, {NULL}};
 

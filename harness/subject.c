@@ -2,7 +2,9 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
+#include "harness/cli.h"
 #include "harness/data.h"
+#include "harness/workers/toolchain.h"
 
 static struct {
     char *lanes, *devices;
@@ -95,6 +97,27 @@ static bool fit_rules(oc_subject *subject, const json_t *files, GError **error)
     return true;
 }
 
+static bool check_toolchains(oc_subject *subject, bool are_lanes_named, GError **error)
+{
+    for (guint i = 0; i < subject->targets->len; i++) {
+        oc_target target = g_array_index(subject->targets, oc_target, i);
+        char *breakdown = NULL;
+        if (!oc_lane_compiles(target.lane) || subject->plan.breakdowns[target.lane])
+            continue;
+        if (!oc_toolchain_check(subject->template, target, &breakdown, error))
+            return false;
+        subject->plan.breakdowns[target.lane] = breakdown;
+        if (breakdown && are_lanes_named)
+            return oc_fail(error, OC_ERROR_ENVIRONMENT,
+                           "the %s lane cannot compile a trivial case: %s",
+                           oc_lane_names[target.lane], breakdown);
+        if (breakdown)
+            oc_cli_message("skipping the %s lane, which cannot compile a trivial case: %s",
+                           oc_lane_names[target.lane], breakdown);
+    }
+    return true;
+}
+
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
 {
     g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
@@ -112,13 +135,15 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
         !fit_rules(subject, rule_files, error))
         return NULL;
     subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules};
-    return g_steal_pointer(&subject);
+    return check_toolchains(subject, lanes != NULL, error) ? g_steal_pointer(&subject) : NULL;
 }
 
 void oc_subject_free(oc_subject *subject)
 {
     if (!subject)
         return;
+    for (int lane = 0; lane < OC_LANE_COUNT; lane++)
+        g_free((char *)subject->plan.breakdowns[lane]);
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);

@@ -46,6 +46,9 @@ static const struct {
     {TRACING, NULL, "Cannot access data pointer", NEEDS_DATA},
     {TRACING, NULL, "data-dependent", NEEDS_DATA},
     {TRACING, NULL, "data-independent", NEEDS_DATA},
+    {TRACING, "GuardOnDataDependentSymNode", NULL, NEEDS_DATA},
+    {TRACING, "Unsupported", NULL, "Dynamo declines the case"},
+    {TRACING, "UserError", NULL, "Dynamo declines the case"},
     {TRACING, "UnsupportedFakeTensorException", NULL, "fake tensors lack this tensor type"},
     {TRACING, "NotImplementedError", NULL, "the lane declines the case"},
 };

@@ -45,6 +45,7 @@ static const size_t text_fields[] = {
     offsetof(oc_finding, case_text), offsetof(oc_finding, expected),
     offsetof(oc_finding, observed),  offsetof(oc_finding, dispatcher),
     offsetof(oc_finding, detail),    offsetof(oc_finding, source),
+    offsetof(oc_finding, witness),
 };
 
 oc_finding *oc_finding_copy(const oc_finding *source)

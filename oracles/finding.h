@@ -65,6 +65,7 @@ typedef struct {
     char *dispatcher; /* optional: "python", "default" or "both", for lanes that have the two */
     char *detail;     /* optional: an explanation in words, or the end of stderr; may span lines */
     char *source;     /* optional: "torch/FILE.py:LINE", where PyTorch raised or guarded */
+    char *witness;    /* optional: a second case that proves the finding, such as another size */
 
     int64_t hits; /* how many cases showed the defect */
 } oc_finding;

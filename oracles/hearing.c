@@ -5,6 +5,67 @@
 #include "oracles/excuse.h"
 #include "oracles/rule_oracle.h"
 
+static const oc_observation *observe(oc_observer *observer, const oc_request *request)
+{
+    oc_hearing *hearing = (oc_hearing *)observer;
+    const oc_observation *observation = hearing->source->observe(hearing->source, request);
+    hearing->was_stopped |= observation->outcome == OC_NOT_RUN;
+    return observation;
+}
+
+oc_hearing oc_hearing_open(const oc_plan *plan, const oc_case *c, oc_observer *source)
+{
+    return (oc_hearing){
+        .observer = {observe},
+        .source = source,
+        .plan = plan,
+        .c = c,
+        .calls = oc_case_collect(c, OC_VALUE_CALL),
+        .ruling = oc_rule_on(plan->rules, c, 0, "cpu"),
+        .other_rulings = g_ptr_array_new_with_free_func((GDestroyNotify)oc_ruling_free),
+        .is_judged = g_new0(bool, plan->targets->len),
+        .verdict = oc_verdict_new(),
+    };
+}
+
+void oc_hearing_clear(oc_hearing *hearing)
+{
+    g_ptr_array_unref(hearing->calls);
+    oc_ruling_free(hearing->ruling);
+    g_ptr_array_unref(hearing->other_rulings);
+    g_free(hearing->is_judged);
+    oc_verdict_free(hearing->verdict);
+}
+
+const oc_ruling *oc_hearing_ruling(oc_hearing *hearing, const oc_request *claim)
+{
+    if (!claim->calls && g_str_equal(claim->target.device, "cpu"))
+        return hearing->ruling;
+    oc_ruling *ruling = oc_rule_on(hearing->plan->rules, hearing->c, claim->calls,
+                                   oc_device_type(claim->target.device));
+    g_ptr_array_add(hearing->other_rulings, ruling);
+    return ruling;
+}
+
+static const char *last_op_name(const oc_hearing *hearing, const oc_request *claim)
+{
+    guint calls = claim->calls ? (guint)claim->calls : hearing->calls->len;
+    return ((const oc_value *)hearing->calls->pdata[calls - 1])->text;
+}
+
+const oc_op *oc_hearing_last_op(const oc_hearing *hearing, const oc_request *claim)
+{
+    return oc_catalog_find(hearing->plan->catalog, last_op_name(hearing, claim));
+}
+
+void oc_opinion_note_skip(oc_opinion *opinion, const char *reason, char *example)
+{
+    opinion->was_partly_judged = true;
+    g_free(opinion->example);
+    opinion->excuse = reason;
+    opinion->example = example;
+}
+
 void oc_opinion_clear(oc_opinion *opinion)
 {
     g_clear_pointer(&opinion->findings, g_ptr_array_unref);
@@ -29,7 +90,8 @@ oc_request oc_eager_request(const oc_request *claim)
 {
     const char *device =
         claim->target.is_absent ? g_intern_static_string("cpu") : claim->target.device;
-    return (oc_request){claim->c, {OC_LANE_EAGER, device}, .calls = claim->calls};
+    return (oc_request){
+        claim->c, {OC_LANE_EAGER, device}, .calls = claim->calls, .watched = claim->watched};
 }
 
 void oc_add_death(GPtrArray *findings, const oc_observation *dead)
@@ -84,14 +146,51 @@ bool oc_judge_outcomes(oc_hearing *hearing, const oc_request *claim, const oc_ob
     return false;
 }
 
+static bool is_about_metadata(oc_kind kind)
+{
+    return (kind >= OC_KIND_SIZE && kind <= OC_KIND_OFFSET) || kind == OC_KIND_REJECTS ||
+           kind == OC_KIND_DATA_DEPENDENT || kind == OC_KIND_CRASH;
+}
+
+/* Everything but the decomp lane builds on fake tensors, so their wrong metadata can come out of a
+ * later lane as any other wrong metadata or error. Compilation uses the Python dispatcher. */
+static bool explains(const oc_finding *cause, oc_lane lane, const oc_finding *finding)
+{
+    if (oc_lane_compiles(lane) && g_strcmp0(cause->dispatcher, "default") == 0)
+        return false;
+    bool builds_on_it = cause->dispatcher && lane != OC_LANE_DECOMP;
+    oc_kind kind = cause->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : cause->kind;
+    return kind == finding->kind ||
+           (builds_on_it && is_about_metadata(kind) && is_about_metadata(finding->kind));
+}
+
+void oc_hearing_drop_consequences(const oc_hearing *hearing, oc_target earlier, oc_lane lane,
+                                  GPtrArray *findings)
+{
+    const GPtrArray *known = hearing->verdict->findings;
+    for (guint k = 0; k < known->len; k++) {
+        const oc_finding *cause = known->pdata[k];
+        if (!g_str_equal(cause->lane, oc_lane_names[earlier.lane]) ||
+            !g_str_equal(cause->device, oc_device_type(earlier.device)))
+            continue;
+        for (guint i = findings->len; i-- > 0;)
+            if (explains(cause, lane, findings->pdata[i]))
+                g_ptr_array_remove_index(findings, i);
+    }
+}
+
 static void weigh(oc_hearing *hearing, const oc_request *claim, oc_finding *finding)
 {
-    bool is_whole = !claim->calls && g_str_equal(finding->device, "cpu");
-    g_autoptr(oc_ruling) own =
-        is_whole ? NULL : oc_rule_on(hearing->plan->rules, claim->c, claim->calls, finding->device);
     oc_request eager = oc_eager_request(claim);
-    oc_rule_oracle_weigh(own ? own : hearing->ruling, oc_hearing_observe(hearing, &eager),
-                         oc_hearing_observe(hearing, claim), finding);
+    if (finding->contract == OC_CONTRACT_UNKNOWN)
+        oc_rule_oracle_weigh(oc_hearing_ruling(hearing, claim), oc_hearing_observe(hearing, &eager),
+                             oc_hearing_observe(hearing, claim), finding);
+}
+
+static void add_detail(oc_finding *finding, const char *sentence)
+{
+    g_autofree char *earlier = finding->detail;
+    finding->detail = earlier ? g_strconcat(earlier, " ", sentence, NULL) : g_strdup(sentence);
 }
 
 static void merge_dispatchers(oc_finding *known, const char *dispatcher)
@@ -104,12 +203,10 @@ static void merge_dispatchers(oc_finding *known, const char *dispatcher)
 
 void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *findings)
 {
-    const char *dispatcher = claim->python_dispatcher ? "python" : "default";
-    const oc_value *call =
-        hearing->calls->pdata[(claim->calls ? (guint)claim->calls : hearing->calls->len) - 1];
+    const char *dispatcher = claim->is_alternate ? "python" : "default";
     while (findings->len > 0) {
         g_autoptr(oc_finding) finding = g_ptr_array_steal_index(findings, 0);
-        finding->op = g_strdup(call->text);
+        finding->op = g_strdup(last_op_name(hearing, claim));
         finding->lane = g_strdup(oc_lane_names[claim->target.lane]);
         finding->device = g_strdup(oc_device_type(claim->target.device));
         oc_finding_identify(finding);
@@ -121,6 +218,8 @@ void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *f
         weigh(hearing, claim, finding);
         finding->dispatcher =
             oc_lane_uses_dispatchers(claim->target.lane) ? g_strdup(dispatcher) : NULL;
+        if (claim->target.lane == OC_LANE_DECOMP && claim->is_alternate)
+            add_detail(finding, "The decomposition is Inductor's own.");
         finding->case_text = oc_case_print(hearing->c);
         finding->variant = oc_case_variant(hearing->c);
         g_ptr_array_add(hearing->verdict->findings, g_steal_pointer(&finding));

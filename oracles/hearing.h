@@ -12,21 +12,36 @@ typedef struct {
     const oc_case *c;
     GPtrArray *calls;
     oc_ruling *ruling; /* on the whole case, for the CPU */
+    GPtrArray *other_rulings;
+    bool *is_judged; /* for each target */
     oc_verdict *verdict;
 } oc_hearing;
+
+oc_hearing oc_hearing_open(const oc_plan *plan, const oc_case *c, oc_observer *source);
+void oc_hearing_clear(oc_hearing *hearing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_hearing, oc_hearing_clear)
+
+/* On the calls and for the device of a claim about the hearing's case. */
+const oc_ruling *oc_hearing_ruling(oc_hearing *hearing, const oc_request *claim);
+/* NULL if the catalog lacks it. */
+const oc_op *oc_hearing_last_op(const oc_hearing *hearing, const oc_request *claim);
 
 /* What holding one run against its reference came to. Its findings have only their kind, output and
  * texts until they are entered. */
 typedef struct {
     GPtrArray *findings;
-    const char *excuse; /* set where nothing could be judged */
+    const char *excuse; /* set where something could not be judged */
     char *example;
+    bool was_partly_judged;
+    bool is_idle; /* there was nothing to judge, which is not worth a skip */
 } oc_opinion;
 
 void oc_opinion_clear(oc_opinion *opinion);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_opinion, oc_opinion_clear)
 /* Gives the reason to skip, and what showed it. Returns false. */
 bool oc_opinion_excuse(oc_opinion *opinion, const char *reason, const oc_observation *cause);
+/* The same where other things were judged. Takes over `example`. */
+void oc_opinion_note_skip(oc_opinion *opinion, const char *reason, char *example);
 
 const oc_observation *oc_hearing_observe(oc_hearing *hearing, const oc_request *request);
 /* The run of eager that a claim is held against. */
@@ -36,6 +51,11 @@ oc_request oc_eager_request(const oc_request *claim);
 bool oc_judge_outcomes(oc_hearing *hearing, const oc_request *claim, const oc_observation *real,
                        const oc_observation *claimed, oc_opinion *opinion);
 void oc_add_death(GPtrArray *findings, const oc_observation *dead);
+
+/* Removes those of a lane's findings that follow from what the verdict has for an earlier target.
+ */
+void oc_hearing_drop_consequences(const oc_hearing *hearing, oc_target earlier, oc_lane lane,
+                                  GPtrArray *findings);
 
 /* Completes the findings that the claim showed, and moves them to the verdict. */
 void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *findings);

@@ -4,11 +4,17 @@
 
 #include <string.h>
 
-const char *const oc_lane_names[OC_LANE_COUNT] = {"eager", "fake"};
+const char *const oc_lane_names[OC_LANE_COUNT] = {"eager",  "fake", "symbolic", "unbacked",
+                                                  "decomp", "aot",  "inductor"};
 
 bool oc_lane_uses_dispatchers(oc_lane lane)
 {
-    return lane == OC_LANE_FAKE;
+    return lane >= OC_LANE_FAKE && lane <= OC_LANE_UNBACKED;
+}
+
+bool oc_lane_compiles(oc_lane lane)
+{
+    return lane >= OC_LANE_AOT;
 }
 
 const char *oc_device_type(const char *device)

@@ -4,12 +4,22 @@
 #include "cases/error.h"
 
 /* In pipeline order: a defect is reported for the first lane that shows it. */
-typedef enum { OC_LANE_EAGER, OC_LANE_FAKE, OC_LANE_COUNT } oc_lane;
+typedef enum {
+    OC_LANE_EAGER,
+    OC_LANE_FAKE,
+    OC_LANE_SYMBOLIC,
+    OC_LANE_UNBACKED,
+    OC_LANE_DECOMP,
+    OC_LANE_AOT,
+    OC_LANE_INDUCTOR,
+    OC_LANE_COUNT,
+} oc_lane;
 
 extern const char *const oc_lane_names[OC_LANE_COUNT];
 
 /* Whether the lane runs both with and without the Python dispatcher. */
 bool oc_lane_uses_dispatchers(oc_lane lane);
+bool oc_lane_compiles(oc_lane lane);
 
 typedef struct {
     oc_lane lane;

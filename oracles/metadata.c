@@ -10,9 +10,20 @@ static char *print_ints(const char *label, const int64_t *ints, int count)
     return g_string_free(text, false);
 }
 
-static bool same_sizes(const oc_layout *a, const oc_layout *b)
+bool oc_metadata_same_size(const oc_output *a, const oc_output *b)
 {
-    return a->rank == b->rank && memcmp(a->size, b->size, sizeof *a->size * (size_t)a->rank) == 0;
+    size_t bytes = sizeof(int64_t) * (size_t)a->layout.rank;
+    return !a->dtype == !b->dtype && a->layout.rank == b->layout.rank &&
+           (!bytes || memcmp(a->layout.size, b->layout.size, bytes) == 0);
+}
+
+void oc_findings_drop_placement(GPtrArray *findings)
+{
+    for (guint i = findings->len; i-- > 0;) {
+        oc_kind kind = ((const oc_finding *)findings->pdata[i])->kind;
+        if (kind == OC_KIND_STRIDE || kind == OC_KIND_OFFSET)
+            g_ptr_array_remove_index(findings, i);
+    }
 }
 
 /* The stride of a dim of size 1 never takes part in an address. */
@@ -57,7 +68,7 @@ void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed
         oc_findings_add(findings, OC_KIND_DTYPE, real->slot,
                         g_strconcat("dtype ", real->dtype, NULL),
                         g_strconcat("dtype ", claimed->dtype, NULL));
-    if (!same_sizes(a, b))
+    if (!oc_metadata_same_size(real, claimed))
         oc_findings_add(findings, OC_KIND_SIZE, real->slot, print_ints("size ", a->size, a->rank),
                         print_ints("size ", b->size, b->rank));
     else if (a->stride && b->stride && !oc_layout_is_empty(a))

@@ -10,3 +10,8 @@ void oc_metadata_compare(const oc_observation *real, const oc_observation *claim
                          GPtrArray *findings);
 void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed,
                                  GPtrArray *findings);
+
+/* True as well of two outputs that are no tensors. */
+bool oc_metadata_same_size(const oc_output *a, const oc_output *b);
+/* Removes the findings about strides and offsets. */
+void oc_findings_drop_placement(GPtrArray *findings);

@@ -9,6 +9,7 @@ typedef struct {
     oc_arena *arena;
     GArray *outputs;
     GString *structure;
+    GBytes *raw;
 } reader;
 
 oc_observation *oc_observation_new(oc_outcome outcome, const char *message)
@@ -24,8 +25,23 @@ oc_observation *oc_observation_new(oc_outcome outcome, const char *message)
 
 void oc_observation_free(oc_observation *observation)
 {
-    if (observation)
-        oc_arena_free(observation->arena);
+    if (!observation)
+        return;
+    json_decref(observation->reply);
+    g_bytes_unref(observation->raw);
+    oc_arena_free(observation->arena);
+}
+
+oc_output_list oc_observation_list(const oc_observation *observation, oc_role role)
+{
+    if (role == OC_ROLE_OUTPUT)
+        return (oc_output_list){observation->output_count, observation->outputs};
+    return role == OC_ROLE_INPUT ? observation->inputs : observation->gradients;
+}
+
+const json_t *oc_observation_fact(const oc_observation *observation, const char *name)
+{
+    return json_object_get(observation->reply, name);
 }
 
 bool oc_observation_is_death(const oc_observation *observation)
@@ -52,15 +68,24 @@ static const char *text_at(oc_arena *arena, const json_t *array, size_t index)
     return oc_arena_text(arena, json_string_value(json_array_get(array, index)));
 }
 
-static bool read_tensor(oc_arena *arena, const json_t *node, oc_output *output)
+static const uint8_t *find_bytes(GBytes *raw, const json_t *first, int64_t count)
 {
-    enum { DTYPE = 1, DEVICE, FORMAT, SIZE, STRIDE, OFFSET, STORAGE_BYTES };
-    output->dtype = text_at(arena, node, DTYPE);
-    output->device = text_at(arena, node, DEVICE);
-    output->format = text_at(arena, node, FORMAT);
+    static const uint8_t nothing[1];
+    int64_t start = json_integer_value(first), total = raw ? (int64_t)g_bytes_get_size(raw) : 0;
+    if (!json_is_integer(first) || start < 0 || count < 0 || start > total || count > total - start)
+        return NULL;
+    return count ? (const uint8_t *)g_bytes_get_data(raw, NULL) + start : nothing;
+}
+
+static bool read_tensor(const reader *r, const json_t *node, oc_output *output)
+{
+    oc_arena *arena = r->arena;
+    output->dtype = text_at(arena, node, OC_TENSOR_DTYPE);
+    output->device = text_at(arena, node, OC_TENSOR_DEVICE);
+    output->format = text_at(arena, node, OC_TENSOR_FORMAT);
     oc_layout *layout = &output->layout;
-    layout->rank = (int)json_array_size(json_array_get(node, SIZE));
-    layout->size = read_ints(arena, json_array_get(node, SIZE), layout->rank);
+    layout->rank = (int)json_array_size(json_array_get(node, OC_TENSOR_SIZE));
+    layout->size = read_ints(arena, json_array_get(node, OC_TENSOR_SIZE), layout->rank);
     if (!output->dtype || !output->device || !output->format || !layout->size)
         return false;
 
@@ -71,9 +96,14 @@ static bool read_tensor(oc_arena *arena, const json_t *node, oc_output *output)
     }
     if (!g_str_equal(output->format, "strided"))
         return true;
-    layout->stride = read_ints(arena, json_array_get(node, STRIDE), layout->rank);
-    layout->offset = json_integer_value(json_array_get(node, OFFSET));
-    output->storage_bytes = json_integer_value(json_array_get(node, STORAGE_BYTES));
+    layout->stride = read_ints(arena, json_array_get(node, OC_TENSOR_STRIDE), layout->rank);
+    layout->offset = json_integer_value(json_array_get(node, OC_TENSOR_OFFSET));
+    output->storage_bytes = json_integer_value(json_array_get(node, OC_TENSOR_STORAGE_BYTES));
+    output->storage = (int)json_integer_value(json_array_get(node, OC_TENSOR_STORAGE));
+    output->bytes =
+        find_bytes(r->raw, json_array_get(node, OC_TENSOR_FIRST_BYTE), output->storage_bytes);
+    output->is_conj = json_is_true(json_array_get(node, OC_TENSOR_CONJ));
+    output->is_neg = json_is_true(json_array_get(node, OC_TENSOR_NEG));
     return layout->stride != NULL;
 }
 
@@ -97,7 +127,8 @@ static bool read_node(reader *r, const json_t *node, int slot, bool is_root)
     oc_output output = {.type = type, .slot = slot};
     if (!g_str_equal(type, "tensor")) {
         g_string_append(r->structure, type);
-    } else if (read_tensor(r->arena, node, &output)) {
+        output.number = text_at(r->arena, node, 1);
+    } else if (read_tensor(r, node, &output)) {
         g_string_append(r->structure, output.layout.stride ? type : output.format);
         g_string_append_c(r->structure, '@');
         g_string_append(r->structure, output.device);
@@ -108,17 +139,37 @@ static bool read_node(reader *r, const json_t *node, int slot, bool is_root)
     return true;
 }
 
-static bool read_returned(oc_observation *observation, const json_t *returned)
+/* A field that the reply lacks is an empty list. */
+static bool read_list(oc_observation *observation, const char *field, oc_output_list *list,
+                      const char **structure)
 {
+    const json_t *node = oc_observation_fact(observation, field);
+    if (!node)
+        return true;
     g_autoptr(GArray) outputs = g_array_new(false, false, sizeof(oc_output));
-    g_autoptr(GString) structure = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     oc_arena *arena = observation->arena;
-    if (!read_node(&(reader){arena, outputs, structure}, returned, 0, true))
+    if (!read_node(&(reader){arena, outputs, text, observation->raw}, node, 0, true))
         return false;
-    observation->structure = oc_arena_text(arena, structure->str);
-    observation->output_count = (int)outputs->len;
-    observation->outputs = oc_arena_copy(arena, outputs->data, outputs->len * sizeof(oc_output));
+    if (structure)
+        *structure = oc_arena_text(arena, text->str);
+    *list = (oc_output_list){(int)outputs->len,
+                             oc_arena_copy(arena, outputs->data, outputs->len * sizeof(oc_output))};
     return true;
+}
+
+static bool read_returned(oc_observation *observation)
+{
+    oc_output_list outputs = {0};
+    observation->structure = "";
+    bool sound = read_list(observation, "returned", &outputs, &observation->structure) &&
+                 read_list(observation, "before", &observation->before, NULL) &&
+                 read_list(observation, "inputs", &observation->inputs, NULL) &&
+                 read_list(observation, "gradients", &observation->gradients, NULL) &&
+                 read_list(observation, "received", &observation->received, NULL);
+    observation->output_count = outputs.count;
+    observation->outputs = outputs.items;
+    return sound;
 }
 
 static bool read_raised(oc_observation *observation, const json_t *reply)
@@ -135,12 +186,14 @@ static bool read_raised(oc_observation *observation, const json_t *reply)
     return observation->exception && observation->message;
 }
 
-oc_observation *oc_observation_parse(const json_t *reply)
+oc_observation *oc_observation_parse(const json_t *reply, GBytes *raw)
 {
-    const json_t *returned = json_object_get(reply, "returned");
+    bool has_returned = json_object_get(reply, "returned") || json_object_get(reply, "traced");
     g_autoptr(oc_observation) observation =
-        oc_observation_new(returned ? OC_RETURNED : OC_RAISED, NULL);
-    bool sound = returned ? read_returned(observation, returned) : read_raised(observation, reply);
+        oc_observation_new(has_returned ? OC_RETURNED : OC_RAISED, NULL);
+    observation->reply = json_incref((json_t *)reply);
+    observation->raw = raw ? g_bytes_ref(raw) : NULL;
+    bool sound = has_returned ? read_returned(observation) : read_raised(observation, reply);
     return sound ? g_steal_pointer(&observation) : NULL;
 }
 

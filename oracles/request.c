@@ -2,6 +2,7 @@
 #include "oracles/request.h"
 
 #include "cases/notation.h"
+#include "cases/resize.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -67,7 +68,10 @@ static void encode_value(encoder *e, const oc_value *value)
         g_string_append(out, value->integer ? "true" : "false");
         break;
     case OC_VALUE_INT:
-        g_string_append_printf(out, "%" PRId64, value->integer);
+        if (value->symbol)
+            g_string_append_printf(out, "{\"symbol\":\"%s\"}", oc_symbol_name(value->symbol));
+        else
+            g_string_append_printf(out, "%" PRId64, value->integer);
         break;
     case OC_VALUE_FLOAT:
         encode_real(out, value->real);
@@ -110,6 +114,25 @@ static void encode_flag(GString *out, const char *name, bool is_set)
         g_string_append_printf(out, ",\"%s\":true", name);
 }
 
+static void encode_tensor_symbols(GString *out, const oc_tensor *tensor)
+{
+    g_string_append(out, ",\"symbols\":[");
+    for (int d = 0; d < tensor->layout.rank; d++)
+        g_string_append_printf(out, "%s\"%s\"", d ? "," : "",
+                               tensor->symbol[d] ? oc_symbol_name(tensor->symbol[d]) : "");
+    g_string_append(out, "],\"recipe\":[");
+    oc_stride_step steps[OC_MAX_RANK];
+    for (int i = 0, count = oc_tensor_stride_recipe(tensor, steps); i < count; i++) {
+        g_string_append(out, i ? "," : "");
+        oc_ints_print(out,
+                      (int64_t[]){steps[i].dim, steps[i].inner, steps[i].factor, steps[i].padding,
+                                  steps[i].remainder},
+                      5);
+    }
+    g_string_append_c(out, ']');
+    encode_flag(out, "has_default_strides", oc_layout_has_default_strides(&tensor->layout));
+}
+
 static void encode_tensor(encoder *e, const oc_tensor *tensor, int64_t position)
 {
     GString *out = e->out;
@@ -127,6 +150,8 @@ static void encode_tensor(encoder *e, const oc_tensor *tensor, int64_t position)
         g_string_append(out, tensor->fill ? ",\"fill\":" : ",\"data\":");
         encode_value(e, tensor->fill ? tensor->fill : tensor->data);
     }
+    if (oc_tensor_has_symbols(tensor))
+        encode_tensor_symbols(out, tensor);
     encode_flag(out, "grad", tensor->grad);
     encode_flag(out, "conj", tensor->conj);
     encode_flag(out, "neg", tensor->neg);
@@ -189,7 +214,13 @@ static void encode_case(GString *out, const oc_case *c, int call_limit)
     }
     g_string_append(out, "],\"returns\":");
     encode_returns(&e, call_limit);
-    g_string_append_c(out, '}');
+    g_autoptr(GArray) symbols = oc_case_symbols(c);
+    g_string_append(out, ",\"symbols\":{");
+    for (guint i = 0; i < symbols->len; i++) {
+        const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
+        g_string_append_printf(out, "%s\"%s\":%" PRId64, i ? "," : "", symbol->name, symbol->value);
+    }
+    g_string_append(out, "}}");
 }
 
 void oc_request_encode(GString *out, const oc_request *request)
@@ -197,7 +228,16 @@ void oc_request_encode(GString *out, const oc_request *request)
     g_string_append_printf(out, "{\"lane\":\"%s\",\"device\":\"%s\",\"repeat\":%d",
                            oc_lane_names[request->target.lane], request->target.device,
                            request->repeat);
-    encode_flag(out, "python_dispatcher", request->python_dispatcher);
+    encode_flag(out, "alternate", request->is_alternate);
+    encode_flag(out, "other_luck", request->has_other_luck);
+    if (request->watched) {
+        g_string_append(out, ",\"watched\":");
+        encode_text(out, request->watched);
+    }
+    if (request->replayed) {
+        g_string_append(out, ",\"replay\":");
+        encode_case(out, request->replayed, request->calls);
+    }
     g_string_append(out, ",\"case\":");
     encode_case(out, request->c, request->calls);
     g_string_append_c(out, '}');

@@ -8,9 +8,14 @@
 typedef struct {
     const oc_case *c;
     oc_target target;
-    bool python_dispatcher;
+    /* With the Python dispatcher; in the decomp lane, with Inductor's own decompositions. */
+    bool is_alternate;
     int calls;  /* run only this many and return the last one's result; 0 runs the whole case */
     int repeat; /* tells apart runs that are otherwise the same */
+    bool has_other_luck; /* another random seed, and uninitialised memory filled */
+    const char
+        *watched; /* if set, lists the kernels, and the tensors that this operator receives */
+    const oc_case *replayed; /* if set, runs the graph traced from `c` on this case's inputs */
 } oc_request;
 
 /* Appends the JSON that the probe reads. Equal text means an equal request. */

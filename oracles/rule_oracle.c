@@ -136,7 +136,7 @@ static bool disputes(const oc_ruling *ruling, const oc_observation *observed,
     if (ruling->validity != OC_VALID || finding->exception)
         return (ruling->validity == OC_VALID) != (observed->outcome == OC_RETURNED);
     g_autoptr(GPtrArray) differences = oc_finding_list_new();
-    if (observed->outcome == OC_RETURNED)
+    if (observed->outcome == OC_RETURNED && !oc_observation_fact(observed, "traced"))
         compare(ruling, observed, differences);
     for (guint i = 0; i < differences->len; i++) {
         const oc_finding *difference = differences->pdata[i];
@@ -187,8 +187,7 @@ static bool holds_on_any_device(const oc_ruling *ruling, const oc_finding *findi
 
 void oc_rule_oracle_stand_in(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion)
 {
-    g_autoptr(oc_ruling) ruling = oc_rule_on(hearing->plan->rules, claim->c, claim->calls,
-                                             oc_device_type(claim->target.device));
+    const oc_ruling *ruling = oc_hearing_ruling(hearing, claim);
     const oc_observation *claimed = oc_hearing_observe(hearing, claim);
     const oc_rule_record *on_cpu = &hearing->verdict->rule;
     if (oc_observation_is_death(claimed)) {
@@ -199,7 +198,7 @@ void oc_rule_oracle_stand_in(oc_hearing *hearing, const oc_request *claim, oc_op
         oc_opinion_excuse(opinion,
                           excuse ? excuse : "only the device could tell if this error is right",
                           claimed);
-    } else if (on_cpu->fault) {
+    } else if (on_cpu->fault && on_cpu->allows) {
         oc_opinion_excuse(opinion, "the rule is wrong on the CPU", claimed);
     } else if (!compare(ruling, claimed, opinion->findings)) {
         oc_opinion_excuse(opinion, "no rule predicts the case", claimed);

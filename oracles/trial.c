@@ -1,55 +1,143 @@
 #include "oracles/trial.h"
 
-#include "oracles/hearing.h"
+#include "cases/resize.h"
+#include "oracles/dynamic/guards.h"
+#include "oracles/execution.h"
 #include "oracles/metadata.h"
 #include "oracles/rule_oracle.h"
+#include "oracles/values/sharing.h"
 
 enum { MOST_CLAIMS = 2 };
 
-static const oc_observation *observe(oc_observer *observer, const oc_request *request)
+static oc_target target_at(const oc_plan *plan, guint i)
 {
-    oc_hearing *hearing = (oc_hearing *)observer;
-    const oc_observation *observation = hearing->source->observe(hearing->source, request);
-    hearing->was_stopped |= observation->outcome == OC_NOT_RUN;
-    return observation;
+    return g_array_index(plan->targets, oc_target, i);
 }
 
-/* The runs of a target that are held against eager. Alone, eager is held against itself. */
+static bool leads(const oc_plan *plan, oc_lane lane)
+{
+    return !plan->leading_lanes || plan->leading_lanes & 1U << lane;
+}
+
+static bool has_dynamic_output(const oc_plan *plan, const oc_case *c)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < calls->len; i++) {
+        const oc_op *op = oc_catalog_find(plan->catalog, ((const oc_value *)calls->pdata[i])->text);
+        if (op && (oc_op_has_tag(op, "dynamic_output_shape") ||
+                   oc_op_has_tag(op, "data_dependent_output")))
+            return true;
+    }
+    return false;
+}
+
+/* Without its kind of symbol, a dynamic lane would only repeat the fake lane. */
+static bool has_work(const oc_plan *plan, const oc_case *c, oc_lane lane)
+{
+    if (lane == OC_LANE_SYMBOLIC)
+        return oc_case_has_symbols(c, 's');
+    if (lane == OC_LANE_UNBACKED)
+        return oc_case_has_symbols(c, 'u') ||
+               (!oc_case_has_symbols(c, 's') && has_dynamic_output(plan, c));
+    return lane != OC_LANE_EAGER;
+}
+
+/* Where no lane has work, each runs all the same; eager is then held against itself. */
+static bool is_due(const oc_plan *plan, const oc_case *c, oc_lane lane)
+{
+    if (!leads(plan, lane) || has_work(plan, c, lane))
+        return leads(plan, lane);
+    for (guint i = 0; i < plan->targets->len; i++) {
+        oc_lane other = target_at(plan, i).lane;
+        if (leads(plan, other) &&
+            (has_work(plan, c, other) || (lane == OC_LANE_EAGER && other != lane)))
+            return false;
+    }
+    return true;
+}
+
+static const char *find_constraining_op(const oc_plan *plan, const oc_case *c)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < calls->len; i++) {
+        const oc_op *op = oc_catalog_find(plan->catalog, ((const oc_value *)calls->pdata[i])->text);
+        if (op && oc_op_constrains_strides(op))
+            return op->name;
+    }
+    return NULL;
+}
+
+/* The runs of a target that are held against eager. */
 static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
                        oc_request claims[MOST_CLAIMS])
 {
     claims[0] = (oc_request){c, target, .repeat = target.lane == OC_LANE_EAGER};
-    claims[1] = (oc_request){c, target, .python_dispatcher = true};
-    if (target.lane == OC_LANE_EAGER)
-        return g_array_index(plan->targets, oc_target, plan->targets->len - 1).lane ==
-               OC_LANE_EAGER;
-    return 1 + oc_lane_uses_dispatchers(target.lane);
+    claims[1] = (oc_request){c, target, .is_alternate = true};
+    if (target.lane == OC_LANE_INDUCTOR)
+        claims[0].watched = find_constraining_op(plan, c);
+    return oc_lane_uses_dispatchers(target.lane) || target.lane == OC_LANE_DECOMP ? 2 : 1;
 }
 
-void oc_trial_list_first_requests(const oc_plan *plan, const oc_case *c, GArray *requests)
+void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *observer,
+                            GArray *requests)
 {
     for (guint i = 0; i < plan->targets->len; i++) {
+        oc_target target = target_at(plan, i);
         oc_request claims[MOST_CLAIMS];
-        int count = list_claims(plan, c, g_array_index(plan->targets, oc_target, i), claims);
+        int count = list_claims(plan, c, target, claims);
         oc_request eager = oc_eager_request(claims);
+        if (!is_due(plan, c, target.lane))
+            continue;
         g_array_append_val(requests, eager);
-        g_array_append_vals(requests, claims, (guint)count);
+        bool waits_for_eager = target.lane >= OC_LANE_DECOMP;
+        if (plan->breakdowns[target.lane])
+            continue;
+        if (!waits_for_eager ||
+            (observer && !oc_excuse_execution(claims, observer->observe(observer, &eager))))
+            g_array_append_vals(requests, claims, (guint)count);
     }
+}
+
+static void judge_fake(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion)
+{
+    oc_request eager = oc_eager_request(claim);
+    const oc_observation *real = oc_hearing_observe(hearing, &eager);
+    const oc_observation *claimed = oc_hearing_observe(hearing, claim);
+    if (!oc_judge_outcomes(hearing, claim, real, claimed, opinion))
+        return;
+    oc_metadata_compare(real, claimed, opinion->findings);
+    if (opinion->findings->len == 0)
+        oc_judge_sharing(real, claimed, opinion->findings);
 }
 
 static oc_opinion form_opinion(oc_hearing *hearing, const oc_request *claim)
 {
     oc_opinion opinion = {oc_finding_list_new()};
-    if (claim->target.is_absent) {
+    oc_lane lane = claim->target.lane;
+    if (claim->target.is_absent)
         oc_rule_oracle_stand_in(hearing, claim, &opinion);
-        return opinion;
-    }
-    oc_request eager = oc_eager_request(claim);
-    const oc_observation *real = oc_hearing_observe(hearing, &eager);
-    const oc_observation *claimed = oc_hearing_observe(hearing, claim);
-    if (oc_judge_outcomes(hearing, claim, real, claimed, &opinion))
-        oc_metadata_compare(real, claimed, opinion.findings);
+    else if (lane == OC_LANE_FAKE)
+        judge_fake(hearing, claim, &opinion);
+    else if (lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED)
+        oc_judge_tracing(hearing, claim, &opinion);
+    else
+        oc_judge_execution(hearing, claim, &opinion);
     return opinion;
+}
+
+static void judge_target(oc_hearing *hearing, guint index);
+
+/* A defect belongs to the first lane that shows it, so the earlier ones now get their turn. */
+static void drop_what_shows_earlier(oc_hearing *hearing, oc_target target, GPtrArray *findings)
+{
+    for (guint i = 0; findings->len > 0 && i < hearing->plan->targets->len; i++) {
+        oc_target earlier = target_at(hearing->plan, i);
+        if (earlier.lane >= target.lane || earlier.device != target.device)
+            continue;
+        if (has_work(hearing->plan, hearing->c, earlier.lane))
+            judge_target(hearing, i);
+        oc_hearing_drop_consequences(hearing, earlier, target.lane, findings);
+    }
 }
 
 /* A chain's defect belongs to the last call of its shortest failing prefix. */
@@ -58,6 +146,7 @@ static bool blame_prefix(oc_hearing *hearing, const oc_request *claim)
     oc_request prefix = *claim;
     for (prefix.calls = 1; prefix.calls < (int)hearing->calls->len; prefix.calls++) {
         g_auto(oc_opinion) opinion = form_opinion(hearing, &prefix);
+        drop_what_shows_earlier(hearing, claim->target, opinion.findings);
         if (opinion.findings->len > 0) {
             oc_hearing_enter(hearing, &prefix, opinion.findings);
             return true;
@@ -69,52 +158,76 @@ static bool blame_prefix(oc_hearing *hearing, const oc_request *claim)
 static void judge_claim(oc_hearing *hearing, const oc_request *claim)
 {
     g_auto(oc_opinion) opinion = form_opinion(hearing, claim);
-    bool is_earlier = (opinion.excuse || opinion.findings->len > 0) && blame_prefix(hearing, claim);
+    if (opinion.is_idle)
+        return;
+    bool was_judged = !opinion.excuse || opinion.was_partly_judged;
+    drop_what_shows_earlier(hearing, claim->target, opinion.findings);
+    /* A call that cannot be traced must not hide those before it; compiling them would cost too
+     * much. */
+    bool may_hide = !was_judged && claim->target.lane < OC_LANE_DECOMP;
+    bool is_earlier = (may_hide || opinion.findings->len > 0) && blame_prefix(hearing, claim);
     if (opinion.excuse)
         oc_verdict_skip(hearing->verdict, claim->target, opinion.excuse,
                         g_steal_pointer(&opinion.example));
     if (!is_earlier)
         oc_hearing_enter(hearing, claim, opinion.findings);
-    hearing->verdict->was_compared |= is_earlier || !opinion.excuse;
+    hearing->verdict->was_compared |= is_earlier || was_judged;
 }
 
-static void judge_eager(oc_hearing *hearing, oc_request eager)
+static void judge_target(oc_hearing *hearing, guint index)
+{
+    if (hearing->is_judged[index])
+        return;
+    hearing->is_judged[index] = true;
+    oc_target target = target_at(hearing->plan, index);
+    const char *breakdown = hearing->plan->breakdowns[target.lane];
+    if (breakdown) {
+        oc_verdict_skip(hearing->verdict, target, "the toolchain does not work",
+                        g_strdup(breakdown));
+        return;
+    }
+    oc_request claims[MOST_CLAIMS];
+    int count = list_claims(hearing->plan, hearing->c, target, claims);
+    for (int k = 0; k < count; k++)
+        judge_claim(hearing, &claims[k]);
+}
+
+/* Eager's deaths count whichever lanes were asked for; its schema is the eager lane's business. */
+static void judge_eager(oc_hearing *hearing, oc_request eager, bool is_asked_for)
 {
     oc_verdict *verdict = hearing->verdict;
     const oc_observation *real = oc_hearing_observe(hearing, &eager);
+    g_autoptr(GPtrArray) findings = oc_finding_list_new();
     verdict->is_valid |= real->outcome == OC_RETURNED;
     if (real->outcome != OC_RETURNED && !verdict->refusal)
         verdict->refusal = oc_observation_print(real);
     if (g_str_equal(eager.target.device, "cpu"))
         oc_rule_oracle_audit(hearing, real);
-    if (!oc_observation_is_death(real))
-        return;
-    for (eager.calls = 1; eager.calls < (int)hearing->calls->len; eager.calls++)
-        if (oc_observation_is_death(oc_hearing_observe(hearing, &eager)))
-            break;
-    g_autoptr(GPtrArray) findings = oc_finding_list_new();
-    oc_add_death(findings, real);
+    if (real->outcome == OC_RETURNED && is_asked_for)
+        oc_judge_schema(hearing, real, findings);
+    if (oc_observation_is_death(real)) {
+        for (eager.calls = 1; eager.calls < (int)hearing->calls->len; eager.calls++)
+            if (oc_observation_is_death(oc_hearing_observe(hearing, &eager)))
+                break;
+        oc_add_death(findings, real);
+    }
+    verdict->was_compared |= findings->len > 0;
     oc_hearing_enter(hearing, &eager, findings);
-    verdict->was_compared = true;
 }
 
 oc_verdict *oc_trial_judge(const oc_plan *plan, const oc_case *c, oc_observer *observer)
 {
-    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    g_auto(oc_hearing) hearing = oc_hearing_open(plan, c, observer);
     g_autoptr(GPtrArray) judged_devices = g_ptr_array_new();
-    g_autoptr(oc_ruling) ruling = oc_rule_on(plan->rules, c, 0, "cpu");
-    g_autoptr(oc_verdict) verdict = oc_verdict_new();
-    oc_hearing hearing = {{observe}, observer, false, plan, c, calls, ruling, verdict};
     for (guint i = 0; i < plan->targets->len; i++) {
-        oc_request claims[MOST_CLAIMS];
-        int count = list_claims(plan, c, g_array_index(plan->targets, oc_target, i), claims);
-        oc_request eager = oc_eager_request(claims);
+        oc_target target = target_at(plan, i);
+        oc_request eager = oc_eager_request(&(oc_request){c, target});
         if (!g_ptr_array_find(judged_devices, eager.target.device, NULL)) {
             g_ptr_array_add(judged_devices, (char *)eager.target.device);
-            judge_eager(&hearing, eager);
+            judge_eager(&hearing, eager, target.lane == OC_LANE_EAGER);
         }
-        for (int k = 0; k < count; k++)
-            judge_claim(&hearing, &claims[k]);
+        if (is_due(plan, c, target.lane))
+            judge_target(&hearing, i);
     }
-    return hearing.was_stopped ? NULL : g_steal_pointer(&verdict);
+    return hearing.was_stopped ? NULL : g_steal_pointer(&hearing.verdict);
 }

@@ -39,6 +39,7 @@ json_t *oc_json_finding(const oc_finding *finding)
     set_text(object, "dispatcher", finding->dispatcher);
     set_text(object, "detail", finding->detail);
     set_text(object, "source", finding->source);
+    set_text(object, "witness", finding->witness);
     set_integer(object, "hits", finding->hits);
     return object;
 }

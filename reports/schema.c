@@ -20,7 +20,7 @@ static const char first_tables[] =
     "  run INTEGER NOT NULL, id TEXT NOT NULL, variant TEXT NOT NULL,\n"
     "  kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
     "  case_text TEXT NOT NULL, expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
-    "  dispatcher TEXT, detail TEXT, source TEXT,\n"
+    "  dispatcher TEXT, detail TEXT, source TEXT, witness TEXT,\n"
     "  PRIMARY KEY (run, id, variant),\n"
     "  FOREIGN KEY (run, id) REFERENCES findings ON DELETE CASCADE);\n"
 

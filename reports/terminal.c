@@ -113,6 +113,7 @@ void oc_terminal_print_sample(FILE *stream, const oc_finding *sample)
     oc_terminal_print_field(stream, "expected", sample->expected);
     oc_terminal_print_field(stream, "observed", sample->observed);
     oc_terminal_print_field(stream, "detail", sample->detail);
+    oc_terminal_print_field(stream, "witness", sample->witness);
     oc_terminal_print_field(stream, "source", sample->source);
     oc_terminal_print_field(stream, "dispatcher", sample->dispatcher);
     oc_terminal_print_field(stream, "variant", sample->variant);

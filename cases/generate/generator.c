@@ -1,9 +1,11 @@
 #include "cases/generate/generator.h"
 
+#include "cases/generate/edge_values.h"
 #include "cases/generate/from_rule.h"
 #include "cases/generate/from_schema.h"
 #include "cases/generate/from_seed.h"
 #include "cases/generate/mutate.h"
+#include "cases/generate/symbols.h"
 #include "cases/notation.h"
 #include "cases/rules/ruling.h"
 
@@ -14,9 +16,13 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
                            char **fault)
 {
     g_autofree char *complaint = NULL;
+    bool has_values =
+        generator->flavour == OC_FLAVOUR_STATIC || generator->flavour == OC_FLAVOUR_COMPILED;
+    int64_t long_size = has_values ? oc_draw_long_size(dice) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
-        oc_drawn_call drawn = oc_draw_call(c->arena, dice, &(oc_call_order){fitted});
+        oc_drawn_call drawn =
+            oc_draw_call(c->arena, dice, &(oc_call_order){fitted, .long_size = long_size});
         if (drawn.fault) {
             *fault = g_strdup(drawn.fault);
             return NULL;
@@ -53,8 +59,13 @@ static oc_case *break_one_constraint(const oc_generator *generator, const oc_cas
     return NULL;
 }
 
-oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
-                     const char **fault)
+static int64_t seed_of(const oc_generator *generator)
+{
+    return generator->seed ^ (int64_t)generator->flavour << 56;
+}
+
+static oc_case *make_single(const oc_generator *generator, const oc_op *op, int64_t index,
+                            const char **fault)
 {
     /* Seeds take the even indices, and leave the odd ones the whole sequence of a run without. */
     if (oc_seeds_of(generator->seeds, op->name)) {
@@ -65,10 +76,12 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         index = index / 2 + (index % 2 ? 0 : G_MAXINT32);
     }
     const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
-    bool is_broken = fitted && index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
-    int64_t place_in_plan = fitted ? index - index / BROKEN_PERIOD : index;
+    bool is_broken = generator->flavour == OC_FLAVOUR_STATIC && fitted &&
+                     index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
+    int64_t place_in_plan =
+        fitted && generator->flavour == OC_FLAVOUR_STATIC ? index - index / BROKEN_PERIOD : index;
     oc_dice dice =
-        oc_dice_for(generator->seed, op->name, is_broken ? INT64_MAX - index : place_in_plan);
+        oc_dice_for(seed_of(generator), op->name, is_broken ? INT64_MAX - index : place_in_plan);
     g_autofree char *rule_fault = NULL;
     g_autoptr(oc_case) c = fitted ? draw_valid(generator, fitted, &dice, &rule_fault) : NULL;
     oc_case *broken = c && is_broken ? break_one_constraint(generator, c, &dice) : NULL;
@@ -76,4 +89,69 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         c = oc_generate_from_schema(op, &dice);
     *fault = c ? oc_arena_text(c->arena, rule_fault) : NULL;
     return broken ? broken : g_steal_pointer(&c);
+}
+
+/* Replaces the case by a variation, unless that is NULL or the rules like it less. */
+static void vary(const oc_generator *generator, oc_case **c, oc_case *variation)
+{
+    g_autoptr(oc_case) other = variation;
+    if (!other || !oc_case_check_limits(other, NULL))
+        return;
+    g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, other, 0, "cpu");
+    if (oc_ruling_refuses(ruling) || ruling->validity == OC_RULE_FAULT)
+        return;
+    other = *c;
+    *c = variation;
+}
+
+static oc_case *with_edge_values(const oc_case *c, oc_dice *dice)
+{
+    oc_case *other = oc_case_copy(c);
+    oc_add_edge_values(other, dice);
+    return other;
+}
+
+static void ask_for_gradients(oc_case *c, const oc_op *op, oc_dice *dice)
+{
+    for (int p = 0; p < op->parameter_count; p++)
+        if (op->parameters[p].is_written)
+            return;
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        tensor->grad = oc_dtype_describe(tensor->dtype)->class == OC_CLASS_FLOAT &&
+                       (i == 0 || oc_dice_percent(dice, 40));
+    }
+}
+
+static const struct {
+    int chains, edge_values, gradients, symbols; /* in percent */
+    char letter;
+} recipes[] = {
+    [OC_FLAVOUR_STATIC] = {0, 25, 0, 0},
+    [OC_FLAVOUR_DYNAMIC] = {10, 0, 0, 100, 's'},
+    [OC_FLAVOUR_UNBACKED] = {10, 0, 0, 100, 'u'},
+    [OC_FLAVOUR_COMPILED] = {35, 30, 20, 15, 's'},
+};
+
+oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
+                     const char **fault)
+{
+    oc_case *c = make_single(generator, op, index, fault);
+    if (!c || *fault)
+        return c;
+    oc_dice dice = oc_dice_for(~seed_of(generator), op->name, index);
+    oc_flavour flavour = generator->flavour;
+    /* Such an operator brings its own unbacked sizes, and chains are what tests them. */
+    bool makes_sizes = flavour != OC_FLAVOUR_STATIC && oc_op_has_tag(op, "dynamic_output_shape");
+    if (oc_dice_percent(&dice, makes_sizes ? 40 : recipes[flavour].chains))
+        vary(generator, &c, oc_make_chain(c, op, generator->rules, generator->partners, &dice));
+    if (oc_dice_percent(&dice, recipes[flavour].edge_values))
+        vary(generator, &c, with_edge_values(c, &dice));
+    if (oc_dice_percent(&dice, recipes[flavour].gradients))
+        ask_for_gradients(c, op, &dice);
+    if (oc_dice_percent(
+            &dice, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols))
+        oc_add_symbols(c, recipes[flavour].letter, generator->rules, generator->catalog, &dice);
+    return c;
 }

@@ -1,13 +1,26 @@
 /* Makes the cases of a sweep. A case depends only on the generator, the operator and the index. */
 #pragma once
 
+#include "cases/generate/chain.h"
 #include "cases/generate/seeds.h"
 #include "cases/rules/rulebook.h"
+
+/* Each flavour is a sequence of its own, made for some of the lanes. */
+typedef enum {
+    OC_FLAVOUR_STATIC,   /* single calls, some broken on purpose */
+    OC_FLAVOUR_DYNAMIC,  /* with dynamic sizes */
+    OC_FLAVOUR_UNBACKED, /* with unbacked sizes */
+    OC_FLAVOUR_COMPILED, /* many chains, some with gradients or dynamic sizes */
+} oc_flavour;
 
 typedef struct {
     const oc_rulebook *rules;
     int64_t seed;
     const oc_seeds *seeds; /* optional */
+    oc_flavour flavour;
+    /* The other flavours need these. */
+    const oc_catalog *catalog;
+    const oc_partners *partners;
 } oc_generator;
 
 /* NULL where the notation cannot spell a required argument. Where the operator's rule has an error

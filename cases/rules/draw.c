@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_ALTERNATIVES = 256, LARGEST_DRAWN_TENSOR = 1 << 19, LARGEST_USUAL_RANK = 4 };
+enum { MOST_ALTERNATIVES = 256, LARGEST_DRAWN_TENSOR = 1 << 18, LARGEST_USUAL_RANK = 4 };
 
 static const oc_term *nothing(oc_evaluation *e)
 {
@@ -233,7 +233,7 @@ static bool type_takes(const oc_parameter *parameter, const oc_term *domain)
         return is_real || kind == OC_TERM_BOOL || kind == OC_TERM_COMPLEX ||
                kind == OC_TERM_COMPLEXES || kind == OC_TERM_WRAPPED;
     case OC_TYPE_DTYPE:
-        return kind == OC_TERM_DTYPE;
+        return kind == OC_TERM_DTYPE || kind == OC_TERM_CONSTANT;
     default:
         return kind == OC_TERM_TEXT || kind == OC_TERM_CONSTANT;
     }

@@ -99,6 +99,29 @@ static int rank(const oc_op_rule *fitted, const char *packet, bool is_form)
     return best;
 }
 
+static bool mentions_looseness(const oc_node *node, int depth)
+{
+    const oc_function *function = node->function;
+    if (function && function->constructs == OC_TERM_OUTPUT) {
+        const oc_term *values = node->children[OC_OUTPUT_VALUES]->constant;
+        return !values || !oc_term_is_text(values, "exact");
+    }
+    for (int i = 0; i < node->count; i++)
+        if (mentions_looseness(node->children[i], depth))
+            return true;
+    return function && function->body && depth > 0 && mentions_looseness(function->body, depth - 1);
+}
+
+static bool may_be_loose(const oc_rule *rule)
+{
+    enum { DEEPEST_DEF = 3 };
+    for (int i = 0; i < rule->clause_count; i++)
+        if (rule->clauses[i].kind != OC_CLAUSE_IN &&
+            mentions_looseness(rule->clauses[i].expression, DEEPEST_DEF))
+            return true;
+    return false;
+}
+
 static const oc_op_rule *fit_packet(oc_arena *arena, GHashTable *by_packet, const char *packet,
                                     oc_op_rule form)
 {
@@ -114,6 +137,7 @@ static const oc_op_rule *fit_packet(oc_arena *arena, GHashTable *by_packet, cons
             match_leftovers(&form);
         int own_rank = rank(&form, packet, is_form);
         if (own_rank <= best_rank) {
+            form.may_be_loose = may_be_loose(form.rule);
             best = oc_arena_copy(arena, &form, sizeof form);
             best_rank = own_rank;
         }

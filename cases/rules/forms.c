@@ -28,7 +28,8 @@ const oc_term *oc_result_as_argument(oc_arena *arena, const oc_term *result)
     tensor->layout.offset = result->items[OC_OUTPUT_OFFSET]->integer;
     bool has_strides =
         oc_term_is_text(strides, "contiguous") ||
-        (strides->count == shape->count && oc_term_get_ints(strides, tensor->layout.stride));
+        (strides->count == shape->count && result->items[OC_OUTPUT_OFFSET]->kind == OC_TERM_INT &&
+         oc_term_get_ints(strides, tensor->layout.stride));
     return oc_term_tensor(arena, tensor, has_strides ? OC_COMPUTED : OC_COMPUTED_WITHOUT_STRIDES);
 }
 
@@ -210,6 +211,8 @@ static void check_out(oc_evaluation *e, const oc_term *out, const oc_term *outpu
             check_out(e, out->items[i], output->items[i]);
         return;
     }
+    if (output->kind == OC_TERM_NONE) /* nothing is written there */
+        return;
     if (out->kind != OC_TERM_TENSOR || output->kind != OC_TERM_OUTPUT) {
         oc_halt(e, OC_UNDECIDED, "the rule does not say what the out tensor takes");
         return;
@@ -255,7 +258,7 @@ const oc_term *oc_rule_apply(const oc_op_rule *fitted, oc_evaluation *e, const o
     if (e->validity != OC_VALID)
         return NULL;
     if (op->return_count == 0 || result->kind == OC_TERM_UNKNOWN)
-        return &oc_unknown;
+        return result;
     /* One rule may serve an overload that returns only the first of its outputs, as max does. */
     if (result->count < op->return_count)
         return oc_halt(e, OC_RULE_FAULT, "%s has %d returns, and the rule gives %d", op->name,

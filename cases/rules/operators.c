@@ -79,6 +79,15 @@ static bool has_unknown(const oc_term *term)
     return term->kind == OC_TERM_UNKNOWN;
 }
 
+/* A list with a domain in it is a domain of lists, and no collection to look through. */
+static bool is_plain_list(const oc_term *term)
+{
+    for (int i = 0; term->kind == OC_TERM_LIST && i < term->count; i++)
+        if (term->items[i]->kind > OC_TERM_OUTPUT)
+            return false;
+    return term->kind == OC_TERM_LIST;
+}
+
 const oc_term *oc_operate(oc_evaluation *e, oc_sign sign, const oc_term *a, const oc_term *b)
 {
     if (sign == OC_SIGN_UNION)
@@ -86,8 +95,7 @@ const oc_term *oc_operate(oc_evaluation *e, oc_sign sign, const oc_term *a, cons
     if (a->kind == OC_TERM_UNKNOWN || b->kind == OC_TERM_UNKNOWN)
         return &oc_unknown;
     if (sign == OC_SIGN_IN)
-        return oc_term_bool(b->kind == OC_TERM_LIST ? oc_list_has(b, a)
-                                                    : oc_domain_allows(e, b, a));
+        return oc_term_bool(is_plain_list(b) ? oc_list_has(b, a) : oc_domain_allows(e, b, a));
     if (sign == OC_SIGN_EQUAL || sign == OC_SIGN_UNEQUAL) {
         if (has_unknown(a) || has_unknown(b))
             return &oc_unknown;

@@ -96,9 +96,15 @@ static oc_node *parse_brackets(oc_tokens *tokens)
 
 static const oc_term *named_constant(oc_arena *arena, const char *name)
 {
-    static const char *const torch_constants[] = {"contiguous_format", "preserve_format",
-                                                  "channels_last",     "channels_last_3d",
-                                                  "strided",           NULL};
+    static const char *const torch_constants[] = {"contiguous_format",
+                                                  "preserve_format",
+                                                  "channels_last",
+                                                  "channels_last_3d",
+                                                  "strided",
+                                                  "qint8",
+                                                  "quint8",
+                                                  "qint32",
+                                                  NULL};
     const struct {
         const char *name;
         const oc_term *term;

@@ -18,6 +18,7 @@ typedef struct {
     const oc_rule *rule;
     int *parameter_of; /* for each clause, the parameter that it governs, or -1 */
     bool is_in_place, is_copy, is_foreach;
+    bool may_be_loose; /* the rule says of some output that its values are not unique */
 } oc_op_rule;
 
 typedef struct oc_rulebook oc_rulebook;

@@ -50,12 +50,35 @@ static void note(oc_ruling *ruling, oc_validity validity, const char *reason)
     ruling->reason = reason;
 }
 
+const char *oc_output_uniqueness(const oc_term *output)
+{
+    const oc_term *values = output->items[OC_OUTPUT_VALUES];
+    if (values->kind == OC_TERM_TEXT)
+        return values->text;
+    return values->kind == OC_TERM_NONE ? "exact" : "unspecified";
+}
+
+bool oc_ruling_refuses(const oc_ruling *ruling)
+{
+    return ruling->validity == OC_INVALID || ruling->validity == OC_INVALID_VALUES;
+}
+
+static bool is_loose(const oc_term *result)
+{
+    for (int i = 0; result->kind == OC_TERM_LIST && i < result->count; i++)
+        if (is_loose(result->items[i]))
+            return true;
+    return result->kind == OC_TERM_OUTPUT && !g_str_equal(oc_output_uniqueness(result), "exact");
+}
+
 static const oc_term *rule_on_call(const court *t, const oc_value *call, const char *device)
 {
     oc_arena *arena = t->ruling->arena;
     const oc_op_rule *fitted = t->book ? oc_rulebook_find(t->book, call->text) : NULL;
     int count = fitted ? fitted->op->parameter_count : 0;
     oc_value **bound = oc_arena_array(arena, oc_value *, count);
+    t->ruling->has_loose_step |= t->ruling->has_loose_result;
+    t->ruling->has_loose_result = false;
     if (!fitted || !oc_call_bind(fitted->op, call, bound, NULL)) {
         note(t->ruling, OC_UNDECIDED, NULL);
         return &oc_unknown;
@@ -72,6 +95,12 @@ static const oc_term *rule_on_call(const court *t, const oc_value *call, const c
     const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
     note(t->ruling, e.validity, e.reason);
     t->ruling->depends_on_device |= e.read_device;
+    /* A rule that gave up might have called the result loose. */
+    bool is_unsure = (!returns || returns->kind == OC_TERM_UNKNOWN) && fitted->may_be_loose;
+    t->ruling->has_loose_result = returns && is_loose(returns);
+    t->ruling->has_loose_step |= is_unsure;
+    if (fitted->op->return_count == 0) /* it writes its results into arguments */
+        return &oc_unknown;
     return returns ? returns : &oc_unknown;
 }
 

@@ -8,6 +8,8 @@ typedef struct {
     oc_validity validity;
     const char *reason; /* "FILE:LINE: ..." unless the case is valid or has no rule */
     bool depends_on_device;
+    /* Whether the last call, or one before it, has an output whose values are not unique. */
+    bool has_loose_result, has_loose_step;
     /* A list with a term for each return: an output, None, unknown, or a list of those. Empty where
      * nothing is known. */
     const oc_term *returns;
@@ -21,3 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_ruling, oc_ruling_free)
 
 /* The `index`th leaf of return `slot` if the rule knows it to be a tensor, else NULL. */
 const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index);
+/* Its `values`: "exact", "unspecified", "any_order" or "magnitude". */
+const char *oc_output_uniqueness(const oc_term *output);
+
+/* Whether the rules call the case invalid, for its metadata or for its values. */
+bool oc_ruling_refuses(const oc_ruling *ruling);

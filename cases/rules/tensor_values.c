@@ -124,7 +124,8 @@ void oc_tensor_draw_values(oc_evaluation *e, oc_tensor *tensor, const oc_term *d
         set_listed_values(e, tensor, draw_matrices(e, &tensor->layout, domain->text));
     } else if (oc_domain_has_lists(domain)) {
         set_listed_values(e, tensor, oc_domain_draw(e, domain));
-    } else if (numel == 1 || numel > MOST_DRAWN_ELEMENTS || oc_dice_percent(e->drawing->dice, 20)) {
+    } else if (numel == 1 || oc_layout_may_overlap(&tensor->layout) ||
+               numel > MOST_DRAWN_ELEMENTS || oc_dice_percent(e->drawing->dice, 20)) {
         if (!(tensor->fill = draw_element(e, domain, tensor->dtype)))
             oc_halt(e, OC_INVALID, "no value fits the dtype");
     } else {

@@ -2,21 +2,24 @@
 #include "harness/commands.h"
 #include "harness/operand.h"
 #include "harness/workers/confirm.h"
+#include "oracles/dynamic/trace.h"
 #include "oracles/rule_oracle.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 
 static void print_row(FILE *stream, const char *label, const char *text)
 {
-    fprintf(stream, "  %-30s ", label);
+    fprintf(stream, "  %-32s ", label);
     oc_terminal_print_text(stream, text);
     fputc('\n', stream);
 }
 
-static char *label_of(oc_target target, bool python_dispatcher)
+static char *label_of(oc_target target, bool is_alternate)
 {
+    const char *alternative =
+        target.lane == OC_LANE_DECOMP ? ", Inductor's" : ", Python dispatcher";
     return g_strdup_printf("%s@%s%s", oc_lane_names[target.lane], target.device,
-                           python_dispatcher ? ", Python dispatcher" : "");
+                           is_alternate ? alternative : "");
 }
 
 static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer *observer)
@@ -27,14 +30,17 @@ static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer
 
     g_autoptr(GArray) requests = g_array_new(false, false, sizeof(oc_request));
     g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    oc_trial_list_first_requests(&subject->plan, c, requests);
+    oc_trial_list_requests(&subject->plan, c, observer, requests);
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
-        char *label = label_of(request->target, request->python_dispatcher);
+        char *label = label_of(request->target, request->is_alternate);
         if (!g_hash_table_add(shown, label))
             continue;
-        g_autofree char *seen = oc_observation_print(observer->observe(observer, request));
-        print_row(stdout, label, seen);
+        const oc_observation *observation = observer->observe(observer, request);
+        const json_t *decomposed = oc_observation_fact(observation, "decomposed");
+        g_autofree char *seen = oc_trace_print(observation);
+        if (!decomposed || json_integer_value(decomposed) > 0)
+            print_row(stdout, label, seen);
     }
     g_autoptr(oc_ruling) ruling = oc_rule_on(subject->rules, c, 0, "cpu");
     g_autofree char *ruled = oc_ruling_print(ruling);
@@ -63,6 +69,16 @@ static void print_verdict(const oc_verdict *verdict)
         puts(verdict->was_compared ? "No finding." : "Nothing could be compared.");
 }
 
+/* Every finding counts here, whatever its contract, but for a bound that only tunes a kernel. */
+static void drop_tuning_thresholds(GPtrArray *findings)
+{
+    for (guint i = findings->len; !oc_options.all && i-- > 0;) {
+        const oc_finding *finding = findings->pdata[i];
+        if (finding->kind == OC_KIND_GUARD_LEAK && finding->contract == OC_CONTRACT_OUT)
+            g_ptr_array_remove_index(findings, i);
+    }
+}
+
 static oc_exit check(char **operands, GError **error)
 {
     g_autoptr(oc_operand) operand = oc_operand_read(operands[0], error);
@@ -71,6 +87,8 @@ static oc_exit check(char **operands, GError **error)
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
     g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &subject->plan, operand->c, error);
+    if (verdict)
+        drop_tuning_thresholds(verdict->findings);
     if (!verdict || !oc_confirm(subject->template, &subject->plan, operand->c, verdict, error))
         return OC_EXIT_BY_ERROR;
 
@@ -91,6 +109,6 @@ const oc_command oc_check_command = {
     .examples = "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
                 "  opconform check oc-1f0c9a27d4 --python ~/nightly/bin/python\n",
     .options = (const GOptionEntry *const[]){oc_lane_options, oc_settings_options, oc_db_option,
-                                             oc_run_option, oc_json_option, NULL},
+                                             oc_run_option, oc_all_option, oc_json_option, NULL},
     .run = check,
 };

@@ -3,7 +3,7 @@
 enum { BATCH_US = 20000, FIRST_BATCH = 2 };
 
 typedef struct {
-    int64_t next_index;
+    int64_t next_index, end_index;
     int64_t spent_us; /* including the estimates of batches that are still running */
     int64_t case_us;  /* as last measured, or 0 */
     guint32 tie_break;
@@ -13,7 +13,7 @@ typedef struct {
 struct oc_schedule {
     GMutex lock;
     source *sources;
-    int64_t cases_each;
+    int fixed_batch;
     GSequence *queue;
 };
 
@@ -31,10 +31,10 @@ oc_schedule *oc_schedule_new(int sources, int64_t cases_each, int64_t seed)
     oc_schedule *schedule = g_new0(oc_schedule, 1);
     g_mutex_init(&schedule->lock);
     schedule->sources = g_new0(source, sources);
-    schedule->cases_each = cases_each;
     schedule->queue = g_sequence_new(NULL);
     g_autoptr(GRand) order = g_rand_new_with_seed((guint32)seed);
     for (source *s = schedule->sources; s < schedule->sources + sources; s++) {
+        s->end_index = cases_each;
         s->tie_break = g_rand_int(order);
         s->place = g_sequence_insert_sorted(schedule->queue, s, compare_sources, NULL);
     }
@@ -58,6 +58,23 @@ static void add_time(source *s, int64_t microseconds)
         g_sequence_sort_changed(s->place, compare_sources, NULL);
 }
 
+void oc_schedule_limit(oc_schedule *schedule, int source_index, int64_t cases)
+{
+    schedule->sources[source_index].end_index = cases;
+    if (cases == 0)
+        oc_schedule_retire(schedule, source_index);
+}
+
+void oc_schedule_delay(oc_schedule *schedule, int source_index, int rank)
+{
+    add_time(&schedule->sources[source_index], rank);
+}
+
+void oc_schedule_fix_batch(oc_schedule *schedule, int cases)
+{
+    schedule->fixed_batch = cases;
+}
+
 bool oc_schedule_take(oc_schedule *schedule, oc_batch *batch)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&schedule->lock);
@@ -65,11 +82,12 @@ bool oc_schedule_take(oc_schedule *schedule, oc_batch *batch)
         return false;
     source *s = g_sequence_get(g_sequence_get_begin_iter(schedule->queue));
     int64_t count = s->case_us ? CLAMP(BATCH_US / s->case_us, 1, OC_LARGEST_BATCH) : FIRST_BATCH;
-    count = MIN(count, schedule->cases_each - s->next_index);
+    count =
+        MIN(schedule->fixed_batch ? schedule->fixed_batch : count, s->end_index - s->next_index);
     *batch = (oc_batch){(int)(s - schedule->sources), s->next_index, (int)count,
                         s->case_us ? s->case_us * count : BATCH_US};
     s->next_index += count;
-    if (s->next_index == schedule->cases_each)
+    if (s->next_index == s->end_index)
         g_clear_pointer(&s->place, g_sequence_remove);
     add_time(s, batch->estimate_us);
     return true;

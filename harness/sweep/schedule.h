@@ -24,6 +24,13 @@ oc_schedule *oc_schedule_new(int sources, int64_t cases_each, int64_t seed);
 void oc_schedule_free(oc_schedule *schedule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_schedule, oc_schedule_free)
 
+/* These three are for before the first batch is taken. */
+void oc_schedule_limit(oc_schedule *schedule, int source, int64_t cases);
+/* Puts the source behind those with a lower rank in the first round. */
+void oc_schedule_delay(oc_schedule *schedule, int source, int rank);
+/* Batches are otherwise sized by how long cases take. */
+void oc_schedule_fix_batch(oc_schedule *schedule, int cases);
+
 /* False once all work is handed out. */
 bool oc_schedule_take(oc_schedule *schedule, oc_batch *batch);
 void oc_schedule_charge(oc_schedule *schedule, const oc_batch *batch, int64_t elapsed_us);

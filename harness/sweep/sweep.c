@@ -2,28 +2,41 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
-#include "cases/generate/generator.h"
+#include "harness/sweep/agenda.h"
 #include "harness/sweep/progress.h"
-#include "harness/sweep/schedule.h"
 #include "harness/workers/confirm.h"
 #include "harness/workers/stop.h"
+#include "harness/workers/toolchain.h"
 
-enum { TICK_US = 250000, TICKS_PER_SAVE = 4 };
+enum { TICK_US = 250000, TICKS_PER_SAVE = 4, TICKS_PER_PRUNING = 2400 };
 
 typedef struct {
     const oc_sweep *sweep;
-    oc_schedule *schedule;
+    oc_agenda *agenda;
+    const oc_partners *partners;
     oc_tally *tally;
     GAsyncQueue *ended; /* each thread puts an item here as it ends */
 } crew;
 
-static oc_case *make_case(const oc_sweep *sweep, int source, int64_t index, const char **rule_fault)
+typedef struct {
+    oc_case *c;
+    const oc_op *op;
+    const char *rule_fault;
+} task;
+
+static task make_task(const crew *shared, oc_flavour flavour, int source, int64_t index)
 {
-    *rule_fault = NULL;
-    if (sweep->cases)
-        return oc_case_copy(((const oc_listed_case *)sweep->cases->pdata[index])->c);
-    oc_generator generator = {sweep->subject->rules, sweep->seed, .seeds = sweep->seeds};
-    return oc_generate(&generator, sweep->ops->pdata[source], index, rule_fault);
+    const oc_sweep *sweep = shared->sweep;
+    const oc_subject *subject = sweep->subject;
+    if (sweep->cases) {
+        const oc_case *c = ((const oc_listed_case *)sweep->cases->pdata[index])->c;
+        return (task){oc_case_copy(c), oc_catalog_find(subject->catalog, oc_case_op(c))};
+    }
+    oc_generator generator = {subject->rules, sweep->seed,      sweep->seeds,
+                              flavour,        subject->catalog, shared->partners};
+    task made = {.op = sweep->ops->pdata[source]};
+    made.c = oc_generate(&generator, made.op, index, &made.rule_fault);
+    return made;
 }
 
 static void retire_op(crew *shared, int source)
@@ -33,44 +46,65 @@ static void retire_op(crew *shared, int source)
                           "cases cannot spell one of its arguments",
                           (char *)op->schema};
     oc_tally_add_skip(shared->tally, op, &skipped);
-    oc_schedule_retire(shared->schedule, source);
+    oc_agenda_retire(shared->agenda, source);
 }
 
-static bool run_case(crew *shared, oc_worker *worker, const oc_case *c, const char *rule_fault,
+/* A generated chain may trip over a call that only feeds or follows the operator under test. Unless
+ * that one was asked for too, or reads what the operator wrote, it is not this run's business. */
+static void drop_strangers(const oc_sweep *sweep, const task *done, GPtrArray *findings)
+{
+    bool writes = false;
+    for (int p = 0; p < done->op->parameter_count; p++)
+        writes |= done->op->parameters[p].is_written;
+    for (guint i = findings->len; !sweep->cases && i-- > 0;) {
+        const oc_finding *finding = findings->pdata[i];
+        const oc_op *op = oc_catalog_find(sweep->subject->catalog, finding->op);
+        bool reads_write = writes && g_str_equal(finding->op, oc_case_op(done->c));
+        if (op != done->op && !reads_write && !g_ptr_array_find((GPtrArray *)sweep->ops, op, NULL))
+            g_ptr_array_remove_index(findings, i);
+    }
+}
+
+static bool run_task(crew *shared, oc_worker *worker, const oc_plan *plan, const task *next,
                      GError **error)
 {
-    const oc_subject *subject = shared->sweep->subject;
-    g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &subject->plan, c, error);
+    g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, plan, next->c, error);
     if (!verdict)
         return false;
-    if (rule_fault) {
+    if (next->rule_fault) {
         g_clear_pointer(&verdict->rule.example, g_free);
         verdict->rule =
-            (oc_rule_record){.fault = OC_RULE_HAS_ERROR, .example = g_strdup(rule_fault)};
+            (oc_rule_record){.fault = OC_RULE_HAS_ERROR, .example = g_strdup(next->rule_fault)};
     }
+    drop_strangers(shared->sweep, next, verdict->findings);
     oc_tally_sift(shared->tally, verdict);
-    if (!oc_confirm(subject->template, &subject->plan, c, verdict, error))
+    if (!oc_confirm(shared->sweep->subject->template, plan, next->c, verdict, error))
         return false;
-    oc_tally_add(shared->tally, oc_catalog_find(subject->catalog, oc_case_op(c)), verdict);
+    oc_tally_add(shared->tally, next->op, verdict);
     return true;
 }
 
-static bool run_batch(crew *shared, oc_worker *worker, const oc_batch *batch, GError **error)
+static bool run_assignment(crew *shared, oc_worker *worker, const oc_assignment *assignment,
+                           GError **error)
 {
+    task tasks[OC_LARGEST_BATCH];
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
-    const char *rule_faults[OC_LARGEST_BATCH];
-    for (int i = 0; i < batch->count; i++) {
-        oc_case *c = make_case(shared->sweep, batch->source, batch->first + i, &rule_faults[i]);
-        if (!c) {
-            retire_op(shared, batch->source);
-            break;
+    for (const oc_batch *batch = assignment->batches;
+         batch < assignment->batches + assignment->count; batch++)
+        for (int i = 0; i < batch->count; i++) {
+            tasks[cases->len] =
+                make_task(shared, assignment->flavour, batch->source, batch->first + i);
+            if (!tasks[cases->len].c) {
+                retire_op(shared, batch->source);
+                break;
+            }
+            g_ptr_array_add(cases, tasks[cases->len].c);
         }
-        g_ptr_array_add(cases, c);
-    }
-    oc_worker_prefetch(worker, &shared->sweep->subject->plan, (const oc_case *const *)cases->pdata,
-                       (int)cases->len);
+    oc_plan plan = shared->sweep->subject->plan;
+    plan.leading_lanes = assignment->leading_lanes;
+    oc_worker_prefetch(worker, &plan, (const oc_case *const *)cases->pdata, (int)cases->len);
     for (guint i = 0; i < cases->len; i++)
-        if (!run_case(shared, worker, cases->pdata[i], rule_faults[i], error))
+        if (!run_task(shared, worker, &plan, &tasks[i], error))
             return false;
     oc_worker_forget(worker);
     return true;
@@ -81,15 +115,18 @@ static void *work(void *data)
 {
     crew *shared = data;
     GError *error = NULL;
-    oc_worker *worker = oc_worker_new(shared->sweep->subject->template, 1);
-    oc_batch batch;
-    while (!oc_stop_was_requested() && oc_schedule_take(shared->schedule, &batch)) {
+    /* A compiler takes seconds to warm up, so it gets a process that cheap cases cannot crash. */
+    oc_worker *workers[] = {oc_worker_new(shared->sweep->subject->template, 1),
+                            oc_worker_new(shared->sweep->subject->template, 1)};
+    oc_assignment assignment;
+    while (!oc_stop_was_requested() && oc_agenda_take(shared->agenda, &assignment)) {
         gint64 start = g_get_monotonic_time();
-        if (!run_batch(shared, worker, &batch, &error))
+        if (!run_assignment(shared, workers[assignment.compiles], &assignment, &error))
             oc_stop_request();
-        oc_schedule_charge(shared->schedule, &batch, g_get_monotonic_time() - start);
+        oc_agenda_charge(shared->agenda, &assignment, g_get_monotonic_time() - start);
     }
-    oc_worker_free(worker);
+    oc_worker_free(workers[0]);
+    oc_worker_free(workers[1]);
     g_async_queue_push(shared->ended, shared);
     return error;
 }
@@ -104,6 +141,7 @@ static void supervise(crew *shared, oc_store *store, int64_t run, GError **error
 {
     const oc_sweep *sweep = shared->sweep;
     oc_progress progress = {sweep->time_limit_s, total_cases(sweep)};
+    g_autofree char *cache = oc_compiler_cache_path();
     g_autoptr(GTimer) timer = g_timer_new();
     for (int working = sweep->jobs, tick = 1; working > 0; tick++) {
         working -= g_async_queue_timeout_pop(shared->ended, TICK_US) != NULL;
@@ -113,17 +151,11 @@ static void supervise(crew *shared, oc_store *store, int64_t run, GError **error
         bool is_due = tick % TICKS_PER_SAVE == 0 || working == 0;
         if (is_due && !*error && !oc_tally_save(shared->tally, store, run, error))
             oc_stop_request();
+        if (cache && tick % TICKS_PER_PRUNING == 1)
+            oc_compiler_cache_prune(cache, OC_COMPILER_CACHE_BYTES);
         oc_progress_show(&progress, elapsed_s, oc_tally_totals(shared->tally));
     }
     oc_progress_end();
-}
-
-static oc_schedule *make_schedule(const oc_sweep *sweep)
-{
-    if (sweep->cases)
-        return oc_schedule_new(1, sweep->cases->len, sweep->seed);
-    return oc_schedule_new((int)sweep->ops->len, sweep->count ? sweep->count : INT64_MAX,
-                           sweep->seed);
 }
 
 static void list_ops(const oc_sweep *sweep, oc_tally *tally)
@@ -142,10 +174,12 @@ static void list_ops(const oc_sweep *sweep, oc_tally *tally)
 bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, int64_t run, oc_totals *totals,
                   GError **error)
 {
-    g_autoptr(oc_schedule) schedule = make_schedule(sweep);
+    g_autoptr(oc_agenda) agenda = oc_agenda_new(sweep);
+    g_autoptr(oc_partners) partners =
+        oc_partners_new(sweep->subject->catalog, sweep->subject->rules, sweep->ops);
     g_autoptr(oc_tally) tally = oc_tally_new();
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
-    crew shared = {sweep, schedule, tally, ended};
+    crew shared = {sweep, agenda, partners, tally, ended};
     list_ops(sweep, tally);
 
     g_autofree GThread **threads = g_new(GThread *, sweep->jobs);

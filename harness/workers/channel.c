@@ -113,7 +113,7 @@ char *oc_channel_stderr_tail(oc_channel *channel)
 }
 
 /* False where more bytes are needed. */
-static bool take_message(oc_channel *channel, json_t **message)
+static bool take_message(oc_channel *channel, json_t **message, GBytes **raw)
 {
     GByteArray *received = channel->received;
     header lengths;
@@ -127,6 +127,8 @@ static bool take_message(oc_channel *channel, json_t **message)
         return false;
     *message =
         json_loadb((const char *)received->data + sizeof lengths, lengths.text_bytes, 0, NULL);
+    if (raw)
+        *raw = g_bytes_new(received->data + total - lengths.raw_bytes, lengths.raw_bytes);
     g_byte_array_remove_range(received, 0, (guint)total);
     return true;
 }
@@ -141,11 +143,11 @@ static bool read_socket(oc_channel *channel)
 }
 
 oc_channel_event oc_channel_receive(oc_channel *channel, double timeout_s, bool may_stop,
-                                    json_t **message)
+                                    json_t **message, GBytes **raw)
 {
     gint64 deadline = g_get_monotonic_time() + (gint64)(timeout_s * G_USEC_PER_SEC);
     *message = NULL;
-    while (!take_message(channel, message)) {
+    while (!take_message(channel, message, raw)) {
         enum { SOCKET, STDERR, PROCESS, STOP, WATCHED };
         struct pollfd watched[WATCHED] = {
             [SOCKET] = {channel->socket, POLLIN},

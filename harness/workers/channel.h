@@ -25,9 +25,10 @@ void oc_channel_free(oc_channel *channel);
 /* `passed` is NULL, or the ends of another channel. A dead child shows at the next receive. */
 void oc_channel_send(oc_channel *channel, const char *text, const int passed[OC_CHILD_ENDS]);
 
-/* Sets `*message`, which the caller releases. Gives up early on a stop only if `may_stop`. */
+/* Sets `*message` and, unless it is NULL, `*raw`, which the caller releases. Gives up early on a
+ * stop only if `may_stop`. */
 oc_channel_event oc_channel_receive(oc_channel *channel, double timeout_s, bool may_stop,
-                                    json_t **message);
+                                    json_t **message, GBytes **raw);
 
 /* Makes a receive end when this process dies, even if its children keep the socket open. */
 void oc_channel_watch(oc_channel *channel, int pid);

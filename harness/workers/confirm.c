@@ -48,6 +48,7 @@ static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, cons
     g_autoptr(GArray) targets = list_targets(plan, findings);
     oc_plan narrowed = *plan;
     narrowed.targets = targets;
+    narrowed.leading_lanes = 0;
     /* Forks share their heap layout, on which a wild access may depend. */
     g_autoptr(oc_template) fresh = NULL;
     if (has_crash(findings)) {
@@ -63,11 +64,17 @@ static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, cons
     return oc_worker_judge(worker, &narrowed, c, error);
 }
 
+static oc_lane lane_of(const oc_finding *finding)
+{
+    return (oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);
+}
+
 static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
 {
-    oc_target target = {(oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane),
-                        g_intern_string(finding->device)};
-    oc_verdict_skip(verdict, target, "the worker died, but not in a fresh process",
+    oc_target target = {lane_of(finding), g_intern_string(finding->device)};
+    oc_verdict_skip(verdict, target,
+                    is_death(finding) ? "the worker died, but not in a fresh process"
+                                      : "a mismatch, but not when compiled alone",
                     g_strjoin("\n", finding->observed, finding->detail, NULL));
     g_ptr_array_remove(verdict->findings, finding);
 }
@@ -95,7 +102,7 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
         }
     }
     for (guint i = 0; i < unseen->len; i++)
-        if (is_death(unseen->pdata[i]))
+        if (is_death(unseen->pdata[i]) || oc_lane_compiles(lane_of(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
     return true;
 }

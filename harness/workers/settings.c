@@ -7,7 +7,7 @@ enum { NOT_GIVEN = G_MININT };
 
 static struct {
     char *python;
-    char **load, **rules;
+    char **load, **rules, **config;
     int threads, memory_mib;
     double timeout_s;
 } given = {.threads = NOT_GIVEN, .memory_mib = NOT_GIVEN, .timeout_s = NOT_GIVEN};
@@ -19,6 +19,8 @@ const GOptionEntry oc_settings_options[] = {
      "Import this first, to register custom operators; may be repeated", "MODULE_OR_FILE"},
     {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.rules,
      "Add the operator rules in this file; may be repeated", "FILE"},
+    {"config", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.config,
+     "Set a flag of inductor, dynamo or functorch; may be repeated", "inductor.KEY=VALUE"},
     {"threads", 0, 0, G_OPTION_ARG_INT, &given.threads, "Threads in each worker (default: 1)", "N"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.timeout_s,
      "Call a case hung after this long in one lane (default: 5)", "SECONDS"},
@@ -70,6 +72,34 @@ static bool set_rule_files(json_t *stored, GError **error)
     return true;
 }
 
+/* A value is a Python or JSON literal, or else a string. */
+static json_t *parse_config_value(const char *text)
+{
+    if (g_str_equal(text, "True") || g_str_equal(text, "False"))
+        return json_boolean(*text == 'T');
+    json_t *value =
+        g_str_equal(text, "None") ? json_null() : json_loads(text, JSON_DECODE_ANY, NULL);
+    return value ? value : json_string(text);
+}
+
+static bool set_config(json_t *stored, GError **error)
+{
+    if (!json_is_object(json_object_get(stored, "config")))
+        json_object_set_new(stored, "config", json_object());
+    for (char **setting = given.config; *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        if (!g_regex_match_simple("^(inductor|dynamo|functorch)(\\.\\w+)+=", *setting, G_REGEX_RAW,
+                                  0) ||
+            json_object_set_new(json_object_get(stored, "config"), parts[0],
+                                parse_config_value(parts[1])) != 0)
+            return oc_fail(
+                error, OC_ERROR_INPUT,
+                "--config %s: expected inductor.KEY=VALUE, dynamo.KEY=VALUE or functorch.KEY=VALUE",
+                *setting);
+    }
+    return true;
+}
+
 static bool set_number(json_t *stored, const char *key, const char *option, double number,
                        double most, GError **error)
 {
@@ -113,7 +143,8 @@ oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
                  set_number(stored, "timeout_s", "--timeout", given.timeout_s, 86400, error) &&
                  set_number(stored, "memory_mib", "--memory", given.memory_mib, 1 << 24, error) &&
                  (!given.load || set_loaded_modules(stored, error)) &&
-                 (!given.rules || set_rule_files(stored, error));
+                 (!given.rules || set_rule_files(stored, error)) &&
+                 (!given.config || set_config(stored, error));
     return sound ? g_steal_pointer(&settings) : NULL;
 }
 

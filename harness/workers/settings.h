@@ -8,11 +8,11 @@
 
 typedef struct {
     char *python;
-    json_t
-        *stored; /* threads, timeout_s, memory_mib, load, rules, environment and cpu_capability */
+    json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment and
+                       cpu_capability */
 } oc_settings;
 
-/* --python, --load, --rules, --threads, --timeout and --memory. */
+/* --python, --load, --rules, --config, --threads, --timeout and --memory. */
 extern const GOptionEntry oc_settings_options[];
 
 /* `option` unless it is NULL, else $OPCONFORM_PYTHON, else python3. */

@@ -1,7 +1,7 @@
 #include "harness/workers/template.h"
 
 #include "harness/data.h"
-#include "oracles/lane.h"
+#include "harness/workers/toolchain.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -85,7 +85,7 @@ static json_t *ask(oc_template *template, json_t *question, const int *passed, G
     oc_channel_send(template->channel, text, passed);
     json_t *answer;
     oc_channel_event event =
-        oc_channel_receive(template->channel, ANSWER_TIMEOUT_S, !template->facts, &answer);
+        oc_channel_receive(template->channel, ANSWER_TIMEOUT_S, !template->facts, &answer, NULL);
     if (event != OC_CHANNEL_RECEIVED)
         report_silence(template, event, error);
     return answer;
@@ -100,9 +100,15 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     json_t *greeting = json_deep_copy(template->settings->stored);
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "scratch", json_string(template->scratch));
+    g_autofree char *cache = oc_compiler_cache_path();
+    json_object_set_new(greeting, "compiler_cache", json_string(cache ? cache : template->scratch));
     template->facts = ask(template, greeting, NULL, error);
     if (!template->facts)
         return false;
+    const char *key = oc_template_fact(template, "unknown_key");
+    if (key)
+        return oc_fail(error, OC_ERROR_INPUT, "--config %s: PyTorch %s has no such setting", key,
+                       oc_template_fact(template, "torch_version"));
     const char *module = oc_template_fact(template, "unimportable");
     if (!module)
         return true;

@@ -13,7 +13,8 @@ void oc_worker_free(oc_worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_worker, oc_worker_free)
 
 oc_observer *oc_worker_observer(oc_worker *worker);
-/* Runs, as one batch, the first requests of the trials of these cases. */
+/* Runs, in batches, what the trials of these cases are sure to ask for. Compiled cases share a
+ * graph. */
 void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *const *cases,
                         int count);
 /* NULL with no error set where the run was stopped. */

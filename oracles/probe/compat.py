@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import hashlib
 import importlib
+import os
+import sys
+import tempfile
 from typing import Any
 
 import torch
@@ -12,14 +17,63 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 if tuple(int(part) for part in torch.__version__.split(".")[:2]) < (2, 1):
     raise ImportError(f"PyTorch {torch.__version__} is older than 2.1")
 
-# What the first fake call would import, in every worker again.
-_LAZY_MODULES = (
+# What the first case of a lane would import, in every worker again.
+_TRACING = (
     "torch._dynamo",
     "torch._decomp.decompositions_for_jvp",
     "torch.fx.experimental.symbolic_shapes",
     "torch.nested._internal.nested_tensor",
     "torch._custom_op.impl",
 )
+_DYNAMIC = (*_TRACING, "sympy.assumptions.wrapper", "sympy.tensor.tensor", "sympy.sets.setexpr")
+_COMPILING = (*_DYNAMIC, "torch._dynamo.backends.debugging", "torch._functorch.aot_autograd")
+_LAZY_MODULES = {
+    "eager": (),
+    "fake": _TRACING,
+    "symbolic": _DYNAMIC,
+    "unbacked": _DYNAMIC,
+    "decomp": (*_TRACING, "torch._inductor.decomposition"),
+    "aot": _COMPILING,
+    "inductor": (*_COMPILING, "torch._inductor.compile_fx", "torch._inductor.codegen.cpp"),
+}
+_CONFIG_MODULES = {
+    "inductor": "torch._inductor.config",
+    "dynamo": "torch._dynamo.config",
+    "functorch": "torch._functorch.config",
+}
+# No verdict may come from a cache of graphs or from a quiet fall back to eager.
+_COMPILER_SETTINGS = {
+    "dynamo.capture_dynamic_output_shape_ops": True,
+    "dynamo.capture_scalar_outputs": True,
+    "dynamo.suppress_errors": False,
+    "dynamo.fake_tensor_cache_enabled": False,
+    "dynamo.automatic_dynamic_local_pgo": False,
+    "functorch.enable_autograd_cache": False,
+    "inductor.fx_graph_cache": False,
+    "inductor.compile_threads": 1,
+}
+# These files stand between an operator's own code and the guard or the error that it causes.
+_MACHINERY = (
+    "symbolic_shapes.py",
+    "sym_node.py",
+    "recording.py",
+    "torch/__init__.py",
+    "torch/_ops.py",
+    "_stats.py",
+    "_traceback.py",
+)
+
+
+def _module(name: str) -> Any:
+    return importlib.import_module(name)
+
+
+def sympy() -> Any:
+    return _module("sympy")
+
+
+def _shapes() -> Any:
+    return _module("torch.fx.experimental.symbolic_shapes")
 
 
 def describe_build() -> dict[str, str]:
@@ -30,10 +84,43 @@ def describe_build() -> dict[str, str]:
     }
 
 
-def import_lazy_modules() -> None:
-    for name in _LAZY_MODULES:
+def prepare_environment(cache_root: str) -> None:
+    """Gives the compiler a cache that no other build of PyTorch uses."""
+    binary = os.stat(torch._C.__file__)
+    build = f"{torch.__file__} {torch.version.git_version} {binary.st_mtime_ns}"
+    cache = os.path.join(cache_root, hashlib.sha256(build.encode()).hexdigest()[:16])
+    os.makedirs(cache, exist_ok=True)
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
+    tempfile.tempdir = cache  # where precompiled headers go, whatever the variable says
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    # Some conda builds cannot compile a kernel unless their environment looks activated.
+    if os.path.isdir(os.path.join(sys.prefix, "conda-meta")):
+        os.environ["CONDA_PREFIX"] = sys.prefix
+
+
+def import_lazy_modules(lanes: list[str]) -> None:
+    for name in dict.fromkeys(name for lane in lanes for name in _LAZY_MODULES[lane]):
         with contextlib.suppress(ImportError):
-            importlib.import_module(name)
+            _module(name)
+    if "aot" in lanes or "inductor" in lanes:
+        for key, value in _COMPILER_SETTINGS.items():
+            with contextlib.suppress(AttributeError):
+                set_config(key, value)
+
+
+def warm_inductor() -> None:
+    """Does once what the first compilation of each worker would; a failure shows again there."""
+    for name in ("torch._inductor.cpu_vec_isa", "torch._inductor.codecache"):
+        with contextlib.suppress(Exception):
+            _module(name).pick_vec_isa()
+
+
+def set_config(key: str, value: object) -> None:
+    """Raises AttributeError for a key that this release lacks."""
+    component, *path, name = key.split(".")
+    owner = functools.reduce(getattr, path, _module(_CONFIG_MODULES[component]))
+    getattr(owner, name)
+    setattr(owner, name, value)
 
 
 def new_fake_mode(shape_env: Any = None) -> Any:
@@ -42,3 +129,88 @@ def new_fake_mode(shape_env: Any = None) -> Any:
     # The cache is shared by the process and ignores the dispatcher, so it ties a case to others.
     mode.cache_enabled = False
     return mode
+
+
+def is_machinery(filename: str) -> bool:
+    return filename.endswith(_MACHINERY) or filename.startswith(os.path.dirname(__file__))
+
+
+@functools.lru_cache(maxsize=None)
+def _questioning_shape_env() -> Any:
+    class QuestioningShapeEnv(_shapes().ShapeEnv):
+        """Keeps the last data-dependent question, which older errors hold only as text."""
+
+        question = None
+
+        def _make_data_dependent_error(self, expression: Any, *args: Any, **kwargs: Any) -> Any:
+            self.question = expression
+            return super()._make_data_dependent_error(expression, *args, **kwargs)
+
+    return QuestioningShapeEnv
+
+
+def new_shape_env() -> Any:
+    return _questioning_shape_env()()
+
+
+def new_symbol(env: Any, name: str, value: int, is_size: bool) -> Any:
+    source = _module("torch._dynamo.source").LocalSource(name)
+    create = env.create_symbol if is_size else env.create_unspecified_symbol
+    return env.create_symintnode(create(value, source, _shapes().DimDynamic.DYNAMIC), hint=value)
+
+
+def new_unbacked_symbol(env: Any, is_size: bool) -> Any:
+    symbol = env.create_unbacked_symint()
+    getattr(env, "pending_fresh_unbacked_symbols", []).clear()
+    if is_size:
+        _shapes()._constrain_range_for_size(symbol)
+    return symbol
+
+
+def guard_place(guard: Any) -> tuple[str, int] | None:
+    """The line that made a guard, where the release records it."""
+    if hasattr(guard, "sloc"):
+        frames = [guard.sloc.framework_loc]
+    else:
+        frames = guard.stack.summary() if hasattr(guard.stack, "summary") else []
+    for frame in reversed(frames):
+        if hasattr(frame, "filename") and not is_machinery(frame.filename):
+            return frame.filename, frame.lineno
+    return None
+
+
+def make_fx(function: Any, *args: Any) -> Any:
+    return _module("torch.fx.experimental.proxy_tensor").make_fx(function)(*args)
+
+
+@functools.lru_cache(maxsize=None)
+def decompositions(of_inductor: bool) -> dict[Any, Any]:
+    """The shared table, or those of Inductor's that differ from it."""
+    shared = dict(_module("torch._decomp").decomposition_table)
+    if not of_inductor:
+        return shared
+    own = _module("torch._inductor.decomposition").decompositions
+    return {op: function for op, function in own.items() if shared.get(op) is not function}
+
+
+def is_view(operator: Any) -> bool:
+    returns = operator._schema.returns
+    return bool(returns and returns[0].alias_info and not returns[0].alias_info.is_write)
+
+
+def tracing_shape_env() -> Any:
+    return torch._guards.TracingContext.get().fake_mode.shape_env
+
+
+def find_backend(lane: str) -> Any:
+    return torch._dynamo.lookup_backend("aot_eager" if lane == "aot" else lane)
+
+
+def root_cause(error: BaseException) -> BaseException:
+    """Dynamo and Inductor wrap errors, in classes that change between releases."""
+    while type(error).__module__ in ("torch._dynamo.exc", "torch._inductor.exc"):
+        inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
+        if not isinstance(inner, Exception) or type(error).__name__ == "CppCompileError":
+            break
+        error = inner
+    return error

@@ -2,56 +2,86 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import traceback
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
 from .channel import clean_text
+from .compat import is_machinery
 
 _PACKAGES = os.path.dirname(os.path.dirname(torch.__file__)) + os.sep
-_PROBE = os.path.dirname(__file__)
-# These only pass an error on; the caller is the one that found the fault.
-_RELAYS = ("torch/__init__.py", "torch/_ops.py", "torch/utils/_stats.py")
 _SCALAR_TYPES = (
     ("bool", (bool, torch.SymBool)),
     ("int", (int, torch.SymInt)),
     ("float", (float, torch.SymFloat)),
 )
+_MOST_RAW_BYTES = 64 << 20
 
 
-def _describe_tensor(tensor: torch.Tensor) -> list[Any]:
-    layout = "nested" if tensor.is_nested else str(tensor.layout)[len("torch.") :]
-    head = ["tensor", str(tensor.dtype)[len("torch.") :], tensor.device.type, layout]
-    if layout == "nested":
-        return [*head, []]
-    if layout != "strided":
-        return [*head, tensor.shape]
-    storage_bytes = tensor.untyped_storage().nbytes()
-    return [*head, tensor.shape, tensor.stride(), tensor.storage_offset(), storage_bytes]
+class Describer:
+    """Describes the tensors of one reply, numbering their storages and gathering their bytes."""
 
+    def __init__(self, with_values: bool, encode_size: Callable[[Any], Any] | None = None) -> None:
+        self.with_values = with_values
+        self.encode_size = encode_size
+        self.raw = bytearray()
+        self._numbers: dict[int, int] = {}
+        self._storages: list[Any] = []  # held, so that no address is used twice
 
-def describe_result(result: Any) -> list[Any]:
-    if isinstance(result, torch.Tensor):
-        return _describe_tensor(result)
-    if isinstance(result, (tuple, list)):
-        return ["tuple" if isinstance(result, tuple) else "list", *map(describe_result, result)]
-    for name, types in _SCALAR_TYPES:
-        if isinstance(result, types):
-            return [name]
-    return ["None" if result is None else type(result).__name__]
+    def result(self, result: Any) -> list[Any]:
+        if isinstance(result, torch.Tensor):
+            return self._tensor(result)
+        if isinstance(result, (tuple, list)):
+            return ["tuple" if isinstance(result, tuple) else "list", *map(self.result, result)]
+        for name, types in _SCALAR_TYPES:
+            if isinstance(result, types):
+                return [name, repr(result)] if self.with_values else [name]
+        return ["None" if result is None else type(result).__name__]
+
+    def _sizes(self, sizes: Any) -> Any:
+        return [self.encode_size(size) for size in sizes] if self.encode_size else sizes
+
+    def _tensor(self, tensor: torch.Tensor) -> list[Any]:
+        layout = "nested" if tensor.is_nested else str(tensor.layout)[len("torch.") :]
+        head = ["tensor", str(tensor.dtype)[len("torch.") :], tensor.device.type, layout]
+        if layout != "strided":
+            return [*head, [] if layout == "nested" else self._sizes(tensor.shape)]
+        storage = tensor.untyped_storage()
+        self._storages.append(storage)
+        return [
+            *head,
+            self._sizes(tensor.shape),
+            self._sizes(tensor.stride()),
+            *self._sizes((tensor.storage_offset(), storage.nbytes())),
+            self._numbers.setdefault(storage._cdata, len(self._numbers)),
+            self._append_bytes(tensor, storage) if self.with_values else None,
+            tensor.is_conj(),
+            tensor.is_neg(),
+        ]
+
+    def _append_bytes(self, tensor: torch.Tensor, storage: Any) -> int | None:
+        """Returns where the storage starts in the raw bytes."""
+        start = len(self.raw)
+        if start + storage.nbytes() > _MOST_RAW_BYTES or tensor._is_zerotensor() or tensor.is_meta:
+            return None
+        if storage.nbytes():
+            storage = storage.cpu()
+            self.raw += ctypes.string_at(storage.data_ptr(), storage.nbytes())
+        return start
 
 
 def source_line(filename: str, line: int | None) -> str:
     short = filename[len(_PACKAGES) :] if filename.startswith(_PACKAGES) else filename
-    return f"{short}:{line}"
+    return clean_text(f"{short}:{line}")
 
 
 def describe_error(error: BaseException) -> dict[str, Any]:
     described = {"raised": type(error).__name__, "message": clean_text(str(error))}
     for frame, line in traceback.walk_tb(error.__traceback__):
         filename = frame.f_code.co_filename
-        if not filename.startswith(_PROBE) and not filename.endswith(_RELAYS):
-            described["source"] = clean_text(source_line(filename, line))
+        if not is_machinery(filename):
+            described["source"] = source_line(filename, line)
     return described

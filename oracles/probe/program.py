@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, Callable
+from typing import Any, Callable, Dict, Tuple, Union
 
 import torch
+
+# What a lane tells the harness: JSON, and the raw bytes that it refers to.
+Reply = Tuple[Dict[str, Any], Union[bytes, bytearray]]
 
 
 class MissingError(Exception):

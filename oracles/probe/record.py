@@ -54,7 +54,7 @@ def _describe(value: Any) -> str:
     return f"Opaque({type(value).__name__!r})"
 
 
-class Recorder(TorchDispatchMode):  # type: ignore[misc]
+class Recorder(TorchDispatchMode):
     supports_higher_order_operators = True
 
     def __init__(self) -> None:

@@ -49,16 +49,17 @@ class Template:
         module = "torch"
         try:
             compat = importlib.import_module(".compat", __package__)
+            compat.prepare_environment(self.settings["compiler_cache"])
             for module in self.settings["load"]:
                 _load(module)
             module = "torch"
-            importlib.import_module(".worker", __package__).prepare(self.settings)
+            unknown_key = importlib.import_module(".worker", __package__).prepare(self.settings)
         except BaseException as error:  # a module may even call sys.exit
             cause = clean_text(f"{type(error).__name__}: {error}")
             return {"unimportable": module, "cause": cause}
         # Collections in a worker would otherwise copy every page that the import filled.
         gc.freeze()
-        return dict(compat.describe_build())
+        return {**compat.describe_build(), "unknown_key": unknown_key}
 
     def fork(self) -> int:
         socket, stderr = self.channel.passed_descriptors

@@ -30,18 +30,21 @@ def _two_periods(dtype: torch.dtype) -> torch.Tensor:
     return values.to(dtype)
 
 
-def _logical_values(spec: dict[str, Any], dtype: torch.dtype) -> torch.Tensor:
-    size = spec["size"]
-    if "fill" in spec:
-        return torch.tensor(decode(spec["fill"], {}), dtype=dtype).expand(size)
-    if "data" in spec:
-        return torch.tensor(decode(spec["data"], {}), dtype=dtype).view(size)
+def default_values(size: Any, dtype: torch.dtype, seed: int) -> torch.Tensor:
     count = math.prod(size)
-    start = (17 * spec["seed"] + 7) % _PERIOD
+    start = (17 * seed + 7) % _PERIOD
     values = _two_periods(dtype)
     if count > _PERIOD:
         values = values.repeat(count // (2 * _PERIOD) + 2)
     return values[start : start + count].view(size)
+
+
+def _logical_values(spec: dict[str, Any], dtype: torch.dtype) -> torch.Tensor:
+    if "fill" in spec:
+        return torch.tensor(decode(spec["fill"], {}), dtype=dtype).expand(spec["size"])
+    if "data" in spec:
+        return torch.tensor(decode(spec["data"], {}), dtype=dtype).view(spec["size"])
+    return default_values(spec["size"], dtype, spec["seed"])
 
 
 def _with_lazy_bits(tensor: torch.Tensor, spec: dict[str, Any]) -> torch.Tensor:
@@ -81,3 +84,31 @@ def build_fake(spec: dict[str, Any], device: str, mode: Any) -> torch.Tensor:
     storage = torch.empty(spec["storage"], dtype=find_constant(spec["dtype"]), device="meta")
     meta = _with_lazy_bits(_lay_out(storage, spec), spec)
     return FakeTensor(mode, meta.requires_grad_("grad" in spec), device_of(spec, device))
+
+
+def _symbolic_sizes(spec: dict[str, Any], symbols: dict[str, Any]) -> list[Any]:
+    names = spec.get("symbols") or [None] * len(spec["size"])
+    return [symbols[name] if name else size for name, size in zip(names, spec["size"])]
+
+
+def symbolic_strides(spec: dict[str, Any], symbols: dict[str, Any]) -> list[Any]:
+    """Follows the recipe of cases/resize.h, by which the harness lays out other sizes."""
+    size, stride = _symbolic_sizes(spec, symbols), list(spec["stride"])
+    for dim, inner, factor, padding, remainder in spec.get("recipe", ()):
+        stride[dim] = stride[inner] * (size[inner] * factor + padding) + remainder
+    return stride
+
+
+def build_symbolic(spec: dict[str, Any], device: str, symbols: dict[str, Any]) -> torch.Tensor:
+    """Needs an active FakeTensorMode."""
+    size, stride = _symbolic_sizes(spec, symbols), symbolic_strides(spec, symbols)
+    placement = {"dtype": find_constant(spec["dtype"]), "device": device_of(spec, device)}
+    if spec["offset"]:
+        span = 1 + spec["offset"] + sum((n - 1) * step for n, step in zip(size, stride))
+        storage = torch.empty(spec["storage"] if 0 in spec["size"] else span, **placement)
+        tensor = storage.as_strided(size, stride, spec["offset"]).detach()
+    elif "has_default_strides" in spec:
+        tensor = torch.empty(size, **placement)
+    else:
+        tensor = torch.empty_strided(size, stride, **placement)
+    return _with_lazy_bits(tensor, spec).requires_grad_("grad" in spec)

@@ -4,21 +4,40 @@ from __future__ import annotations
 
 import os
 import resource
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
 from . import compat
 from .channel import Channel
+from .compiled import run_compiled, run_together
 from .describe import describe_error
-from .lanes import LANES
-from .program import Program
+from .fake import run_fake, run_symbolic
+from .program import Program, Reply
+from .real import run_decomposed, run_eager
+
+_LANES: dict[str, Callable[[Program, dict[str, Any]], Reply]] = {
+    "eager": run_eager,
+    "fake": run_fake,
+    "symbolic": run_symbolic,
+    "unbacked": run_symbolic,
+    "decomp": run_decomposed,
+    "aot": run_compiled,
+    "inductor": run_compiled,
+}
 
 
-def prepare(settings: dict[str, Any]) -> None:
-    """Runs once, in the template."""
-    if any(lane != "eager" for lane in settings["lanes"]):
-        compat.import_lazy_modules()
+def prepare(settings: dict[str, Any]) -> str | None:
+    """Runs once, in the template. Returns a configuration key that this release lacks."""
+    compat.import_lazy_modules(settings["lanes"])
+    for key, value in settings.get("config", {}).items():
+        try:
+            compat.set_config(key, value)
+        except AttributeError:
+            return str(key)
+    if "inductor" in settings["lanes"]:
+        compat.warm_inductor()
+    return None
 
 
 def _limit_memory(extra_bytes: int) -> None:
@@ -30,14 +49,17 @@ def _limit_memory(extra_bytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
 
 
-def _observe(request: dict[str, Any]) -> dict[str, Any]:
-    program = Program(request["case"])
+def _observe(request: Any) -> list[Reply]:
+    """A list of requests is compiled as one graph."""
     torch.default_generator.manual_seed(0)
     torch._C._set_grad_enabled(True)
+    if isinstance(request, list):
+        return run_together(request)
+    program = Program(request["case"])
     try:
-        return LANES[request["lane"]](program, request)
+        return [_LANES[request["lane"]](program, request)]
     except Exception as error:
-        return {**describe_error(error), "call": program.running_call}
+        return [({**describe_error(error), "call": program.running_call}, b"")]
 
 
 def serve(channel: Channel, settings: dict[str, Any]) -> None:
@@ -45,7 +67,10 @@ def serve(channel: Channel, settings: dict[str, Any]) -> None:
     os.chdir(settings["scratch"])
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     torch.set_num_threads(settings["threads"])
+    # The first convolution would start NNPACK, and so change what later cases do.
+    torch._nnpack_available()
     _limit_memory(settings["memory_mib"] << 20)
     while True:
         for request in channel.receive():
-            channel.send(_observe(request))
+            for reply in _observe(request):
+                channel.send(*reply)

@@ -13,5 +13,5 @@ static json_t *reply_json(const char *reply)
 oc_observation *reply_parse(const char *reply)
 {
     json_auto_t *json = reply_json(reply);
-    return oc_observation_parse(json);
+    return oc_observation_parse(json, NULL);
 }

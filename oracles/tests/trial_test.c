@@ -33,7 +33,7 @@ static const char *answer(const script *s, const oc_request *request)
         return RIGHT;
     if (request->target.lane == OC_LANE_EAGER)
         return s->trigger && strstr(text, s->trigger) ? s->then : s->eager;
-    return request->python_dispatcher && s->python ? s->python : s->fake;
+    return request->is_alternate && s->python ? s->python : s->fake;
 }
 
 static const oc_observation *observe(oc_observer *observer, const oc_request *request)

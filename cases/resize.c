@@ -1,0 +1,153 @@
+#include "cases/resize.h"
+
+#include <string.h>
+
+enum { MOST_ELEMENTS = 1 << 21, MOST_LISTED_ELEMENTS = 1 << 14 };
+
+static oc_binding *find(const GArray *bindings, oc_symbol symbol)
+{
+    const char *name = symbol ? oc_symbol_name(symbol) : NULL;
+    for (guint i = 0; name && i < bindings->len; i++)
+        if (g_array_index(bindings, oc_binding, i).name == name)
+            return &g_array_index(bindings, oc_binding, i);
+    return NULL;
+}
+
+static void note(GArray *bindings, oc_symbol symbol, int64_t value)
+{
+    if (symbol && !find(bindings, symbol))
+        g_array_append_vals(bindings, &(oc_binding){oc_symbol_name(symbol), value}, 1);
+}
+
+GArray *oc_case_symbols(const oc_case *c)
+{
+    GArray *bindings = g_array_new(false, false, sizeof(oc_binding));
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    g_autoptr(GPtrArray) integers = oc_case_collect(c, OC_VALUE_INT);
+    for (guint i = 0; i < tensors->len; i++) {
+        const oc_tensor *tensor = ((const oc_value *)tensors->pdata[i])->tensor;
+        for (int d = 0; d < tensor->layout.rank; d++)
+            note(bindings, tensor->symbol[d], tensor->layout.size[d]);
+    }
+    for (guint i = 0; i < integers->len; i++) {
+        const oc_value *integer = integers->pdata[i];
+        note(bindings, integer->symbol, integer->integer);
+    }
+    return bindings;
+}
+
+bool oc_case_has_symbols(const oc_case *c, char letter)
+{
+    g_autoptr(GArray) symbols = oc_case_symbols(c);
+    for (guint i = 0; i < symbols->len; i++)
+        if (g_array_index(symbols, oc_binding, i).name[0] == letter)
+            return true;
+    return false;
+}
+
+bool oc_tensor_has_symbols(const oc_tensor *tensor)
+{
+    for (int d = 0; d < tensor->layout.rank; d++)
+        if (tensor->symbol[d])
+            return true;
+    return false;
+}
+
+static bool can_grow_or_is_long(const oc_tensor *tensor, int dim)
+{
+    return tensor->symbol[dim] || tensor->layout.size[dim] > 1;
+}
+
+static bool lies_inside(const oc_layout *layout, int a, int b)
+{
+    return layout->stride[a] != layout->stride[b] ? layout->stride[a] < layout->stride[b] : a > b;
+}
+
+int oc_tensor_stride_recipe(const oc_tensor *tensor, oc_stride_step steps[OC_MAX_RANK])
+{
+    const oc_layout *layout = &tensor->layout;
+    int order[OC_MAX_RANK], count = 0, inner = -1;
+    for (int d = 0; d < layout->rank; d++) {
+        int place = d;
+        for (; place > 0 && lies_inside(layout, d, order[place - 1]); place--)
+            order[place] = order[place - 1];
+        order[place] = d;
+    }
+    for (int i = 0; i < layout->rank; i++) {
+        int dim = order[i];
+        int64_t stride = layout->stride[dim], length = inner < 0 ? 1 : MAX(layout->size[inner], 1);
+        int64_t multiple = inner < 0 ? 0 : stride / layout->stride[inner];
+        /* The odd stride of a unit dim stays, and so does one that overlaps the dim inside. */
+        bool follows = can_grow_or_is_long(tensor, dim) ? multiple >= length : multiple == length;
+        if (follows && can_grow_or_is_long(tensor, inner))
+            steps[count++] = (oc_stride_step){dim, inner, multiple / length, multiple % length,
+                                              stride % layout->stride[inner]};
+        if (stride > 0 && can_grow_or_is_long(tensor, dim))
+            inner = dim;
+    }
+    return count;
+}
+
+static oc_value *repeat_data(oc_arena *arena, const oc_value *data, const int64_t *old_size,
+                             const oc_layout *layout)
+{
+    oc_value *repeated = oc_value_list(arena, (int)oc_layout_numel(layout));
+    for (int i = 0; i < repeated->count; i++) {
+        int64_t rest = i, source = 0, step = 1;
+        for (int d = layout->rank - 1; d >= 0; d--) {
+            source += rest % layout->size[d] % old_size[d] * step;
+            rest /= layout->size[d];
+            step *= old_size[d];
+        }
+        repeated->items[i] = data->items[source];
+    }
+    return repeated;
+}
+
+static bool resize_tensor(oc_arena *arena, oc_tensor *tensor, const GArray *bindings)
+{
+    oc_layout *layout = &tensor->layout;
+    oc_stride_step steps[OC_MAX_RANK];
+    int count = oc_tensor_stride_recipe(tensor, steps);
+    const int64_t *old_size =
+        oc_arena_copy(arena, layout->size, sizeof(int64_t) * (size_t)layout->rank);
+    for (int d = 0; d < layout->rank; d++) {
+        const oc_binding *binding = find(bindings, tensor->symbol[d]);
+        layout->size[d] = binding ? binding->value : layout->size[d];
+        if (layout->size[d] < 0 || layout->size[d] > MOST_ELEMENTS)
+            return false;
+    }
+    for (const oc_stride_step *step = steps; step < steps + count; step++) {
+        double length = (double)MAX(layout->size[step->inner], 1) * (double)step->factor +
+                        (double)step->padding;
+        double stride = (double)layout->stride[step->inner] * length + (double)step->remainder;
+        if (stride > 0x1p40)
+            return false;
+        layout->stride[step->dim] = (int64_t)stride;
+    }
+    int64_t numel = oc_layout_numel(layout);
+    if (MAX(numel, oc_layout_span(layout)) > (tensor->data ? MOST_LISTED_ELEMENTS : MOST_ELEMENTS))
+        return false;
+    if (tensor->data)
+        tensor->data =
+            tensor->data->count ? repeat_data(arena, tensor->data, old_size, layout) : NULL;
+    return true;
+}
+
+oc_case *oc_case_resize(const oc_case *c, const GArray *bindings)
+{
+    g_autoptr(oc_case) resized = oc_case_copy(c);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(resized, OC_VALUE_TENSOR);
+    g_autoptr(GPtrArray) integers = oc_case_collect(resized, OC_VALUE_INT);
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        if (oc_tensor_has_symbols(tensor) && !resize_tensor(resized->arena, tensor, bindings))
+            return NULL;
+    }
+    for (guint i = 0; i < integers->len; i++) {
+        oc_value *integer = integers->pdata[i];
+        const oc_binding *binding = find(bindings, integer->symbol);
+        integer->integer = binding ? binding->value : integer->integer;
+    }
+    return g_steal_pointer(&resized);
+}

@@ -1,0 +1,173 @@
+#include "harness/sweep/agenda.h"
+
+#include "cases/generate/dice.h"
+
+#define LANE(name) (1U << OC_LANE_##name)
+
+/* Shares are relative, among the tracks of a run. */
+static const struct track {
+    oc_flavour flavour;
+    unsigned lanes;
+    int time_share, count_share;
+} tracks[] = {
+    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 40, 80},
+    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 17, 10},
+    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 8, 6},
+    {OC_FLAVOUR_COMPILED, LANE(AOT), 7, 3},
+    {OC_FLAVOUR_COMPILED, LANE(INDUCTOR), 28, 1},
+};
+
+enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 2000000 };
+
+struct oc_agenda {
+    const oc_sweep *sweep;
+    GMutex lock;
+    oc_schedule *schedules[TRACK_COUNT]; /* NULL for a track that the run lacks */
+    bool is_done[TRACK_COUNT];
+    double spent_us[TRACK_COUNT];
+};
+
+static bool compiles(const oc_sweep *sweep, int track)
+{
+    return !sweep->cases && tracks[track].flavour == OC_FLAVOUR_COMPILED;
+}
+
+static bool is_in_run(const oc_sweep *sweep, int track)
+{
+    const GArray *targets = sweep->subject->targets;
+    for (guint i = 0; i < targets->len; i++)
+        if (tracks[track].lanes & 1U << g_array_index(targets, oc_target, i).lane)
+            return true;
+    return false;
+}
+
+/* Cuts --count at the running total of the shares, shifted by chance for each operator, so that a
+ * small count still gives every track its part over many operators. */
+static void divide_count(oc_agenda *agenda, int source)
+{
+    const oc_sweep *sweep = agenda->sweep;
+    int64_t total = 0, reached = 0, given = 0;
+    for (int track = 0; track < TRACK_COUNT; track++)
+        total += agenda->schedules[track] ? tracks[track].count_share : 0;
+    oc_dice dice = oc_dice_for(sweep->seed, ((const oc_op *)sweep->ops->pdata[source])->name, -1);
+    int64_t shift = oc_dice_below(&dice, (int)total);
+    for (int track = 0; track < TRACK_COUNT; track++) {
+        if (!agenda->schedules[track])
+            continue;
+        reached += tracks[track].count_share;
+        int64_t cut = (sweep->count * reached + shift) / total;
+        oc_schedule_limit(agenda->schedules[track], source, cut - given);
+        given = cut;
+    }
+}
+
+/* A short run cannot take every operator through the slow lanes. It starts with those that
+ * compilers see most: core ones, then others that return their result, and last those without a
+ * rule. */
+static int rank_op(const oc_subject *subject, const oc_op *op)
+{
+    bool has_out =
+        op->parameter_count > 0 && oc_parameter_is_out(&op->parameters[op->parameter_count - 1]);
+    if (!oc_rulebook_find(subject->rules, op->name))
+        return 3;
+    return oc_op_has_tag(op, "core") ? 0 : 1 + has_out;
+}
+
+oc_agenda *oc_agenda_new(const oc_sweep *sweep)
+{
+    oc_agenda *agenda = g_new0(oc_agenda, 1);
+    agenda->sweep = sweep;
+    g_mutex_init(&agenda->lock);
+    if (sweep->cases) {
+        agenda->schedules[0] = oc_schedule_new(1, sweep->cases->len, sweep->seed);
+        oc_schedule_fix_batch(agenda->schedules[0], OC_CASES_PER_GRAPH);
+        return agenda;
+    }
+    for (int track = 0; track < TRACK_COUNT; track++) {
+        if (!is_in_run(sweep, track))
+            continue;
+        oc_schedule *schedule =
+            oc_schedule_new((int)sweep->ops->len, INT64_MAX, sweep->seed + track % 2);
+        agenda->schedules[track] = schedule;
+        if (compiles(sweep, track))
+            oc_schedule_fix_batch(schedule, sweep->count ? OC_CASES_PER_GRAPH : 1);
+        for (guint i = 0; track > 0 && i < sweep->ops->len; i++)
+            oc_schedule_delay(schedule, (int)i, rank_op(sweep->subject, sweep->ops->pdata[i]));
+    }
+    for (guint i = 0; sweep->count && i < sweep->ops->len; i++)
+        divide_count(agenda, (int)i);
+    return agenda;
+}
+
+void oc_agenda_free(oc_agenda *agenda)
+{
+    if (!agenda)
+        return;
+    for (int track = 0; track < TRACK_COUNT; track++)
+        oc_schedule_free(agenda->schedules[track]);
+    g_mutex_clear(&agenda->lock);
+    g_free(agenda);
+}
+
+static double backlog(const oc_agenda *agenda, int track)
+{
+    /* A lane whose compiler is broken only has skips to count. */
+    bool is_broken =
+        compiles(agenda->sweep, track) &&
+        agenda->sweep->subject->plan.breakdowns[g_bit_nth_lsf(tracks[track].lanes, -1)];
+    return agenda->spent_us[track] / (is_broken ? 0.1 : tracks[track].time_share);
+}
+
+static int choose_track(const oc_agenda *agenda)
+{
+    int best = -1;
+    for (int track = 0; track < TRACK_COUNT; track++)
+        if (agenda->schedules[track] && !agenda->is_done[track] &&
+            (best < 0 || backlog(agenda, track) < backlog(agenda, best)))
+            best = track;
+    return best;
+}
+
+/* Charged while the work runs, so that not every worker starts to compile at once. */
+static double advance_us(const oc_assignment *assignment)
+{
+    return assignment->compiles ? COMPILE_ESTIMATE_US : 0;
+}
+
+bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
+{
+    const oc_sweep *sweep = agenda->sweep;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&agenda->lock);
+    for (int track; (track = choose_track(agenda)) >= 0; agenda->is_done[track] = true) {
+        *assignment =
+            (oc_assignment){track, tracks[track].flavour, sweep->cases ? 0 : tracks[track].lanes,
+                            compiles(sweep, track)};
+        /* Under --time a graph takes one case each of several operators; under --count, what shares
+         * a graph must not depend on timing. */
+        int wanted = assignment->compiles && !sweep->count ? OC_CASES_PER_GRAPH : 1;
+        while (assignment->count < wanted &&
+               oc_schedule_take(agenda->schedules[track], &assignment->batches[assignment->count]))
+            assignment->count++;
+        if (assignment->count > 0) {
+            agenda->spent_us[track] += advance_us(assignment);
+            return true;
+        }
+    }
+    return false;
+}
+
+void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_t elapsed_us)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&agenda->lock);
+    agenda->spent_us[assignment->track] += (double)elapsed_us - advance_us(assignment);
+    for (int i = 0; i < assignment->count; i++)
+        oc_schedule_charge(agenda->schedules[assignment->track], &assignment->batches[i],
+                           elapsed_us / assignment->count);
+}
+
+void oc_agenda_retire(oc_agenda *agenda, int source)
+{
+    for (int track = 0; track < TRACK_COUNT; track++)
+        if (agenda->schedules[track])
+            oc_schedule_retire(agenda->schedules[track], source);
+}

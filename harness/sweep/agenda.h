@@ -1,0 +1,29 @@
+/* Shares a sweep among tracks, and each track among operators. A track is one flavour of case with
+ * the lanes that it is made for. Threads may share an agenda. */
+#pragma once
+
+#include "cases/generate/generator.h"
+#include "harness/sweep/schedule.h"
+#include "harness/sweep/sweep.h"
+
+typedef struct oc_agenda oc_agenda;
+
+enum { OC_CASES_PER_GRAPH = 8 };
+
+typedef struct {
+    int track;
+    oc_flavour flavour;
+    unsigned leading_lanes;
+    bool compiles;
+    int count;
+    oc_batch batches[OC_CASES_PER_GRAPH]; /* at most OC_LARGEST_BATCH cases in all */
+} oc_assignment;
+
+oc_agenda *oc_agenda_new(const oc_sweep *sweep);
+void oc_agenda_free(oc_agenda *agenda);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_agenda, oc_agenda_free)
+
+/* False once all work is handed out. */
+bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment);
+void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_t elapsed_us);
+void oc_agenda_retire(oc_agenda *agenda, int source);

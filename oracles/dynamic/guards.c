@@ -1,0 +1,253 @@
+#include "oracles/dynamic/guards.h"
+
+#include "cases/notation.h"
+#include "cases/resize.h"
+#include "oracles/metadata.h"
+#include "oracles/values/judge.h"
+
+#include <string.h>
+
+enum { MOST_TRACED_VISITS = 12, MOST_COMPILED_VISITS = 3, MOST_QUESTION_VISITS = 8 };
+
+bool oc_same_structure(const oc_observation *a, const oc_observation *b)
+{
+    if (!g_str_equal(a->structure, b->structure) || a->output_count != b->output_count)
+        return false;
+    for (int i = 0; i < a->output_count; i++)
+        if (g_strcmp0(a->outputs[i].dtype, b->outputs[i].dtype) != 0 ||
+            a->outputs[i].layout.rank != b->outputs[i].layout.rank)
+            return false;
+    return true;
+}
+
+/* Unable to ask about an unbacked size, PyTorch by design takes the general path, which may lay out
+ * the result of a strided input in another way than eager does. */
+static bool may_lay_out_freely(const oc_request *claim)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(claim->c, OC_VALUE_TENSOR);
+    for (guint i = 0; claim->target.lane == OC_LANE_UNBACKED &&
+                      oc_case_has_symbols(claim->c, 'u') && i < tensors->len;
+         i++) {
+        const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
+        if (!oc_layout_has_default_strides(layout) || layout->offset)
+            return true;
+    }
+    return false;
+}
+
+static bool compare_trace(const oc_request *claim, const oc_observation *traced, GArray *bindings,
+                          const oc_observation *real, GPtrArray *differences)
+{
+    g_autoptr(oc_observation) claimed = oc_trace_outputs_at(traced, bindings, real);
+    if (claimed)
+        oc_metadata_compare(real, claimed, differences);
+    if (may_lay_out_freely(claim))
+        oc_findings_drop_placement(differences);
+    return claimed != NULL;
+}
+
+bool oc_compare_trace_at(const oc_survey *survey, const oc_point *point, GPtrArray *differences)
+{
+    g_autoptr(GArray) bindings = g_array_copy(point->bindings);
+    return compare_trace(survey->claim, survey->traced, bindings, point->real, differences);
+}
+
+/* A defect that a static trace at that size has too is not one of the guards. */
+static bool is_wrong_anyway(oc_survey *survey, const oc_point *point)
+{
+    oc_request fresh = *survey->claim;
+    fresh.c = point->c;
+    if (!oc_lane_compiles(fresh.target.lane))
+        fresh.target.lane = OC_LANE_FAKE;
+    const oc_observation *claimed = oc_hearing_observe(survey->hearing, &fresh);
+    if (claimed->outcome != OC_RETURNED)
+        return oc_lane_compiles(fresh.target.lane);
+    g_autoptr(GPtrArray) differences = oc_finding_list_new();
+    oc_metadata_compare(point->real, claimed, differences);
+    return differences->len > 0 || (oc_lane_compiles(fresh.target.lane) &&
+                                    !oc_values_roughly_agree(point->ruling, point->real, claimed));
+}
+
+static void compare_replay_at(oc_survey *survey, const oc_point *point, GPtrArray *differences)
+{
+    const oc_observation *replayed = oc_survey_replay(survey, point);
+    if (replayed->outcome != OC_RETURNED)
+        return;
+    oc_metadata_compare(point->real, replayed, differences);
+    oc_findings_drop_placement(differences);
+    if (differences->len == 0 && !oc_values_roughly_agree(point->ruling, point->real, replayed))
+        oc_findings_add(differences, OC_KIND_VALUE, OC_NO_OUTPUT, g_strdup("eager's values"),
+                        g_strdup("other values"));
+}
+
+static bool find_missing_at(oc_survey *survey, const oc_point *point, GPtrArray *findings)
+{
+    g_autoptr(GPtrArray) differences = oc_finding_list_new();
+    if (oc_lane_compiles(survey->claim->target.lane))
+        compare_replay_at(survey, point, differences);
+    else
+        oc_compare_trace_at(survey, point, differences);
+    if (differences->len == 0 || is_wrong_anyway(survey, point))
+        return false;
+    const oc_finding *first = differences->pdata[0];
+    g_autofree char *where = oc_point_print(survey, point);
+    oc_finding *finding = oc_findings_add(findings, OC_KIND_GUARD_MISSING, first->output,
+                                          g_strdup_printf("%s at %s", first->expected, where),
+                                          g_strdup_printf("%s at %s", first->observed, where));
+    finding->witness = oc_case_print(point->c);
+    finding->detail =
+        g_strdup_printf("The guards admit %s, where eager gives %s and the trace gives %s.", where,
+                        first->expected, first->observed);
+    return true;
+}
+
+/* Visits boundaries first, then points spread from near to far. */
+static void find_missing(oc_survey *survey, GPtrArray *findings)
+{
+    int most =
+        oc_lane_compiles(survey->claim->target.lane) ? MOST_COMPILED_VISITS : MOST_TRACED_VISITS;
+    int visits = 0, admitted = 0;
+    for (int is_second_pass = 0; is_second_pass <= 1; is_second_pass++)
+        for (guint i = 0; i < survey->points->len && visits < (is_second_pass ? most : most / 2);
+             i++) {
+            oc_point *point = survey->points->pdata[i];
+            if (point->broken || point->was_visited)
+                continue;
+            admitted += is_second_pass;
+            bool is_due =
+                is_second_pass ? admitted <= most / 2 || admitted % 4 == 0 : point->is_boundary;
+            if (!is_due || !oc_survey_visit(survey, point))
+                continue;
+            visits++;
+            if (find_missing_at(survey, point, findings))
+                return;
+        }
+}
+
+void oc_judge_guards(oc_hearing *hearing, const oc_request *claim, const oc_observation *traced,
+                     oc_opinion *opinion)
+{
+    const char *unknown;
+    if (json_array_size(oc_observation_fact(traced, "dynamic")) == 0)
+        return;
+    g_autoptr(oc_survey) survey = oc_survey_new(hearing, claim, traced, NULL, &unknown);
+    if (!survey) {
+        oc_opinion_note_skip(opinion, OC_UNKNOWN_EXPRESSION_REASON, g_strdup(unknown));
+    } else if (!survey->home->broken && oc_survey_visit(survey, survey->home)) {
+        find_missing(survey, opinion->findings);
+        oc_find_leaks(survey, opinion->findings);
+    }
+}
+
+static bool mentions_size_below_two(const json_t *tree, const GArray *bindings)
+{
+    int64_t value;
+    if (json_is_string(tree))
+        return oc_expression_evaluate(tree, bindings, &value) == OC_EVALUATED && value >= 0 &&
+               value < 2;
+    for (size_t i = 1; i < json_array_size(tree); i++)
+        if (mentions_size_below_two(json_array_get(tree, i), bindings))
+            return true;
+    return false;
+}
+
+/* Ranges and runtime assertions must hold for the call that eager has just run. Older releases
+ * assume that an unbacked size is at least 2 without ever asserting it. */
+static void check_promises(const oc_observation *traced, const GArray *bindings,
+                           const oc_observation *real, GPtrArray *findings)
+{
+    g_autoptr(GArray) constraints = oc_trace_constraints(traced);
+    for (guint i = 0; i < constraints->len; i++) {
+        const oc_constraint *constraint = &g_array_index(constraints, oc_constraint, i);
+        int64_t holds;
+        if (oc_expression_evaluate(constraint->tree, bindings, &holds) != OC_EVALUATED || holds)
+            continue;
+        bool is_upper_bound = oc_expression_is(constraint->tree, "LessThan");
+        if (!is_upper_bound && mentions_size_below_two(constraint->tree, bindings))
+            continue;
+        bool is_about_output = strchr(constraint->text, '\'') != NULL;
+        oc_findings_add(
+            findings, is_about_output ? OC_KIND_SIZE : OC_KIND_REJECTS, OC_NO_OUTPUT,
+            oc_observation_print(real),
+            g_strdup_printf("the %s %s, which does not hold", constraint->kind, constraint->text));
+        return;
+    }
+}
+
+static void add_question(oc_survey *survey, const oc_constraint *question, const oc_point *other,
+                         GPtrArray *findings)
+{
+    g_autofree char *here = oc_point_print(survey, survey->home),
+                    *there = oc_point_print(survey, other);
+    g_autofree char *first = oc_observation_print(survey->home->real),
+                    *second = oc_observation_print(other->real);
+    oc_finding *finding = oc_findings_add(findings, OC_KIND_DATA_DEPENDENT, OC_NO_OUTPUT,
+                                          g_strdup("a trace that asks nothing"),
+                                          g_strdup_printf("tracing demands %s", question->text));
+    finding->source = g_strdup(survey->traced->source);
+    finding->witness = oc_case_print(other->c);
+    finding->detail = g_strdup_printf("Tracing demands the value of %s, yet eager gives the same "
+                                      "structure on both sides: %s at %s, and %s at %s.",
+                                      question->text, first, here, second, there);
+}
+
+static void judge_question(oc_hearing *hearing, const oc_request *claim,
+                           const oc_observation *traced, oc_opinion *opinion)
+{
+    const json_t *asked = oc_observation_fact(traced, "question");
+    oc_constraint question = {"question", json_object_get(asked, "tree"),
+                              json_string_value(json_object_get(asked, "text"))};
+    g_autoptr(GArray) bindings = oc_case_symbols(claim->c);
+    int64_t answer;
+    oc_expression_status status = oc_expression_evaluate(question.tree, bindings, &answer);
+    /* Whether a truth value or an integer is demanded, the other side is where the answer changes.
+     */
+    json_auto_t *same_answer = json_pack("[sOI]", "Equality", question.tree, (json_int_t)answer);
+    question.tree = same_answer;
+    const char *unknown;
+    g_autoptr(oc_survey) survey = status == OC_EVALUATED && question.text
+                                      ? oc_survey_new(hearing, claim, traced, &question, &unknown)
+                                      : NULL;
+    if (!survey || !oc_survey_visit(survey, survey->home)) {
+        oc_opinion_excuse(opinion,
+                          status == OC_UNBOUND_SYMBOL ? "the output depends on data"
+                          : survey                    ? "the case is too large to resize"
+                                                      : OC_UNKNOWN_EXPRESSION_REASON,
+                          traced);
+        return;
+    }
+    const oc_point *witness = NULL;
+    for (guint i = 0, visits = 0; i < survey->points->len && visits < MOST_QUESTION_VISITS; i++) {
+        oc_point *point = survey->points->pdata[i];
+        if (point->broken != 1 || !oc_survey_visit(survey, point))
+            continue;
+        if (!oc_same_structure(survey->home->real, point->real))
+            return;
+        witness = visits++ ? witness : point;
+    }
+    if (witness)
+        add_question(survey, &question, witness, opinion->findings);
+}
+
+void oc_judge_tracing(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion)
+{
+    oc_request eager = oc_eager_request(claim);
+    const oc_observation *real = oc_hearing_observe(hearing, &eager),
+                         *traced = oc_hearing_observe(hearing, claim);
+    if (real->outcome == OC_RETURNED && traced->outcome == OC_RAISED &&
+        oc_observation_fact(traced, "question")) {
+        judge_question(hearing, claim, traced, opinion);
+        return;
+    }
+    if (!oc_judge_outcomes(hearing, claim, real, traced, opinion))
+        return;
+    g_autoptr(GArray) bindings = oc_case_symbols(claim->c);
+    if (!compare_trace(claim, traced, bindings, real, opinion->findings)) {
+        g_autofree char *outputs = oc_trace_print(traced);
+        oc_opinion_note_skip(opinion, OC_UNKNOWN_EXPRESSION_REASON, g_steal_pointer(&outputs));
+        return;
+    }
+    check_promises(traced, bindings, real, opinion->findings);
+    if (opinion->findings->len == 0)
+        oc_judge_guards(hearing, claim, traced, opinion);
+}

@@ -1,0 +1,297 @@
+/* A guard is a leak only with a witness: a size that it alone turns away, at which nothing is
+ * wrong. */
+#include "cases/notation.h"
+#include "oracles/dynamic/guards.h"
+#include "oracles/metadata.h"
+#include "oracles/values/judge.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    NEAR_VISITS = 6,
+    MOST_VISITS = 8,
+    FEWEST_FITTED_SIZES = 4,
+    LARGEST_DIVISOR = 16,
+    TUNING_THRESHOLD = 1024,
+    NOT_PINNED = -1,
+};
+
+/* Guards that hold at the same points, taken as one. */
+typedef struct {
+    oc_survey *survey;
+    const oc_constraint *guard;
+    uint64_t bits;
+    GPtrArray *breakers; /* visited points that break these guards alone, and where eager runs */
+} suspect;
+
+static const oc_constraint *constraint_at(const oc_survey *survey, guint i)
+{
+    return &g_array_index(survey->constraints, oc_constraint, i);
+}
+
+static uint64_t find_equivalents(const oc_survey *survey, uint64_t bit)
+{
+    uint64_t same = ~(uint64_t)0, ever_broken = 0;
+    for (guint i = 0; i < survey->points->len; i++) {
+        uint64_t broken = ((const oc_point *)survey->points->pdata[i])->broken;
+        same &= broken & bit ? broken : ~broken;
+        ever_broken |= broken;
+    }
+    return same & ever_broken;
+}
+
+/* A symbol that the guards together leave no other value, and that this one has a hand in holding.
+ */
+static int find_pinned_symbol(const suspect *s)
+{
+    const oc_survey *survey = s->survey;
+    for (int k = 0; k < (int)survey->home->bindings->len; k++) {
+        bool is_held = false, is_pinned = true;
+        for (guint i = 0; i < survey->points->len; i++) {
+            const oc_point *point = survey->points->pdata[i];
+            is_held |= point->moved == k && point->broken == s->bits;
+            is_pinned &=
+                point->broken || oc_point_value(point, k) == oc_point_value(survey->home, k);
+        }
+        if (is_held && is_pinned)
+            return k;
+    }
+    return NOT_PINNED;
+}
+
+/* The nearest few, then the farthest, at which a formula that only fits by luck fails. */
+static void visit_breakers(suspect *s, int pinned)
+{
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    for (guint i = 0; i < s->survey->points->len; i++) {
+        oc_point *point = s->survey->points->pdata[i];
+        if (point->broken == s->bits && (pinned == NOT_PINNED || point->moved == pinned))
+            g_ptr_array_add(candidates, point);
+    }
+    guint near = 0;
+    for (; near < candidates->len && s->breakers->len < NEAR_VISITS; near++)
+        if (oc_survey_visit(s->survey, candidates->pdata[near]))
+            g_ptr_array_add(s->breakers, candidates->pdata[near]);
+    for (guint i = candidates->len; i-- > near && s->breakers->len < MOST_VISITS;)
+        if (oc_survey_visit(s->survey, candidates->pdata[i]))
+            g_ptr_array_add(s->breakers, candidates->pdata[i]);
+}
+
+static bool have_same_small_sizes(const oc_observation *a, const oc_observation *b)
+{
+    for (int i = 0; i < a->output_count; i++)
+        for (int d = 0; d < a->outputs[i].layout.rank; d++)
+            if (MIN(a->outputs[i].layout.size[d], 2) != MIN(b->outputs[i].layout.size[d], 2))
+                return false;
+    return true;
+}
+
+/* Whether `holds` of eager's results at home and at the point, for the case and for each call on
+ * the way. The number of outputs must be the same at least. */
+static bool at_every_call(oc_survey *survey, const oc_point *point,
+                          bool (*holds)(const oc_observation *, const oc_observation *))
+{
+    oc_request here = oc_eager_request(survey->claim), there = here;
+    there.c = point->c;
+    int calls = here.calls ? here.calls : (int)survey->hearing->calls->len;
+    for (here.calls = there.calls = 1; here.calls < calls; there.calls = ++here.calls) {
+        const oc_observation *a = oc_hearing_observe(survey->hearing, &here),
+                             *b = oc_hearing_observe(survey->hearing, &there);
+        if (a->outcome != OC_RETURNED || b->outcome != OC_RETURNED || !oc_same_structure(a, b) ||
+            !holds(a, b))
+            return false;
+    }
+    return oc_same_structure(survey->home->real, point->real) &&
+           holds(survey->home->real, point->real);
+}
+
+static int64_t size_at(const oc_point *point, int output, int dim)
+{
+    return point->real->outputs[output].layout.size[dim];
+}
+
+/* Whether some b makes (a * s + b) // c this size at every point. */
+static bool fits(const GPtrArray *points, int symbol, int output, int dim, int64_t a, int64_t c)
+{
+    double lowest = -INFINITY, highest = INFINITY;
+    for (guint i = 0; i < points->len; i++) {
+        const oc_point *point = points->pdata[i];
+        double b = (double)c * (double)size_at(point, output, dim) -
+                   (double)a * (double)oc_point_value(point, symbol);
+        lowest = MAX(lowest, b);
+        highest = MIN(highest, b + (double)c - 1);
+    }
+    return lowest <= highest;
+}
+
+static bool has_formula(const GPtrArray *points, int symbol, int output, int dim)
+{
+    const oc_point *home = points->pdata[points->len - 1], *far = home;
+    for (guint i = 0; i < points->len; i++)
+        if (((const oc_point *)points->pdata[i])->distance > far->distance)
+            far = points->pdata[i];
+    double slope = (double)(size_at(far, output, dim) - size_at(home, output, dim)) /
+                   (double)(oc_point_value(far, symbol) - oc_point_value(home, symbol));
+    for (int c = 1; c <= LARGEST_DIVISOR; c++)
+        for (int off = -1; off <= 1; off++)
+            if (fits(points, symbol, output, dim, llround(slope * c) + off, c))
+                return true;
+    return false;
+}
+
+static const oc_point *witness_pin(suspect *s, int symbol)
+{
+    const oc_observation *real = s->survey->home->real;
+    if (s->breakers->len < FEWEST_FITTED_SIZES)
+        return NULL;
+    g_autoptr(GPtrArray) points = g_ptr_array_copy(s->breakers, NULL, NULL);
+    g_ptr_array_add(points, s->survey->home);
+    for (int output = 0; output < real->output_count; output++)
+        for (int dim = 0; dim < real->outputs[output].layout.rank; dim++)
+            if (!has_formula(points, symbol, output, dim))
+                return NULL;
+    for (guint i = 0; i < s->breakers->len; i++)
+        if (at_every_call(s->survey, s->breakers->pdata[i], have_same_small_sizes))
+            return s->breakers->pdata[i];
+    return NULL;
+}
+
+/* Whether the same sizes are 0, 1 or more inside two runs of a traced graph. */
+static bool keeps_small_sizes(const oc_observation *a, const oc_observation *b)
+{
+    const json_t *own = oc_observation_fact(a, "inner_sizes"),
+                 *other = oc_observation_fact(b, "inner_sizes");
+    for (size_t i = 0; i < json_array_size(own); i++)
+        if (MIN(json_integer_value(json_array_get(own, i)), 2) !=
+            MIN(json_integer_value(json_array_get(other, i)), 2))
+            return false;
+    return true;
+}
+
+/* Eq(x, 0), Ne(x, 1) and their like, where x is no remainder. */
+static bool asks_for_zero_or_one(const json_t *tree)
+{
+    const json_t *left = json_array_get(tree, 1), *right = json_array_get(tree, 2);
+    if (json_is_integer(left) && !json_is_integer(right)) {
+        left = right;
+        right = json_array_get(tree, 1);
+    }
+    return (oc_expression_is(tree, "Equality") || oc_expression_is(tree, "Unequality")) &&
+           json_is_integer(right) && (uint64_t)json_integer_value(right) <= 1 &&
+           !oc_expression_is(left, "Mod") && !oc_expression_is(left, "PythonMod");
+}
+
+static bool replays_rightly(oc_survey *survey, const oc_point *point)
+{
+    const oc_observation *replayed = oc_survey_replay(survey, point);
+    if (replayed->outcome != OC_RETURNED)
+        return false;
+    g_autoptr(GPtrArray) differences = oc_finding_list_new();
+    oc_metadata_compare(point->real, replayed, differences);
+    return differences->len == 0 && oc_values_roughly_agree(point->ruling, point->real, replayed);
+}
+
+static const oc_point *witness_guard(suspect *s)
+{
+    oc_survey *survey = s->survey;
+    /* The cheap test at every size comes before any graph is traced. */
+    for (guint i = 0; !oc_lane_compiles(survey->claim->target.lane) && i < s->breakers->len; i++) {
+        g_autoptr(GPtrArray) differences = oc_finding_list_new();
+        if (!oc_compare_trace_at(survey, s->breakers->pdata[i], differences) ||
+            differences->len > 0)
+            return NULL;
+    }
+    if (s->breakers->len == 0 || !replays_rightly(survey, survey->home))
+        return NULL;
+    const oc_point *witness = NULL;
+    for (guint i = 0; i < s->breakers->len; i++) {
+        const oc_point *point = s->breakers->pdata[i];
+        if (!replays_rightly(survey, point))
+            return NULL;
+        if (!witness && at_every_call(survey, point, have_same_small_sizes) &&
+            keeps_small_sizes(oc_survey_replay(survey, survey->home),
+                              oc_survey_replay(survey, point)))
+            witness = point;
+    }
+    return witness;
+}
+
+static bool is_tuning_threshold(const suspect *s, const oc_point *witness)
+{
+    g_autoptr(GArray) bounds = g_array_new(false, false, sizeof(int64_t));
+    oc_expression_list_constants(s->guard->tree, bounds);
+    /* A bound may have been divided through; a witness far away still shows it. */
+    if (bounds->len == 0 || witness->distance >= TUNING_THRESHOLD)
+        g_array_append_val(bounds, witness->distance);
+    for (guint i = 0; i < bounds->len; i++) {
+        int64_t bound = g_array_index(bounds, int64_t, i);
+        bool is_from_case = bound > -TUNING_THRESHOLD && bound < TUNING_THRESHOLD;
+        for (guint k = 0; k < s->survey->constants->len; k++)
+            is_from_case |=
+                fabs((double)g_array_index(s->survey->constants, int64_t, k) - (double)bound) <= 1;
+        if (!is_from_case)
+            return true;
+    }
+    return false;
+}
+
+static void add_leak(const suspect *s, const oc_point *witness, bool is_pin, GPtrArray *findings)
+{
+    g_autofree char *where = oc_point_print(s->survey, witness),
+                    *result = oc_observation_print(witness->real);
+    g_autofree char *made =
+        s->guard->source ? g_strdup_printf(", made at %s,", s->guard->source) : g_strdup("");
+    oc_finding *finding = oc_findings_add(findings, OC_KIND_GUARD_LEAK, OC_NO_OUTPUT,
+                                          g_strdup_printf("no guard against %s", where),
+                                          g_strdup_printf("guard %s", s->guard->text));
+    finding->source = g_strdup(s->guard->source);
+    finding->witness = oc_case_print(witness->c);
+    g_autofree char *why =
+        is_pin ? g_strdup_printf("; one formula fits eager's sizes there and at %u more values",
+                                 s->breakers->len)
+               : g_strdup(", just as traced");
+    bool is_threshold = !is_pin && is_tuning_threshold(s, witness);
+    finding->contract = is_threshold ? OC_CONTRACT_OUT : OC_CONTRACT_UNKNOWN;
+    finding->detail = g_strdup_printf(
+        "Guard %s%s turns away %s, where eager gives %s%s.%s", s->guard->text, made, where, result,
+        why, is_threshold ? " The bound looks like a tuning threshold." : "");
+}
+
+static int compare_contracts(const void *a, const void *b)
+{
+    return (int)(*(oc_finding *const *)a)->contract - (int)(*(oc_finding *const *)b)->contract;
+}
+
+static bool keeps_structure(const suspect *s)
+{
+    for (guint i = 0; i < s->breakers->len; i++)
+        if (!at_every_call(s->survey, s->breakers->pdata[i], oc_same_structure))
+            return false;
+    return true;
+}
+
+void oc_find_leaks(oc_survey *survey, GPtrArray *findings)
+{
+    uint64_t done = 0;
+    for (guint i = 0; i < survey->constraints->len; i++) {
+        uint64_t bit = (uint64_t)1 << i;
+        if (done & bit || !g_str_equal(constraint_at(survey, i)->kind, "guard"))
+            continue;
+        g_autoptr(GPtrArray) breakers = g_ptr_array_new();
+        suspect s = {survey, constraint_at(survey, i), find_equivalents(survey, bit), breakers};
+        done |= s.bits;
+        if (!(s.bits & bit) || asks_for_zero_or_one(s.guard->tree))
+            continue;
+        int pinned = find_pinned_symbol(&s);
+        visit_breakers(&s, pinned);
+        if (!keeps_structure(&s))
+            continue;
+        const oc_point *witness =
+            pinned == NOT_PINNED ? witness_guard(&s) : witness_pin(&s, pinned);
+        if (witness)
+            add_leak(&s, witness, pinned != NOT_PINNED, findings);
+    }
+    /* All leaks of a case share an id, and a threshold must not stand for the others. */
+    g_ptr_array_sort(findings, compare_contracts);
+}

@@ -1,0 +1,50 @@
+/* Other values for the symbols of a traced case, and what the constraints and eager make of each.
+ */
+#pragma once
+
+#include "oracles/dynamic/trace.h"
+#include "oracles/hearing.h"
+
+enum { OC_MOST_CONSTRAINTS = 64 };
+
+typedef struct {
+    GArray *bindings;
+    uint64_t broken; /* a bit for each constraint that does not hold here */
+    int moved;       /* which symbol differs from the case's own values, or OC_SEVERAL_SYMBOLS */
+    int64_t distance;
+    bool is_boundary; /* a neighbour is on the other side of some constraint */
+
+    bool was_visited;
+    oc_case *c;
+    oc_ruling *ruling;
+    const oc_observation *real;
+} oc_point;
+
+enum { OC_SEVERAL_SYMBOLS = -1 };
+
+typedef struct {
+    oc_hearing *hearing;
+    const oc_request *claim;
+    const oc_observation *traced;
+    GArray *constraints; /* those that can be evaluated, and that the guards do not imply */
+    GArray *constants;   /* int64_t: every size and integer of the case */
+    oc_point *home;      /* the case's own values */
+    GPtrArray *points;   /* the others, nearest first */
+} oc_survey;
+
+/* `question` is an optional further constraint, which gets bit 0; with it, sizes 0 and 1 are
+ * surveyed too. NULL, with the culprit's text set, where a guard cannot be evaluated. */
+oc_survey *oc_survey_new(oc_hearing *hearing, const oc_request *claim, const oc_observation *traced,
+                         const oc_constraint *question, const char **unknown);
+void oc_survey_free(oc_survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_survey, oc_survey_free)
+
+/* Runs eager there. NULL where it does not return, or the rule refuses that call but not the case.
+ */
+const oc_observation *oc_survey_visit(oc_survey *survey, oc_point *point);
+/* Runs the traced graph, without its guards, at a point that was visited. */
+const oc_observation *oc_survey_replay(oc_survey *survey, const oc_point *point);
+
+/* "s0=10", naming the symbols that differ from the case's, or all where none does. */
+char *oc_point_print(const oc_survey *survey, const oc_point *point);
+int64_t oc_point_value(const oc_point *point, int symbol);

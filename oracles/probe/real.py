@@ -1,0 +1,125 @@
+"""Runs a program on real tensors, and notes what became of its inputs."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+from typing import Any, Iterator
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_flatten
+
+from . import compat
+from .describe import Describer, describe_error
+from .program import Program, Reply
+from .tensors import build_real, default_values
+
+
+class Watcher(TorchDispatchMode):
+    """Notes the kernels that run, and the tensors that one operator receives."""
+
+    def __init__(self, watched: str) -> None:
+        super().__init__()
+        self.watched = watched
+        self.kernels: list[str] = []
+        self.received: list[Any] = []
+
+    def __torch_dispatch__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if not compat.is_view(func):
+            self.kernels.append(str(func))
+        if str(func) == self.watched:
+            self.received += map(Describer(False).result, tensors_in((args, kwargs)))
+        return func(*args, **(kwargs or {}))
+
+
+class Decomposer(TorchDispatchMode):
+    """Goes one level deep, so that a faulty decomposition shows under its own operator."""
+
+    def __init__(self, table: dict[Any, Any]) -> None:
+        super().__init__()
+        self.table = table
+        self.decomposed = 0
+
+    def __torch_dispatch__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in self.table:
+            result = self.table[func](*args, **(kwargs or {}))
+            if result is not NotImplemented:
+                self.decomposed += 1
+                return result
+        return func(*args, **(kwargs or {}))
+
+
+def tensors_in(tree: Any) -> list[torch.Tensor]:
+    return [leaf for leaf in tree_flatten(tree)[0] if isinstance(leaf, torch.Tensor)]
+
+
+class RealRun:
+    def __init__(self, program: Program, request: dict[str, Any]) -> None:
+        self.inputs = [build_real(spec, request["device"]) for spec in program.tensors]
+        self.watcher = Watcher(request["watched"]) if "watched" in request else None
+        self._wants_gradients = request["lane"] in ("eager", "aot", "inductor") and any(
+            tensor.requires_grad for tensor in self.inputs
+        )
+        self._describer = Describer(with_values=True)
+        self._before = self._describer.result(self.inputs)
+
+    def watching(self) -> Any:
+        return self.watcher or contextlib.nullcontext()
+
+    def reply(self, result: Any, **facts: Any) -> Reply:
+        describe = self._describer.result
+        facts.update(before=self._before, inputs=describe(self.inputs), returned=describe(result))
+        if self.watcher:
+            facts.update(kernels=self.watcher.kernels, received=["list", *self.watcher.received])
+        if self._wants_gradients:
+            try:
+                facts["gradients"] = describe(self._differentiate(result))
+            except Exception as error:
+                facts["backward"] = describe_error(compat.root_cause(error))
+        return facts, self._describer.raw
+
+    def _differentiate(self, result: Any) -> list[Any]:
+        outputs = [output for output in tensors_in(result) if output.requires_grad]
+        leaves = [tensor for tensor in self.inputs if tensor.requires_grad]
+        weights = [
+            default_values(out.shape, out.dtype, 100).to(out.device, copy=True) for out in outputs
+        ]
+        found = torch.autograd.grad(outputs, leaves, weights, allow_unused=True) if outputs else ()
+        # No gradient and a gradient of zeros say the same.
+        return [
+            torch.zeros_like(leaf) if gradient is None else gradient
+            for leaf, gradient in zip(leaves, found or [None] * len(leaves))
+        ]
+
+
+@contextlib.contextmanager
+def _other_luck() -> Iterator[None]:
+    """Changes what random operators draw and what uninitialised memory holds."""
+    torch.default_generator.manual_seed(1)
+    torch._C._set_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch._C._set_deterministic_algorithms(False)
+
+
+def _random_state() -> bytes:
+    state = torch.default_generator.get_state()
+    return ctypes.string_at(state.data_ptr(), len(state))
+
+
+def run_eager(program: Program, request: dict[str, Any]) -> Reply:
+    run = RealRun(program, request)
+    with _other_luck() if "other_luck" in request else contextlib.nullcontext(), run.watching():
+        state = _random_state()
+        result = program.run(run.inputs)
+        facts = {} if _random_state() == state else {"drew": True}
+    return run.reply(result, **facts)
+
+
+def run_decomposed(program: Program, request: dict[str, Any]) -> Reply:
+    run = RealRun(program, request)
+    with Decomposer(compat.decompositions(of_inductor="alternate" in request)) as decomposer:
+        result = program.run(run.inputs)
+    return run.reply(result, decomposed=decomposer.decomposed)
