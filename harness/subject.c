@@ -118,12 +118,23 @@ static bool check_toolchains(oc_subject *subject, bool are_lanes_named, GError *
     return true;
 }
 
+static oc_settings *choose_settings(const oc_subject_needs *needs, GError **error)
+{
+    oc_settings *settings = oc_settings_from_options(needs->replayed_settings, error);
+    if (settings && needs->python) {
+        g_free(settings->python);
+        settings->python = g_strdup(needs->python);
+    }
+    return settings;
+}
+
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
 {
     g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
     const char *lanes = given.lanes ? given.lanes : needs->default_lanes;
+    lanes = needs->lanes ? needs->lanes : lanes;
     if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)) ||
-        !(subject->settings = oc_settings_from_options(needs->replayed_settings, error)) ||
+        !(subject->settings = choose_settings(needs, error)) ||
         !(subject->rules = read_rules(subject->settings, error)) ||
         !(subject->template = oc_template_start(subject->settings, subject->targets, error)))
         return NULL;
@@ -131,11 +142,12 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     json_t *names =
         needs->cases && json_array_size(rule_files) == 0 ? list_op_names(needs->cases) : NULL;
     subject->catalog = oc_template_catalog(subject->template, names, error);
-    if (!subject->catalog || !check_cases(subject, needs->cases, error) ||
-        !fit_rules(subject, rule_files, error))
+    bool is_strict = !needs->is_lenient;
+    if (!subject->catalog || (is_strict && !check_cases(subject, needs->cases, error)) ||
+        !fit_rules(subject, is_strict ? rule_files : NULL, error))
         return NULL;
     subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules};
-    return check_toolchains(subject, lanes != NULL, error) ? g_steal_pointer(&subject) : NULL;
+    return check_toolchains(subject, is_strict && lanes, error) ? g_steal_pointer(&subject) : NULL;
 }
 
 void oc_subject_free(oc_subject *subject)

@@ -23,6 +23,9 @@ typedef struct {
     /* Optional oc_listed_case pointers. They are checked against the schemas, and the catalog then
      * may hold only their operators. An unknown operator is an OC_ERROR_UNSUPPORTED. */
     const GPtrArray *cases;
+    const char *python, *lanes; /* optional: these win over --python and --lanes */
+    /* For replays: a case, a rule or a compiler that does not suit this build is no error. */
+    bool is_lenient;
 } oc_subject_needs;
 
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);

@@ -45,7 +45,9 @@ static const size_t text_fields[] = {
     offsetof(oc_finding, case_text), offsetof(oc_finding, expected),
     offsetof(oc_finding, observed),  offsetof(oc_finding, dispatcher),
     offsetof(oc_finding, detail),    offsetof(oc_finding, source),
-    offsetof(oc_finding, witness),
+    offsetof(oc_finding, witness),   offsetof(oc_finding, original),
+    offsetof(oc_finding, matters),   offsetof(oc_finding, stage),
+    offsetof(oc_finding, stages),    offsetof(oc_finding, answered_by),
 };
 
 oc_finding *oc_finding_copy(const oc_finding *source)
@@ -120,6 +122,8 @@ int oc_finding_compare_samples(const oc_finding *a, const oc_finding *b)
         return (int)a->contract - (int)b->contract;
     if (a->status != b->status)
         return (int)a->status - (int)b->status;
+    if (!a->original != !b->original)
+        return a->original ? -1 : 1;
     size_t a_length = strlen(a->case_text), b_length = strlen(b->case_text);
     if (a_length != b_length)
         return a_length < b_length ? -1 : 1;

@@ -67,6 +67,14 @@ typedef struct {
     char *source;     /* optional: "torch/FILE.py:LINE", where PyTorch raised or guarded */
     char *witness;    /* optional: a second case that proves the finding, such as another size */
 
+    /* What reduction adds; all optional. `variant` stays that of the original case. */
+    char *original; /* the case as it was found */
+    char *matters;  /* one line for each change that makes the defect go away */
+    char *stage;    /* the first lane of the pipeline that goes wrong */
+    char *stages;   /* one line for each lane up to the finding's own */
+    char
+        *answered_by; /* "torch/FILE.py:LINE (NAME)": that stage's meta function or decomposition */
+
     int64_t hits; /* how many cases showed the defect */
 } oc_finding;
 
@@ -85,7 +93,8 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 void oc_finding_identify(oc_finding *finding);
 bool oc_is_finding_id(const char *text);
 
-/* Negative where `a` is the better sample: by contract, then status, then the shorter case. */
+/* Negative where `a` is the better sample: by contract, then status, then a reduced case before
+ * others, then the shorter case. */
 int oc_finding_compare_samples(const oc_finding *a, const oc_finding *b);
 
 char *oc_case_variant(const oc_case *c);

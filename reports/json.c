@@ -40,6 +40,11 @@ json_t *oc_json_finding(const oc_finding *finding)
     set_text(object, "detail", finding->detail);
     set_text(object, "source", finding->source);
     set_text(object, "witness", finding->witness);
+    set_text(object, "original", finding->original);
+    set_text(object, "matters", finding->matters);
+    set_text(object, "stage", finding->stage);
+    set_text(object, "stages", finding->stages);
+    set_text(object, "answered_by", finding->answered_by);
     set_integer(object, "hits", finding->hits);
     return object;
 }

@@ -21,6 +21,7 @@ static const char first_tables[] =
     "  kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
     "  case_text TEXT NOT NULL, expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
     "  dispatcher TEXT, detail TEXT, source TEXT, witness TEXT,\n"
+    "  original TEXT, matters TEXT, stage TEXT, stages TEXT, answered_by TEXT,\n"
     "  PRIMARY KEY (run, id, variant),\n"
     "  FOREIGN KEY (run, id) REFERENCES findings ON DELETE CASCADE);\n"
 

@@ -107,14 +107,15 @@ static bool write_sample(oc_store *store, int64_t run, const oc_finding *finding
     return oc_sql_run(
         store->sql,
         "REPLACE INTO samples (run, id, variant, kind, status, contract, case_text, expected,"
-        " observed, dispatcher, detail, source, witness)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " observed, dispatcher, detail, source, witness, original, matters, stage, stages,"
+        " answered_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->variant),
                   OC_TEXT(oc_kind_names[finding->kind]), OC_TEXT(oc_status_names[finding->status]),
                   OC_TEXT(oc_contract_names[finding->contract]), OC_TEXT(finding->case_text),
                   OC_TEXT(finding->expected), OC_TEXT(finding->observed),
                   OC_TEXT(finding->dispatcher), OC_TEXT(finding->detail), OC_TEXT(finding->source),
-                  OC_TEXT(finding->witness)),
+                  OC_TEXT(finding->witness), OC_TEXT(finding->original), OC_TEXT(finding->matters),
+                  OC_TEXT(finding->stage), OC_TEXT(finding->stages), OC_TEXT(finding->answered_by)),
         error);
 }
 

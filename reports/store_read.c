@@ -91,7 +91,8 @@ oc_run *oc_store_run(oc_store *store, int64_t run, GError **error)
 
 #define SELECT_SAMPLES                                                                             \
     "SELECT id, op, lane, device, output, exception, variant, case_text, expected, observed,"      \
-    " dispatcher, detail, source, witness, hits.count, kind, status, contract"                     \
+    " dispatcher, detail, source, witness, original, matters, stage, stages, answered_by,"         \
+    " hits.count, kind, status, contract"                                                          \
     " FROM samples JOIN findings USING (run, id) LEFT JOIN hits USING (run, id) WHERE run = ?"
 
 static bool read_sample(sqlite3_stmt *row, void *list)
@@ -115,6 +116,11 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     sample->detail = next_text(&at);
     sample->source = next_text(&at);
     sample->witness = next_text(&at);
+    sample->original = next_text(&at);
+    sample->matters = next_text(&at);
+    sample->stage = next_text(&at);
+    sample->stages = next_text(&at);
+    sample->answered_by = next_text(&at);
     sample->hits = next_integer(&at);
     int kind = next_name(&at, oc_kind_names, OC_KIND_COUNT);
     int status = next_name(&at, oc_status_names, OC_STATUS_COUNT);

@@ -116,6 +116,12 @@ void oc_terminal_print_sample(FILE *stream, const oc_finding *sample)
     oc_terminal_print_field(stream, "witness", sample->witness);
     oc_terminal_print_field(stream, "source", sample->source);
     oc_terminal_print_field(stream, "dispatcher", sample->dispatcher);
+    oc_terminal_print_field(stream, "matters", sample->matters);
+    oc_terminal_print_field(stream, "stage", sample->stage);
+    oc_terminal_print_field(stream, "answer by", sample->answered_by);
+    oc_terminal_print_field(stream, "stages", sample->stages);
+    if (g_strcmp0(sample->original, sample->case_text) != 0)
+        oc_terminal_print_field(stream, "original", sample->original);
     oc_terminal_print_field(stream, "variant", sample->variant);
     oc_terminal_print_field(stream, "status", oc_status_names[sample->status]);
     oc_terminal_print_field(stream, "contract", oc_contract_names[sample->contract]);

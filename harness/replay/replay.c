@@ -1,0 +1,176 @@
+#include "harness/replay/replay.h"
+
+#include "cases/call.h"
+#include "cases/case_file.h"
+#include "cases/notation.h"
+#include "harness/workers/worker.h"
+
+enum { FLAKY_ATTEMPTS = 8, CRASH_ATTEMPTS = 3 };
+
+/* A loaded machine can make a slow case look hung. */
+static const double PATIENCE = 2;
+
+const char *const oc_replay_outcome_names[] = {"shows", "passes", "cannot run"};
+
+struct oc_replayer {
+    oc_subject *subject; /* NULL for a build that does not import */
+    char *obstacle;
+};
+
+void oc_replay_clear(oc_replay *replay)
+{
+    g_clear_pointer(&replay->note, g_free);
+}
+
+static oc_case *parse_case(const oc_finding *finding, GError **error)
+{
+    oc_case *c = oc_case_parse(finding->case_text, error);
+    if (!c)
+        g_prefix_error(error, "the case of %s:1:", finding->id);
+    return c;
+}
+
+oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
+                               const GPtrArray *findings, GError **error)
+{
+    g_autoptr(GPtrArray) cases = oc_case_list_new();
+    g_autoptr(GString) lanes = g_string_new(findings->len ? NULL : "eager@cpu");
+    for (guint i = 0; i < findings->len; i++) {
+        const oc_finding *finding = findings->pdata[i];
+        oc_listed_case listed = {.c = parse_case(finding, error)};
+        if (!listed.c)
+            return NULL;
+        g_ptr_array_add(cases, g_memdup2(&listed, sizeof listed));
+        g_string_append_printf(lanes, "%s%s@%s", i ? "," : "", finding->lane, finding->device);
+    }
+    oc_subject_needs needs = {settings, .cases = cases, .python = python, .lanes = lanes->str,
+                              .is_lenient = true};
+    g_autoptr(GError) failure = NULL;
+    oc_subject *subject = oc_subject_start(&needs, &failure);
+    if (!subject && !g_error_matches(failure, OC_ERROR, OC_ERROR_IMPORT)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    oc_replayer *replayer = g_new(oc_replayer, 1);
+    *replayer = (oc_replayer){subject, subject ? NULL : g_strdup(failure->message)};
+    return replayer;
+}
+
+void oc_replayer_free(oc_replayer *replayer)
+{
+    if (!replayer)
+        return;
+    oc_subject_free(replayer->subject);
+    g_free(replayer->obstacle);
+    g_free(replayer);
+}
+
+const char *oc_replayer_version(const oc_replayer *replayer)
+{
+    const oc_subject *subject = replayer->subject;
+    return subject ? oc_template_fact(subject->template, "torch_version") : NULL;
+}
+
+static oc_kind general_kind(const oc_finding *finding)
+{
+    return finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
+}
+
+bool oc_replay_matches(const oc_finding *a, const oc_finding *b)
+{
+    return general_kind(a) == general_kind(b) && a->output == b->output &&
+           g_str_equal(a->op, b->op) && g_str_equal(a->lane, b->lane) &&
+           g_str_equal(a->device, b->device);
+}
+
+GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding)
+{
+    GArray *targets = g_array_new(false, false, sizeof(oc_target));
+    for (guint i = 0; targets->len == 0 && i < subject->targets->len; i++) {
+        oc_target target = g_array_index(subject->targets, oc_target, i);
+        /* Eager runs, and may die, whichever lanes were asked for. */
+        if (g_str_equal(finding->lane, oc_lane_names[OC_LANE_EAGER]) && !target.is_absent)
+            target.lane = OC_LANE_EAGER;
+        if (g_str_equal(finding->lane, oc_lane_names[target.lane]) &&
+            g_str_equal(finding->device, oc_device_type(target.device)))
+            oc_targets_add(targets, target);
+    }
+    return targets;
+}
+
+/* Why this build's operators do not take the case, or NULL. */
+static char *find_misfit(const oc_catalog *catalog, const oc_case *c)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < calls->len; i++) {
+        const oc_value *call = calls->pdata[i];
+        const oc_op *op = oc_catalog_find(catalog, call->text);
+        if (!op)
+            return g_strconcat("no operator ", call->text, NULL);
+        g_autofree oc_value **bound = g_new(oc_value *, op->parameter_count);
+        g_autoptr(GError) misfit = NULL;
+        if (!oc_call_bind(op, call, bound, &misfit))
+            return g_strdup(misfit->message);
+    }
+    return NULL;
+}
+
+static oc_replay read_verdict(const oc_verdict *verdict, const oc_finding *finding)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const oc_finding *seen = verdict->findings->pdata[i];
+        if (oc_replay_matches(seen, finding))
+            return (oc_replay){OC_REPLAY_SHOWS, g_strdup(seen->observed)};
+    }
+    /* What was skipped may be the very part that had the defect. */
+    if (verdict->skipped->len > 0)
+        return (oc_replay){OC_REPLAY_CANNOT_RUN,
+                           g_strdup(g_array_index(verdict->skipped, oc_skipped, 0).reason)};
+    if (!verdict->was_compared)
+        return (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup("nothing could be compared")};
+    const oc_finding *other = verdict->findings->len > 0 ? verdict->findings->pdata[0] : NULL;
+    return (oc_replay){
+        OC_REPLAY_PASSES,
+        other ? g_strdup_printf("another mismatch: %s in %s", oc_kind_names[other->kind], other->op)
+              : NULL};
+}
+
+static int count_attempts(const oc_finding *finding)
+{
+    if (finding->status == OC_FLAKY)
+        return FLAKY_ATTEMPTS;
+    return finding->kind == OC_KIND_CRASH ? CRASH_ATTEMPTS : 1;
+}
+
+bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_replay *replay,
+                  GError **error)
+{
+    g_autoptr(oc_case) c = parse_case(finding, error);
+    if (!c)
+        return false;
+    g_autoptr(GArray) targets = oc_replay_targets(subject, finding);
+    *replay = (oc_replay){OC_REPLAY_CANNOT_RUN, targets->len ? find_misfit(subject->catalog, c)
+                                                             : g_strdup("its lane is not in use")};
+    oc_plan plan = subject->plan;
+    plan.targets = targets;
+    for (int left = replay->note ? 0 : count_attempts(finding); left > 0; left--) {
+        g_autoptr(oc_worker) worker = oc_worker_new(subject->template, PATIENCE);
+        g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &plan, c, error);
+        if (!verdict)
+            return false;
+        oc_replay_clear(replay);
+        *replay = read_verdict(verdict, finding);
+        if (replay->outcome != OC_REPLAY_PASSES)
+            break;
+    }
+    return true;
+}
+
+bool oc_replayer_run(oc_replayer *replayer, const oc_finding *finding, oc_replay *replay,
+                     GError **error)
+{
+    if (replayer->subject)
+        return oc_replay_on(replayer->subject, finding, replay, error);
+    *replay = (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup(replayer->obstacle)};
+    return true;
+}

@@ -1,0 +1,46 @@
+/* Runs stored findings again, each in its own lane, on any interpreter. */
+#pragma once
+
+#include "harness/subject.h"
+
+typedef enum { OC_REPLAY_SHOWS, OC_REPLAY_PASSES, OC_REPLAY_CANNOT_RUN } oc_replay_outcome;
+
+/* "shows", "passes" and "cannot run". */
+extern const char *const oc_replay_outcome_names[];
+
+typedef struct {
+    oc_replay_outcome outcome;
+    /* What was observed where it shows, why it cannot run, or NULL; where it passes, any other
+     * mismatch in the same case. */
+    char *note;
+} oc_replay;
+
+void oc_replay_clear(oc_replay *replay);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_replay, oc_replay_clear)
+
+typedef struct oc_replayer oc_replayer;
+
+/* Starts `python` once for all of `findings`, with the `settings` of their run; options that were
+ * given still win, but for --python and --lanes. NULL for `python` follows --python. A build that
+ * does not import is no error: it cannot run any finding. */
+oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
+                               const GPtrArray *findings, GError **error);
+void oc_replayer_free(oc_replayer *replayer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_replayer, oc_replayer_free)
+
+/* NULL for a build that does not import. */
+const char *oc_replayer_version(const oc_replayer *replayer);
+
+/* Runs one of those findings in a fresh process, several times if it is flaky. Threads may share a
+ * replayer. False where the run was stopped or, with the error set, the harness failed. */
+bool oc_replayer_run(oc_replayer *replayer, const oc_finding *finding, oc_replay *replay,
+                     GError **error);
+/* The same on a subject that has the finding's lane and operators. */
+bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_replay *replay,
+                  GError **error);
+
+/* Whether two findings are one defect, whatever their messages and exception classes: both change
+ * between releases. */
+bool oc_replay_matches(const oc_finding *a, const oc_finding *b);
+/* The one target of the subject that shows the finding, or none. */
+GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding);
