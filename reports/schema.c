@@ -39,6 +39,16 @@ static const char first_tables[] =
     "  predicted INTEGER NOT NULL, mispredicted INTEGER NOT NULL,\n"
     "  PRIMARY KEY (run, op));\n"
 
+    "CREATE TABLE baseline (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, position INTEGER NOT NULL,\n"
+    "  id TEXT, cells TEXT NOT NULL,\n"
+    "  PRIMARY KEY (run, position));\n"
+
+    "CREATE TABLE replays (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  variant TEXT NOT NULL, outcome TEXT NOT NULL, note TEXT,\n"
+    "  PRIMARY KEY (run, id, variant)) WITHOUT ROWID;\n"
+
     "CREATE TABLE skips (\n"
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
     "  lane TEXT NOT NULL, device TEXT NOT NULL, reason TEXT NOT NULL,\n"

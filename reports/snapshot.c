@@ -14,6 +14,10 @@ static bool read_parts(oc_snapshot *snapshot, oc_store *store, bool all, GError 
     snapshot->op_counts = oc_store_op_counts(store, run, error);
     if (!snapshot->op_counts)
         return false;
+    snapshot->standings =
+        oc_standings_load(store, snapshot->run, snapshot->op_counts, NULL, all, error);
+    if (!snapshot->standings)
+        return false;
     snapshot->skips = oc_store_skips(store, run, error);
     return snapshot->skips != NULL;
 }
@@ -40,6 +44,7 @@ void oc_snapshot_free(oc_snapshot *snapshot)
     g_clear_pointer(&snapshot->variants, g_hash_table_unref);
     g_clear_pointer(&snapshot->op_counts, g_ptr_array_unref);
     g_clear_pointer(&snapshot->skips, g_ptr_array_unref);
+    oc_standings_free(snapshot->standings);
     g_free(snapshot);
 }
 

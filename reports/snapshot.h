@@ -1,7 +1,7 @@
 /* One run as it stood at one moment, even if it is still being written. */
 #pragma once
 
-#include "reports/store.h"
+#include "reports/standing.h"
 
 /* Each member is what the oc_store_ function of its name returns. */
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     GHashTable *variants;
     GPtrArray *op_counts;
     GPtrArray *skips;
+    oc_standings *standings; /* against the baseline of the run */
 } oc_snapshot;
 
 /* Reads the database at `path`, which must exist. `all` includes findings out of contract. */

@@ -38,6 +38,11 @@ void oc_run_free(oc_run *run)
     g_free(run);
 }
 
+bool oc_run_is_whole(const oc_run *run)
+{
+    return g_str_equal(run->state, "finished") && !json_object_get(run->options, "shard");
+}
+
 static char *timestamp(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();

@@ -28,6 +28,8 @@ typedef struct {
 
 void oc_run_free(oc_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_run, oc_run_free)
+/* Whether the run has finished, and is not a shard. */
+bool oc_run_is_whole(const oc_run *run);
 
 typedef struct {
     const char *op;
@@ -73,6 +75,8 @@ enum { OC_LATEST_RUN = 0 };
 oc_run *oc_store_run(oc_store *store, int64_t run, GError **error);
 /* The best sample of each finding, in listing order; `all` includes those out of contract. */
 GPtrArray *oc_store_findings(oc_store *store, int64_t run, bool all, GError **error);
+/* The sample of each variant, by id and then best first. */
+GPtrArray *oc_store_every_sample(oc_store *store, int64_t run, bool all, GError **error);
 /* Maps each finding's id to its variants, sorted and separated by spaces. */
 GHashTable *oc_store_variants(oc_store *store, int64_t run, bool all, GError **error);
 /* Every sample of one finding, best first. With OC_LATEST_RUN in `*run`, looks in the latest run

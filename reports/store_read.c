@@ -238,6 +238,22 @@ GPtrArray *oc_store_samples(oc_store *store, int64_t *run, const char *id, GErro
     return g_steal_pointer(&samples);
 }
 
+static int by_id_then_best_first(const void *left, const void *right)
+{
+    int order = strcmp((*(oc_finding *const *)left)->id, (*(oc_finding *const *)right)->id);
+    return order ? order : best_first(left, right);
+}
+
+GPtrArray *oc_store_every_sample(oc_store *store, int64_t run, bool all, GError **error)
+{
+    const char *statement = all ? SELECT_SAMPLES : SELECT_SAMPLES " AND contract != 'out'";
+    GPtrArray *samples =
+        list_of_run(store, run, statement, read_sample, (GDestroyNotify)oc_finding_free, error);
+    if (samples)
+        g_ptr_array_sort(samples, by_id_then_best_first);
+    return samples;
+}
+
 static const char select_counts[] = "SELECT op, core, cases, valid, compared, skipped, refusal,"
                                     " family, allowed, allowed_valid, predicted, mispredicted"
                                     " FROM ops WHERE run = ? ORDER BY op";

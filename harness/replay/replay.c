@@ -10,8 +10,6 @@ enum { FLAKY_ATTEMPTS = 8, CRASH_ATTEMPTS = 3 };
 /* A loaded machine can make a slow case look hung. */
 static const double PATIENCE = 2;
 
-const char *const oc_replay_outcome_names[] = {"shows", "passes", "cannot run"};
-
 struct oc_replayer {
     oc_subject *subject; /* NULL for a build that does not import */
     char *obstacle;

@@ -2,11 +2,7 @@
 #pragma once
 
 #include "harness/subject.h"
-
-typedef enum { OC_REPLAY_SHOWS, OC_REPLAY_PASSES, OC_REPLAY_CANNOT_RUN } oc_replay_outcome;
-
-/* "shows", "passes" and "cannot run". */
-extern const char *const oc_replay_outcome_names[];
+#include "reports/store_baseline.h"
 
 typedef struct {
     oc_replay_outcome outcome;

@@ -1,0 +1,169 @@
+#include "reports/baseline.h"
+
+#include "cases/globs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const oc_mark_names[OC_MARK_COUNT] = {"", "expected", "flaky", "skip"};
+
+static void free_row(void *item)
+{
+    oc_baseline_row *row = item;
+    json_decref(row->cells);
+    json_decref(row->samples);
+    oc_finding_free(row->finding);
+    g_free(row);
+}
+
+GPtrArray *oc_baseline_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_row);
+}
+
+const char *oc_baseline_cell(const oc_baseline_row *row, const char *column)
+{
+    const char *text = json_string_value(json_object_get(row->cells, column));
+    return text ? text : "";
+}
+
+static char *copy_cell(const oc_baseline_row *row, const char *column)
+{
+    return g_strdup(oc_baseline_cell(row, column));
+}
+
+static char *copy_optional_cell(const oc_baseline_row *row, const char *column)
+{
+    return *oc_baseline_cell(row, column) ? copy_cell(row, column) : NULL;
+}
+
+static int read_name(const oc_baseline_row *row, const char *column, const char *const *names,
+                     int count, int otherwise)
+{
+    int index = oc_name_index(names, count, oc_baseline_cell(row, column));
+    return index < 0 ? otherwise : index;
+}
+
+static oc_finding *describe_finding(const oc_baseline_row *row)
+{
+    const char *output = oc_baseline_cell(row, "output");
+    oc_finding *finding = g_new(oc_finding, 1);
+    *finding = (oc_finding){
+        .id = copy_cell(row, "id"),
+        .op = copy_cell(row, "op"),
+        .kind = read_name(row, "kind", oc_kind_names, OC_KIND_COUNT, OC_KIND_VALUE),
+        .lane = copy_cell(row, "lane"),
+        .device = copy_cell(row, "device"),
+        .output = *output ? (int)strtol(output, NULL, 10) : OC_NO_OUTPUT,
+        .exception = copy_optional_cell(row, "exception"),
+        .variant = copy_cell(row, "variants"),
+        .case_text = copy_cell(row, "case"),
+        .status = read_name(row, "status", oc_status_names, OC_STATUS_COUNT, OC_CONFIRMED),
+        .contract =
+            read_name(row, "contract", oc_contract_names, OC_CONTRACT_COUNT, OC_CONTRACT_UNKNOWN),
+        .expected = copy_cell(row, "expected"),
+        .observed = copy_cell(row, "observed"),
+        .dispatcher = copy_optional_cell(row, "dispatcher"),
+        .detail = copy_optional_cell(row, "detail"),
+        .source = copy_optional_cell(row, "source"),
+    };
+    return finding;
+}
+
+/* `variants` says what is listed; `samples` adds a line "VARIANT CASE" for each. */
+static json_t *list_samples(const oc_baseline_row *row)
+{
+    json_t *samples = json_object();
+    g_auto(GStrv) variants = g_strsplit_set(oc_baseline_cell(row, "variants"), " ,;\t\r\n", -1);
+    for (char **variant = variants; *variant; variant++)
+        if (**variant)
+            json_object_set_new(samples, *variant, json_string(""));
+    g_auto(GStrv) lines = g_strsplit_set(oc_baseline_cell(row, "samples"), "\r\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) parts = g_strsplit(g_strstrip(*line), " ", 2);
+        if (parts[0] && parts[1] && json_object_get(samples, parts[0]))
+            json_object_set_new(samples, parts[0], json_string(g_strstrip(parts[1])));
+    }
+    return samples;
+}
+
+oc_baseline_row *oc_baseline_add(GPtrArray *baseline, json_t *cells)
+{
+    oc_baseline_row *row = g_new0(oc_baseline_row, 1);
+    row->cells = cells;
+    row->mark = read_name(row, "mark", oc_mark_names, OC_MARK_COUNT, OC_MARK_NONE);
+    row->finding = describe_finding(row);
+    row->samples = list_samples(row);
+    g_ptr_array_add(baseline, row);
+    return row;
+}
+
+GHashTable *oc_baseline_index(const GPtrArray *baseline)
+{
+    GHashTable *rows = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < baseline->len; i++) {
+        oc_baseline_row *row = baseline->pdata[i];
+        if (*row->finding->id)
+            g_hash_table_insert(rows, row->finding->id, row);
+    }
+    return rows;
+}
+
+static void add_case(GPtrArray *cases, const char *text)
+{
+    if (*text && !g_ptr_array_find_with_equal_func(cases, text, g_str_equal, NULL))
+        g_ptr_array_add(cases, (char *)text);
+}
+
+GPtrArray *oc_baseline_cases(const oc_baseline_row *row)
+{
+    GPtrArray *cases = g_ptr_array_new();
+    add_case(cases, row->finding->case_text);
+    const char *variant;
+    json_t *text;
+    json_object_foreach (row->samples, variant, text)
+        add_case(cases, json_string_value(text));
+    return cases;
+}
+
+bool oc_baseline_is_flaky(const oc_baseline_row *row)
+{
+    return row->mark == OC_MARK_FLAKY ||
+           (row->mark == OC_MARK_NONE && row->finding->status == OC_FLAKY);
+}
+
+static bool covers_op(const oc_baseline_row *row, const char *op)
+{
+    g_autoptr(oc_globs) globs = oc_globs_parse(row->finding->op);
+    return oc_globs_match(globs, op);
+}
+
+const oc_baseline_row *oc_baseline_find_skip(const GPtrArray *baseline, const char *op)
+{
+    for (guint i = 0; i < baseline->len; i++) {
+        const oc_baseline_row *row = baseline->pdata[i];
+        if (row->mark == OC_MARK_SKIP && covers_op(row, op))
+            return row;
+    }
+    return NULL;
+}
+
+static bool allows(const oc_baseline_row *row, const char *column, const char *value)
+{
+    const char *cell = oc_baseline_cell(row, column);
+    return !*cell || g_str_equal(cell, value);
+}
+
+const oc_baseline_row *oc_baseline_find_pattern(const GPtrArray *baseline,
+                                                const oc_finding *finding)
+{
+    for (guint i = 0; i < baseline->len; i++) {
+        const oc_baseline_row *row = baseline->pdata[i];
+        if ((row->mark == OC_MARK_EXPECTED || row->mark == OC_MARK_FLAKY) && !*row->finding->id &&
+            allows(row, "kind", oc_kind_names[finding->kind]) &&
+            allows(row, "lane", finding->lane) && allows(row, "device", finding->device) &&
+            covers_op(row, finding->op))
+            return row;
+    }
+    return NULL;
+}
