@@ -33,6 +33,17 @@ void oc_arena_free(oc_arena *arena)
     g_free(arena);
 }
 
+void oc_arena_adopt(oc_arena *arena, oc_arena *other)
+{
+    block **oldest = &other->last;
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = arena->last;
+    if (other->capacity > 0)
+        *arena = *other;
+    g_free(other);
+}
+
 void *oc_arena_alloc(oc_arena *arena, size_t bytes)
 {
     bytes = (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);

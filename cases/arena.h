@@ -9,6 +9,9 @@ oc_arena *oc_arena_new(void);
 void oc_arena_free(oc_arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_arena, oc_arena_free)
 
+/* Frees `other`, whose memory then lives as long as `arena`. */
+void oc_arena_adopt(oc_arena *arena, oc_arena *other);
+
 void *oc_arena_alloc(oc_arena *arena, size_t bytes) __attribute__((returns_nonnull));
 void *oc_arena_copy(oc_arena *arena, const void *source, size_t bytes);
 /* NULL stays NULL. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_ELEMENTS = 1 << 21, MOST_LISTED_ELEMENTS = 1 << 14 };
+enum { MOST_ELEMENTS = 1 << 18, MOST_LISTED_ELEMENTS = 1 << 14 };
 
 static oc_binding *find(const GArray *bindings, oc_symbol symbol)
 {

@@ -111,7 +111,8 @@ oc_term *oc_output_new(oc_arena *arena, const oc_term *dtype, const oc_term *siz
 static void check_output(oc_evaluation *e, const oc_term *output)
 {
     const oc_term *dtype = output->items[OC_OUTPUT_DTYPE], *size = output->items[OC_OUTPUT_SIZE];
-    if (dtype->kind != OC_TERM_DTYPE && dtype->kind != OC_TERM_UNKNOWN)
+    if (dtype->kind != OC_TERM_DTYPE && dtype->kind != OC_TERM_CONSTANT &&
+        dtype->kind != OC_TERM_UNKNOWN)
         oc_halt_expecting(e, "the dtype of an output", dtype);
     if (size->kind != OC_TERM_LIST && size->kind != OC_TERM_UNKNOWN)
         oc_halt_expecting(e, "the size of an output", size);

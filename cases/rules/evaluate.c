@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* These end a rule that would never end by itself. */
-enum { DEEPEST = 600, MOST_STEPS = 2000000, LONGEST_LIST = 1 << 17 };
+enum { DEEPEST = 600, MOST_STEPS = 300000, LONGEST_LIST = 1 << 17 };
 
 const oc_term *oc_halt(oc_evaluation *e, oc_validity validity, const char *format, ...)
 {

@@ -25,6 +25,7 @@ struct oc_worker {
     int pid;
     int wear;
     GHashTable *observations; /* by the text of the request */
+    GPtrArray *follow_ups;    /* the texts of those that one trial asked for, which can be large */
     GError *failure;          /* of the harness, not of a case */
 };
 
@@ -132,8 +133,10 @@ static const oc_observation *observe(oc_observer *observer, const oc_request *re
 {
     oc_worker *worker = (oc_worker *)observer;
     g_autofree char *text = encode(request);
-    if (!g_hash_table_contains(worker->observations, text))
+    if (!g_hash_table_contains(worker->observations, text)) {
         run(worker, &(job){text, request->target.lane}, 1);
+        g_ptr_array_add(worker->follow_ups, g_strdup(text));
+    }
     return g_hash_table_lookup(worker->observations, text);
 }
 
@@ -142,6 +145,7 @@ oc_worker *oc_worker_new(oc_template *template, double patience)
     oc_worker *worker = g_new0(oc_worker, 1);
     worker->observer.observe = observe;
     worker->template = template;
+    worker->follow_ups = g_ptr_array_new_with_free_func(g_free);
     worker->timeout_s = oc_settings_timeout(oc_template_settings(template)) * patience;
     worker->observations =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)oc_observation_free);
@@ -154,6 +158,7 @@ void oc_worker_free(oc_worker *worker)
         return;
     end_process(worker);
     g_hash_table_unref(worker->observations);
+    g_ptr_array_unref(worker->follow_ups);
     g_clear_error(&worker->failure);
     g_free(worker);
 }
@@ -163,10 +168,17 @@ oc_observer *oc_worker_observer(oc_worker *worker)
     return &worker->observer;
 }
 
+/* A graph has one set of symbols and one backward pass. */
 static bool can_share_graph(const oc_request *request)
 {
-    return oc_lane_compiles(request->target.lane) && !request->watched &&
-           !oc_case_has_symbols(request->c, 's') && !oc_case_has_symbols(request->c, 'u');
+    if (!oc_lane_compiles(request->target.lane) || request->watched)
+        return false;
+    g_autoptr(GArray) symbols = oc_case_symbols(request->c);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(request->c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++)
+        if (((const oc_value *)tensors->pdata[i])->tensor->grad)
+            return false;
+    return symbols->len == 0;
 }
 
 /* Runs those of the requests that share a graph in this lane; for eager, those that share none. */
@@ -207,6 +219,9 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
 oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_case *c,
                             GError **error)
 {
+    for (guint i = 0; i < worker->follow_ups->len; i++)
+        g_hash_table_remove(worker->observations, worker->follow_ups->pdata[i]);
+    g_ptr_array_set_size(worker->follow_ups, 0);
     oc_verdict *verdict = oc_trial_judge(plan, c, &worker->observer);
     if (!verdict && worker->failure)
         g_propagate_error(error, g_error_copy(worker->failure));

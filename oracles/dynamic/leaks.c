@@ -78,6 +78,24 @@ static void visit_breakers(suspect *s, int pinned)
             g_ptr_array_add(s->breakers, candidates->pdata[i]);
 }
 
+/* An operator such as is_contiguous answers with a number, which a guard may well be there for. */
+static bool have_same_numbers(const oc_observation *a, const oc_observation *b)
+{
+    for (int i = 0; i < a->output_count; i++)
+        if (g_strcmp0(a->outputs[i].number, b->outputs[i].number) != 0)
+            return false;
+    return true;
+}
+
+/* With no element in the result, any graph would pass for right. */
+static bool has_elements(const oc_observation *observation)
+{
+    for (int i = 0; i < observation->output_count; i++)
+        if (observation->outputs[i].dtype && !oc_layout_is_empty(&observation->outputs[i].layout))
+            return true;
+    return false;
+}
+
 static bool have_same_small_sizes(const oc_observation *a, const oc_observation *b)
 {
     for (int i = 0; i < a->output_count; i++)
@@ -202,7 +220,8 @@ static const oc_point *witness_guard(suspect *s)
             differences->len > 0)
             return NULL;
     }
-    if (s->breakers->len == 0 || !replays_rightly(survey, survey->home))
+    if (s->breakers->len == 0 || !has_elements(survey->home->real) ||
+        !replays_rightly(survey, survey->home))
         return NULL;
     const oc_point *witness = NULL;
     for (guint i = 0; i < s->breakers->len; i++) {
@@ -266,7 +285,7 @@ static int compare_contracts(const void *a, const void *b)
 static bool keeps_structure(const suspect *s)
 {
     for (guint i = 0; i < s->breakers->len; i++)
-        if (!at_every_call(s->survey, s->breakers->pdata[i], oc_same_structure))
+        if (!at_every_call(s->survey, s->breakers->pdata[i], have_same_numbers))
             return false;
     return true;
 }

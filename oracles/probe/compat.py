@@ -137,7 +137,9 @@ def is_machinery(filename: str) -> bool:
 
 @functools.lru_cache(maxsize=None)
 def _questioning_shape_env() -> Any:
-    class QuestioningShapeEnv(_shapes().ShapeEnv):
+    base: Any = _shapes().ShapeEnv
+
+    class QuestioningShapeEnv(base):
         """Keeps the last data-dependent question, which older errors hold only as text."""
 
         question = None
@@ -190,7 +192,12 @@ def decompositions(of_inductor: bool) -> dict[Any, Any]:
     if not of_inductor:
         return shared
     own = _module("torch._inductor.decomposition").decompositions
-    return {op: function for op, function in own.items() if shared.get(op) is not function}
+    # Inductor registers whole packets, but its graphs never hold an operator that writes.
+    return {
+        op: function
+        for op, function in own.items()
+        if shared.get(op) is not function and hasattr(op, "_schema") and not op._schema.is_mutable
+    }
 
 
 def is_view(operator: Any) -> bool:

@@ -31,13 +31,13 @@ class ShapeReporter:
             self.renames.setdefault(size.node._expr, compat.sympy().sympify(expression))
         return is_symbol
 
-    def tree(self, expression: Any) -> Any:
+    def tree(self, expression: Any, is_renamed: bool = False) -> Any:
         """An int, a name, or a list of a sympy class and its arguments."""
-        if expression in self.renames:
-            expression = self.renames[expression]
-            if expression.is_Symbol:
-                return expression.name
         if expression.is_Symbol:
+            if is_renamed:
+                return expression.name
+            if expression in self.renames:
+                return self.tree(self.renames[expression], is_renamed=True)
             return f"fresh {expression.name}"
         if expression.is_Integer:
             return int(expression) if abs(expression) <= _LARGEST else ["Huge"]
@@ -45,7 +45,7 @@ class ShapeReporter:
             return ["Rational", *(self.tree(part) for part in expression.as_numer_denom())]
         if expression.is_Float and abs(expression) < 1e300:
             return float(expression)
-        return [type(expression).__name__, *map(self.tree, expression.args)]
+        return [type(expression).__name__, *(self.tree(arg, is_renamed) for arg in expression.args)]
 
     def expression(self, expression: Any) -> dict[str, Any]:
         # In the text, since substituting would let sympy simplify what PyTorch recorded.

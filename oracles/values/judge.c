@@ -50,6 +50,11 @@ static const char *uniqueness_of(const oc_ruling *ruling, const oc_observation *
     return output ? oc_output_uniqueness(output) : "exact";
 }
 
+static int granted_slack(place at)
+{
+    return g_str_equal(at.uniqueness, "rounded") ? 2 : 0;
+}
+
 /* Cancellation leaves errors in proportion to the inputs, however small the result. */
 static long double scale_of(const oc_observation *real, const oc_elements *result)
 {
@@ -72,7 +77,7 @@ static bool agree_at(const oc_observation *real, const oc_observation *claimed, 
     long double epsilon = oc_dtype_epsilon(a->dtype);
     long double slack =
         (steps ? MIN(steps * epsilon, sqrtl(epsilon)) : sqrtl(epsilon)) * scale_of(real, a);
-    return oc_elements_compare(a, b, slack).count == 0;
+    return oc_elements_compare(a, b, slack + granted_slack(at)).count == 0;
 }
 
 static bool widen(oc_dtype *dtype)
@@ -166,8 +171,9 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
         return;
     g_autoptr(oc_elements) real = read_at(d->real, at, tensor);
     g_autoptr(oc_elements) claimed = read_at(d->claimed, at, tensor);
-    oc_difference difference =
-        real && claimed ? oc_elements_compare(real, claimed, 0) : (oc_difference){0};
+    oc_difference difference = real && claimed
+                                   ? oc_elements_compare(real, claimed, granted_slack(at))
+                                   : (oc_difference){0};
     if (difference.count == 0 || is_rounding(d, at, real, claimed))
         return;
     if (!eager_repeats_itself(d, at)) {
