@@ -7,6 +7,7 @@ extern const oc_command oc_run_command;
 extern const oc_command oc_check_command;
 extern const oc_command oc_findings_command;
 extern const oc_command oc_show_command;
+extern const oc_command oc_repro_command;
 extern const oc_command oc_ops_command;
 extern const oc_command oc_report_command;
 extern const oc_command oc_import_command;

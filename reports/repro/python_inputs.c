@@ -1,0 +1,262 @@
+#include "reports/repro/python.h"
+
+#include "cases/elements.h"
+#include "cases/resize.h"
+
+#include <inttypes.h>
+
+enum { MOST_LISTED_ELEMENTS = 12 };
+
+static const oc_tensor *tensor_at(const GPtrArray *tensors, guint i)
+{
+    return ((const oc_value *)tensors->pdata[i])->tensor;
+}
+
+static char *spell_size(const oc_tensor *tensor, int dim, bool is_symbolic)
+{
+    return is_symbolic && tensor->symbol[dim]
+               ? g_strdup(oc_symbol_name(tensor->symbol[dim]))
+               : g_strdup_printf("%" PRId64, tensor->layout.size[dim]);
+}
+
+/* Takes over the items. */
+static char *spell_tuple(char **items)
+{
+    g_autofree char *listed = g_strjoinv(", ", items);
+    char *tuple = g_strdup_printf("(%s%s)", listed, g_strv_length(items) == 1 ? "," : "");
+    g_strfreev(items);
+    return tuple;
+}
+
+static char *spell_sizes(const oc_tensor *tensor, bool is_symbolic)
+{
+    char **sizes = g_new0(char *, tensor->layout.rank + 1);
+    for (int d = 0; d < tensor->layout.rank; d++)
+        sizes[d] = spell_size(tensor, d, is_symbolic);
+    return spell_tuple(sizes);
+}
+
+static char *spell_step(const oc_tensor *tensor, const oc_stride_step *step, const char *inner)
+{
+    g_autofree char *size = spell_size(tensor, (int)step->inner, true);
+    GString *text = g_string_new(size);
+    if (step->factor != 1)
+        g_string_append_printf(text, " * %" PRId64, (int64_t)step->factor);
+    if (step->padding)
+        g_string_append_printf(g_string_prepend_c(text, '('), " + %" PRId64 ")",
+                               (int64_t)step->padding);
+    if (!g_str_equal(inner, "1"))
+        g_string_append_printf(text, " * %s", inner);
+    if (step->remainder)
+        g_string_append_printf(g_string_prepend_c(text, '('), " + %" PRId64 ")",
+                               (int64_t)step->remainder);
+    return g_string_free(text, false);
+}
+
+static char *spell_strides(const oc_tensor *tensor, bool is_symbolic)
+{
+    char **strides = g_new0(char *, tensor->layout.rank + 1);
+    for (int d = 0; d < tensor->layout.rank; d++)
+        strides[d] = g_strdup_printf("%" PRId64, tensor->layout.stride[d]);
+    oc_stride_step steps[OC_MAX_RANK];
+    int count = is_symbolic ? oc_tensor_stride_recipe(tensor, steps) : 0;
+    for (int i = 0; i < count; i++) {
+        g_autofree char *constant = strides[steps[i].dim];
+        strides[steps[i].dim] = spell_step(tensor, &steps[i], strides[steps[i].inner]);
+    }
+    return spell_tuple(strides);
+}
+
+static void write_elements(GString *out, const oc_tensor *tensor, int position, int dim,
+                           int64_t *index)
+{
+    if (dim == tensor->layout.rank) {
+        oc_value element = oc_tensor_element(tensor, position, (*index)++);
+        oc_python_literal(out, &element);
+        return;
+    }
+    g_string_append_c(out, '[');
+    for (int64_t i = 0; i < tensor->layout.size[dim]; i++)
+        write_elements(g_string_append(out, i ? ", " : ""), tensor, position, dim + 1, index);
+    g_string_append_c(out, ']');
+}
+
+static const char *pattern_of(const oc_dtype_info *dtype)
+{
+    if (dtype->class == OC_CLASS_COMPLEX)
+        return "complexes";
+    if (dtype->class == OC_CLASS_FLOAT)
+        return "floats";
+    if (dtype->class == OC_CLASS_BOOL)
+        return "bools";
+    return dtype->is_signed ? "integers" : "naturals";
+}
+
+static void write_values(GString *out, const oc_tensor *tensor, int position)
+{
+    const oc_dtype_info *dtype = oc_dtype_describe(tensor->dtype);
+    g_autofree char *sizes = spell_sizes(tensor, false);
+    if (oc_layout_is_empty(&tensor->layout)) {
+        g_string_append_printf(out, "torch.empty(%s", sizes);
+    } else if (tensor->fill) {
+        g_string_append_printf(out, "torch.full(%s, ", sizes);
+        oc_python_literal(out, tensor->fill);
+    } else if (tensor->data || oc_layout_numel(&tensor->layout) <= MOST_LISTED_ELEMENTS) {
+        write_elements(g_string_append(out, "torch.tensor("), tensor, position, 0, &(int64_t){0});
+    } else {
+        g_string_append_printf(out, "%s(%s, seed=%" PRId64 ")%s", pattern_of(dtype), sizes,
+                               tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed,
+                               tensor->dtype == OC_F8E8M0FNU ? ".abs()" : "");
+        if (tensor->dtype != OC_F32)
+            g_string_append_printf(out, ".to(torch.%s)", dtype->torch_name);
+        return;
+    }
+    g_string_append_printf(out, ", dtype=torch.%s)", dtype->torch_name);
+}
+
+static void lay_out(GString *out, const oc_tensor *tensor)
+{
+    if (oc_layout_has_default_strides(&tensor->layout) && !tensor->layout.offset)
+        return;
+    g_autofree char *strides = spell_strides(tensor, false);
+    g_string_append_printf(g_string_prepend(out, "strided("), ", %s", strides);
+    if (tensor->layout.offset)
+        g_string_append_printf(out, ", offset=%" PRId64, tensor->layout.offset);
+    g_string_append_c(out, ')');
+}
+
+static void set_flags(GString *out, const oc_tensor *tensor)
+{
+    if (tensor->conj)
+        g_string_append_c(g_string_prepend(out, "with_conj_bit("), ')');
+    if (tensor->neg)
+        g_string_append_c(g_string_prepend(out, "with_neg_bit("), ')');
+    if (tensor->grad)
+        g_string_append(out, ".requires_grad_()");
+}
+
+static const char *device_of(oc_spelling how, const oc_tensor *tensor)
+{
+    return tensor->stays_on_cpu ? "cpu" : how.device;
+}
+
+static void write_real(GString *out, oc_spelling how, const oc_tensor *tensor, int position)
+{
+    write_values(out, tensor, position);
+    g_string_append(out, tensor->conj ? ".conj_physical()" : "");
+    g_string_append(out, tensor->neg ? ".neg()" : "");
+    if (!g_str_equal(device_of(how, tensor), "cpu"))
+        g_string_append_printf(out, ".to(\"%s\")", how.device);
+    lay_out(out, tensor);
+    set_flags(out, tensor);
+}
+
+/* A device that is not there cannot even be asked for an empty tensor. */
+static void write_faked(GString *out, oc_spelling how, const oc_tensor *tensor)
+{
+    g_autofree char *sizes = spell_sizes(tensor, false);
+    g_string_append_printf(out, "torch.empty(%s, dtype=torch.%s, device=\"meta\")", sizes,
+                           oc_dtype_describe(tensor->dtype)->torch_name);
+    lay_out(out, tensor);
+    set_flags(out, tensor);
+    g_string_append_printf(g_string_prepend(out, "FakeTensor(mode, "), ", torch.device(\"%s%s\"))",
+                           device_of(how, tensor), tensor->stays_on_cpu ? "" : ":0");
+}
+
+static void write_traced(GString *out, oc_spelling how, const oc_tensor *tensor)
+{
+    bool is_symbolic = oc_tensor_has_symbols(tensor);
+    g_autofree char *sizes = spell_sizes(tensor, is_symbolic),
+                    *strides = spell_strides(tensor, is_symbolic);
+    if (tensor->layout.offset)
+        g_string_append_printf(out, "empty_at(%" PRId64 ", %s, %s", tensor->layout.offset, sizes,
+                               strides);
+    else if (oc_layout_has_default_strides(&tensor->layout))
+        g_string_append_printf(out, "torch.empty(%s", sizes);
+    else
+        g_string_append_printf(out, "torch.empty_strided(%s, %s", sizes, strides);
+    g_string_append_printf(out, ", dtype=torch.%s", oc_dtype_describe(tensor->dtype)->torch_name);
+    if (!g_str_equal(device_of(how, tensor), "cpu"))
+        g_string_append_printf(out, ", device=\"%s:0\"", how.device);
+    g_string_append_c(out, ')');
+    set_flags(out, tensor);
+}
+
+static char *spell_inputs(oc_spelling how, bool is_blank)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(how.c, OC_VALUE_TENSOR);
+    g_autoptr(GArray) symbols = oc_case_symbols(how.c);
+    GString *body = g_string_new("    return [");
+    for (guint i = 0; i < tensors->len; i++) {
+        g_autoptr(GString) made = g_string_new(NULL);
+        if (!is_blank)
+            write_real(made, how, tensor_at(tensors, i), (int)i);
+        else if (how.symbols == OC_SYMBOLS_TRACED)
+            write_traced(made, how, tensor_at(tensors, i));
+        else
+            write_faked(made, how, tensor_at(tensors, i));
+        g_string_append_printf(body, "\n        %s,", made->str);
+    }
+    for (guint i = 0; how.symbols == OC_SYMBOLS_TRACED && i < symbols->len; i++) {
+        const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
+        if (oc_python_find_size(how.c, symbol->name, &(guint){0}, &(int){0}))
+            continue;
+        if (is_blank)
+            g_string_append_printf(body, "\n        %s,", symbol->name);
+        else
+            g_string_append_printf(body, "\n        %" PRId64 ",", symbol->value);
+    }
+    g_string_append(body, g_str_has_suffix(body->str, "[") ? "]" : "\n    ]");
+    return g_string_free(body, false);
+}
+
+char *oc_python_inputs(oc_spelling how)
+{
+    return spell_inputs(how, false);
+}
+
+char *oc_python_blank_inputs(oc_spelling how)
+{
+    return spell_inputs(how, true);
+}
+
+char *oc_python_symbols(const oc_case *c, bool is_unbacked)
+{
+    g_autoptr(GArray) symbols = oc_case_symbols(c);
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; i < symbols->len; i++) {
+        const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
+        bool is_size = oc_python_find_size(c, symbol->name, &(guint){0}, &(int){0});
+        g_string_append_printf(lines, "    %s = ", symbol->name);
+        if (is_unbacked && *symbol->name == 'u')
+            g_string_append_printf(lines, "unbacked_%s(env, \"%s\")\n", is_size ? "size" : "int",
+                                   symbol->name);
+        else
+            g_string_append_printf(lines, "dynamic_%s(env, \"%s\", %" PRId64 ")\n",
+                                   is_size ? "size" : "int", symbol->name, symbol->value);
+    }
+    return g_string_free(lines, false);
+}
+
+char *oc_python_symbol_values(const oc_case *c)
+{
+    g_autoptr(GArray) symbols = oc_case_symbols(c);
+    GString *text = g_string_new("{");
+    for (guint i = 0; i < symbols->len; i++) {
+        const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
+        g_string_append_printf(text, "%s\"%s\": %" PRId64, i ? ", " : "", symbol->name,
+                               symbol->value);
+    }
+    return g_string_free(g_string_append_c(text, '}'), false);
+}
+
+char *oc_python_dynamic_dims(const oc_case *c)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    GString *text = g_string_new("[");
+    for (guint i = 0; i < tensors->len; i++)
+        for (int d = 0; d < tensor_at(tensors, i)->layout.rank; d++)
+            if (tensor_at(tensors, i)->symbol[d])
+                g_string_append_printf(text, "%s(%u, %d)", text->len > 1 ? ", " : "", i, d);
+    return g_string_free(g_string_append_c(text, ']'), false);
+}

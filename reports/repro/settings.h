@@ -1,0 +1,11 @@
+/* The lines of a script that restore the settings of a run. */
+#pragma once
+
+#include "oracles/lane.h"
+#include "reports/repro/parts.h"
+
+#include <jansson.h>
+
+/* What must happen before torch is imported, and what after. */
+char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lane lane);
+char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane);
