@@ -140,6 +140,11 @@ const char *oc_text_file_next(oc_text_file *file)
     return line;
 }
 
+const char *oc_text_file_rest(const oc_text_file *file)
+{
+    return file->unread + mark_length(file->unread);
+}
+
 int oc_text_file_line_number(const oc_text_file *file)
 {
     return file->line_number;

@@ -18,5 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_text_file, oc_text_file_free)
 /* The next line without its ending or byte order mark, or NULL after the last. Blank lines are
  * included. Lines live as long as the file. */
 const char *oc_text_file_next(oc_text_file *file);
+/* All that is unread, with its line endings. */
+const char *oc_text_file_rest(const oc_text_file *file);
 /* The number of the line last returned, from 1. */
 int oc_text_file_line_number(const oc_text_file *file);

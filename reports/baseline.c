@@ -81,8 +81,9 @@ static json_t *list_samples(const oc_baseline_row *row)
     g_auto(GStrv) lines = g_strsplit_set(oc_baseline_cell(row, "samples"), "\r\n", -1);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) parts = g_strsplit(g_strstrip(*line), " ", 2);
-        if (parts[0] && parts[1] && json_object_get(samples, parts[0]))
-            json_object_set_new(samples, parts[0], json_string(g_strstrip(parts[1])));
+        g_autofree char *variant = parts[0] && parts[1] ? g_ascii_strdown(parts[0], -1) : NULL;
+        if (variant && json_object_get(samples, variant))
+            json_object_set_new(samples, variant, json_string(g_strstrip(parts[1])));
     }
     return samples;
 }
@@ -109,23 +110,6 @@ GHashTable *oc_baseline_index(const GPtrArray *baseline)
     return rows;
 }
 
-static void add_case(GPtrArray *cases, const char *text)
-{
-    if (*text && !g_ptr_array_find_with_equal_func(cases, text, g_str_equal, NULL))
-        g_ptr_array_add(cases, (char *)text);
-}
-
-GPtrArray *oc_baseline_cases(const oc_baseline_row *row)
-{
-    GPtrArray *cases = g_ptr_array_new();
-    add_case(cases, row->finding->case_text);
-    const char *variant;
-    json_t *text;
-    json_object_foreach (row->samples, variant, text)
-        add_case(cases, json_string_value(text));
-    return cases;
-}
-
 bool oc_baseline_is_flaky(const oc_baseline_row *row)
 {
     return row->mark == OC_MARK_FLAKY ||
@@ -134,8 +118,10 @@ bool oc_baseline_is_flaky(const oc_baseline_row *row)
 
 static bool covers_op(const oc_baseline_row *row, const char *op)
 {
-    g_autoptr(oc_globs) globs = oc_globs_parse(row->finding->op);
-    return oc_globs_match(globs, op);
+    g_autofree char *glob = g_ascii_strdown(row->finding->op, -1);
+    g_autofree char *name = g_ascii_strdown(op, -1);
+    g_autoptr(oc_globs) globs = oc_globs_parse(glob);
+    return oc_globs_match(globs, name);
 }
 
 const oc_baseline_row *oc_baseline_find_skip(const GPtrArray *baseline, const char *op)

@@ -28,8 +28,6 @@ oc_baseline_row *oc_baseline_add(GPtrArray *baseline, json_t *cells);
 const char *oc_baseline_cell(const oc_baseline_row *row, const char *column);
 /* Maps each id to its row. Borrows both. */
 GHashTable *oc_baseline_index(const GPtrArray *baseline);
-/* The distinct cases of a row. Borrows them. */
-GPtrArray *oc_baseline_cases(const oc_baseline_row *row);
 /* Whether the row is marked flaky, or is unmarked and was flaky when it was written. */
 bool oc_baseline_is_flaky(const oc_baseline_row *row);
 

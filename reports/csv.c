@@ -3,76 +3,77 @@
 #include <csv.h>
 #include <string.h>
 
-static const char header[] = "id,op,kind,lane,device,output,exception,status,contract,variants,"
-                             "case,expected,observed,dispatcher,source,detail,hits\r\n";
+const char *const oc_csv_columns[] = {
+    "id",         "op",        "mark",   "reason",   "link",     "kind",  "lane",     "device",
+    "output",     "exception", "status", "contract", "variants", "case",  "expected", "observed",
+    "dispatcher", "source",    "detail", "hits",     "samples",  "sweep", NULL};
+
+/* Spreadsheets may skip leading blanks, and read full-width signs as ASCII ones. */
+static bool is_risky(const char *text)
+{
+    return *text && (strchr("=+-@'", *text) || !g_ascii_isgraph(*text));
+}
 
 char *oc_csv_escape(const char *text)
 {
-    /* Spreadsheets may skip leading blanks, and read full-width signs as ASCII ones. */
-    bool risky = *text && (strchr("=+-@'", *text) || !g_ascii_isgraph(*text));
-    return g_strconcat(risky ? "'" : "", text, NULL);
+    return g_strconcat(is_risky(text) ? "'" : "", text, NULL);
+}
+
+char *oc_csv_unescape(const char *cell)
+{
+    return g_strdup(*cell == '\'' && is_risky(cell + 1) ? cell + 1 : cell);
 }
 
 static void append_cell(GString *out, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    g_autofree char *cell = oc_csv_escape(valid);
+    g_autofree char *cell = oc_csv_escape(text);
     size_t length = strlen(cell), start = out->len;
     size_t quoted_length = csv_write(NULL, 0, cell, length);
     g_string_set_size(out, start + quoted_length);
     csv_write(out->str + start, quoted_length, cell, length);
 }
 
-static void append_row(GString *out, const oc_finding *finding, const char *variants)
+static GPtrArray *list_columns(const GPtrArray *baseline)
 {
-    g_autofree char *output =
-        finding->output == OC_NO_OUTPUT ? NULL : g_strdup_printf("%d", finding->output);
-    g_autofree char *hits = g_strdup_printf("%" G_GINT64_FORMAT, finding->hits);
-    const char *const cells[] = {
-        finding->id,
-        finding->op,
-        oc_kind_names[finding->kind],
-        finding->lane,
-        finding->device,
-        output,
-        finding->exception,
-        oc_status_names[finding->status],
-        oc_contract_names[finding->contract],
-        variants,
-        finding->case_text,
-        finding->expected,
-        finding->observed,
-        finding->dispatcher,
-        finding->source,
-        finding->detail,
-        hits,
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
-        append_cell(out, cells[i]);
-        g_string_append(out, i + 1 < G_N_ELEMENTS(cells) ? "," : "\r\n");
+    GPtrArray *columns = g_ptr_array_new();
+    for (const char *const *column = oc_csv_columns; *column; column++)
+        g_ptr_array_add(columns, (char *)*column);
+    for (guint i = 0; i < baseline->len; i++) {
+        const char *column;
+        json_t *text;
+        json_object_foreach (((const oc_baseline_row *)baseline->pdata[i])->cells, column, text)
+            if (!g_ptr_array_find_with_equal_func(columns, column, g_str_equal, NULL))
+                g_ptr_array_add(columns, (char *)column);
     }
+    return columns;
 }
 
 static int in_row_order(const void *left, const void *right)
 {
-    const oc_finding *a = *(oc_finding *const *)left, *b = *(oc_finding *const *)right;
-    int order = strcmp(a->op, b->op);
-    if (!order)
-        order = strcmp(a->lane, b->lane);
-    if (!order)
-        order = strcmp(a->device, b->device);
-    return order ? order : strcmp(a->id, b->id);
+    static const char *const keys[] = {"op", "lane", "device", "id", "kind", "mark"};
+    const oc_baseline_row *a = *(oc_baseline_row *const *)left;
+    const oc_baseline_row *b = *(oc_baseline_row *const *)right;
+    int order = (*a->finding->id != 0) - (*b->finding->id != 0);
+    for (size_t i = 0; !order && i < G_N_ELEMENTS(keys); i++)
+        order = strcmp(oc_baseline_cell(a, keys[i]), oc_baseline_cell(b, keys[i]));
+    return order;
 }
 
-GString *oc_csv_findings(const GPtrArray *findings, GHashTable *variants)
+GString *oc_csv_print(const GPtrArray *baseline)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(findings->len);
-    g_ptr_array_extend(sorted, (GPtrArray *)findings, NULL, NULL);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(baseline->len);
+    g_ptr_array_extend(sorted, (GPtrArray *)baseline, NULL, NULL);
     g_ptr_array_sort(sorted, in_row_order);
+    g_autoptr(GPtrArray) columns = list_columns(baseline);
+    g_autofree char *header = g_strjoinv(",", (char **)oc_csv_columns);
     GString *out = g_string_new(header);
-    for (guint i = 0; i < sorted->len; i++) {
-        const oc_finding *finding = sorted->pdata[i];
-        append_row(out, finding, g_hash_table_lookup(variants, finding->id));
-    }
+    for (guint k = G_N_ELEMENTS(oc_csv_columns) - 1; k < columns->len; k++)
+        append_cell(g_string_append_c(out, ','), columns->pdata[k]);
+    g_string_append(out, "\r\n");
+    for (guint i = 0; i < sorted->len; i++)
+        for (guint k = 0; k < columns->len; k++) {
+            append_cell(out, oc_baseline_cell(sorted->pdata[i], columns->pdata[k]));
+            g_string_append(out, k + 1 < columns->len ? "," : "\r\n");
+        }
     return out;
 }

@@ -1,12 +1,22 @@
-/* Findings as CSV in UTF-8, safe to open in a spreadsheet. Columns only ever grow. */
+/* The CSV report, which is also the next run's baseline: UTF-8, and safe to open in a spreadsheet.
+ */
 #pragma once
 
-#include "oracles/finding.h"
+#include "reports/snapshot.h"
 
-/* A header and one row a finding, sorted by operator, lane, device and id, which no later run
- * changes. `variants` is as from oc_store_variants. */
-GString *oc_csv_findings(const GPtrArray *findings, GHashTable *variants);
+/* The columns of a report, then NULL. */
+extern const char *const oc_csv_columns[];
+
+/* The run's baseline brought up to date: a row for each finding, with the edits that people made,
+ * and every earlier row but the fixed ones. `replaced` is NULL or the file that the report is for,
+ * whose edits are kept if it is the run's baseline or the run had none. */
+GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error);
+
+/* A header and the rows: patterns first, then by operator, lane, device and id. */
+GString *oc_csv_print(const GPtrArray *baseline);
 
 /* Puts an apostrophe before text that a spreadsheet could take for a formula, and before text that
  * starts with one. Dropping one leading apostrophe therefore gives the text back. */
 char *oc_csv_escape(const char *text);
+/* Drops the apostrophe only where oc_csv_escape would have put it: people type them too. */
+char *oc_csv_unescape(const char *cell);

@@ -44,7 +44,9 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
     if (oc_snapshot_caveat(snapshot))
         oc_cli_message("%s", oc_snapshot_caveat(snapshot));
 
-    g_autoptr(GString) report = oc_csv_findings(snapshot->findings, snapshot->variants);
+    g_autoptr(GString) report = oc_csv_report(snapshot, output, error);
+    if (!report)
+        return OC_EXIT_BY_ERROR;
     if (!output || g_str_equal(output, "-")) {
         fwrite(report->str, 1, report->len, stdout);
         return OC_EXIT_OK;

@@ -2,58 +2,11 @@
 #include "reports/csv.h"
 #include "reports/tests/fixture.h"
 
-#include <csv.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { COLUMNS = 17 };
-
-static void keep_cell(void *text, size_t length, void *cells)
-{
-    g_ptr_array_add(cells, g_strndup(length ? text : "", length));
-}
-
-static GPtrArray *parse_csv(const GString *text)
-{
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    cr_assert_eq(csv_parse(&parser, text->str, text->len, keep_cell, NULL, cells), text->len);
-    cr_assert_eq(csv_fini(&parser, keep_cell, NULL, cells), 0);
-    csv_free(&parser);
-    return cells;
-}
-
-static const char *cell(const GPtrArray *cells, guint row, const char *column)
-{
-    guint index;
-    cr_assert(g_ptr_array_find_with_equal_func((GPtrArray *)cells, column, g_str_equal, &index));
-    return cells->pdata[row * COLUMNS + index];
-}
-
-Test(csv, rows_are_sorted_and_hold_any_text)
-{
-    g_autoptr(GPtrArray) findings = oc_finding_list_new();
-    oc_finding *last = make_finding("aten.z.default", OC_KIND_SIZE, "v", "f(\"a\",\r\n b)");
-    replace_text(&last->observed, "=1+1");
-    replace_text(&last->detail, "bad \xff");
-    g_ptr_array_add(findings, last);
-    g_ptr_array_add(findings, make_finding("aten.a.default", OC_KIND_ACCEPTS, "v", "c"));
-    g_autoptr(GHashTable) variants = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_insert(variants, last->id, "v w");
-
-    g_autoptr(GString) text = oc_csv_findings(findings, variants);
-    g_autoptr(GPtrArray) cells = parse_csv(text);
-    cr_assert_eq(cells->len, 3 * COLUMNS);
-    cr_expect_str_eq(cell(cells, 1, "kind"), "accepts");
-    cr_expect_str_eq(cell(cells, 2, "variants"), "v w");
-    cr_expect_str_eq(cell(cells, 2, "case"), last->case_text);
-    cr_expect_str_eq(cell(cells, 2, "observed"), "'=1+1");
-    cr_expect_str_eq(cell(cells, 2, "detail"), "bad \uFFFD");
-}
 
 Test(csv, the_escape_covers_formulas_and_can_be_undone)
 {

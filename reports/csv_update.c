@@ -1,0 +1,158 @@
+/* Makes the next baseline from a run and the rows that came before it. */
+#include "reports/baseline_file.h"
+#include "reports/csv.h"
+#include "reports/json.h"
+
+#include <string.h>
+
+static void set_cell(json_t *cells, const char *column, const char *text)
+{
+    json_object_set_new(cells, column, oc_json_text(text ? text : ""));
+}
+
+static void describe(json_t *cells, const oc_finding *finding)
+{
+    g_autofree char *output =
+        finding->output == OC_NO_OUTPUT ? NULL : g_strdup_printf("%d", finding->output);
+    g_autofree char *hits = g_strdup_printf("%" G_GINT64_FORMAT, finding->hits);
+    set_cell(cells, "id", finding->id);
+    set_cell(cells, "op", finding->op);
+    set_cell(cells, "kind", oc_kind_names[finding->kind]);
+    set_cell(cells, "lane", finding->lane);
+    set_cell(cells, "device", finding->device);
+    set_cell(cells, "output", output);
+    set_cell(cells, "exception", finding->exception);
+    set_cell(cells, "status", oc_status_names[finding->status]);
+    set_cell(cells, "contract", oc_contract_names[finding->contract]);
+    set_cell(cells, "case", finding->case_text);
+    set_cell(cells, "expected", finding->expected);
+    set_cell(cells, "observed", finding->observed);
+    set_cell(cells, "dispatcher", finding->dispatcher);
+    set_cell(cells, "source", finding->source);
+    set_cell(cells, "detail", finding->detail);
+    set_cell(cells, "hits", hits);
+}
+
+/* A variant leaves the row only where its own case was replayed, and passed. */
+static void keep_unproven_variants(GHashTable *cases, const oc_snapshot *snapshot,
+                                   const oc_baseline_row *row)
+{
+    const oc_replay_record *replay =
+        oc_replays_find(snapshot->standings->replays, row->finding->id, OC_WHOLE_ROW);
+    bool is_proof =
+        replay && !replay->note && !oc_baseline_is_flaky(row) && oc_run_is_whole(snapshot->run);
+    const char *variant;
+    json_t *text;
+    json_object_foreach (row->samples, variant, text)
+        if (!is_proof || json_string_length(text) == 0)
+            g_hash_table_insert(cases, (char *)variant, (char *)json_string_value(text));
+}
+
+static void set_variants(json_t *cells, GHashTable *cases)
+{
+    g_autoptr(GString) variants = g_string_new(NULL);
+    g_autoptr(GString) samples = g_string_new(NULL);
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(cases), (GCompareFunc)strcmp);
+    for (const GList *each = sorted; each; each = each->next) {
+        const char *variant = each->data, *text = g_hash_table_lookup(cases, variant);
+        g_string_append_printf(variants, "%s%s", variants->len ? " " : "", variant);
+        if (*text)
+            g_string_append_printf(samples, "%s%s %s", samples->len ? "\n" : "", variant, text);
+    }
+    set_cell(cells, "variants", variants->str);
+    set_cell(cells, "samples", samples->str);
+}
+
+/* Takes the samples of one finding, which start at `*next`. */
+static json_t *update_row(const oc_snapshot *snapshot, GHashTable *rows, bool keeps_variants,
+                          guint *next)
+{
+    const GPtrArray *samples = snapshot->standings->samples;
+    const oc_finding *best = samples->pdata[*next];
+    const oc_baseline_row *row = g_hash_table_lookup(rows, best->id);
+    g_autoptr(GHashTable) cases = g_hash_table_new(g_str_hash, g_str_equal);
+    if (row && keeps_variants)
+        keep_unproven_variants(cases, snapshot, row);
+    for (; *next < samples->len; ++*next) {
+        const oc_finding *sample = samples->pdata[*next];
+        if (!g_str_equal(sample->id, best->id))
+            break;
+        g_hash_table_insert(cases, sample->variant, sample->case_text);
+    }
+    json_t *cells = row ? json_copy(row->cells) : json_object();
+    describe(cells, best);
+    set_variants(cells, cases);
+    return cells;
+}
+
+static bool is_edited(const oc_baseline_row *row)
+{
+    const char *column;
+    json_t *text;
+    json_object_foreach (row->cells, column, text)
+        if (json_string_length(text) > 0 && !g_strv_contains(oc_csv_columns, column))
+            return true;
+    return row->mark != OC_MARK_NONE || *oc_baseline_cell(row, "reason") ||
+           *oc_baseline_cell(row, "link");
+}
+
+static bool outlives_run(const oc_standings *standings, const oc_baseline_row *row, bool is_of_run)
+{
+    const oc_standing *standing = oc_standings_find(standings, row->finding->id);
+    if (standing)
+        return standing->kind == OC_STANDING_UNCHECKED;
+    return is_edited(row) || (is_of_run && *row->finding->id);
+}
+
+/* In every row, so that it survives sorting and deleting; in one of its own if there is no other.
+ */
+static void set_valid_share(GPtrArray *next, const oc_snapshot *snapshot)
+{
+    g_autofree char *share =
+        oc_valid_share_print(snapshot->run, snapshot->op_counts, snapshot->standings->baseline);
+    if (next->len == 0 && *share)
+        oc_baseline_add(next, json_object());
+    for (guint i = 0; i < next->len; i++)
+        set_cell(((oc_baseline_row *)next->pdata[i])->cells, "sweep", share);
+}
+
+/* Of rows that the run was not held against, only the edits are carried over. */
+static GString *print_updated(const oc_snapshot *snapshot, const GPtrArray *earlier, bool is_of_run)
+{
+    g_autoptr(GPtrArray) next = oc_baseline_new();
+    g_autoptr(GHashTable) rows = oc_baseline_index(earlier);
+    for (guint i = 0; i < snapshot->standings->samples->len;)
+        oc_baseline_add(next, update_row(snapshot, rows, is_of_run, &i));
+    for (guint i = 0; i < earlier->len; i++) {
+        const oc_baseline_row *row = earlier->pdata[i];
+        if (outlives_run(snapshot->standings, row, is_of_run))
+            oc_baseline_add(next, json_copy(row->cells));
+    }
+    set_valid_share(next, snapshot);
+    return oc_csv_print(next);
+}
+
+static bool is_path_of(const char *stored, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *text = g_utf8_make_valid(absolute, -1);
+    return g_str_equal(stored, text);
+}
+
+GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error)
+{
+    const char *own = json_string_value(json_object_get(snapshot->run->options, "baseline"));
+    bool may_hold_edits = replaced && g_file_test(replaced, G_FILE_TEST_IS_REGULAR) &&
+                          (!own || is_path_of(own, replaced));
+    bool is_baseline = false;
+    g_autoptr(GError) damage = NULL;
+    g_autoptr(GPtrArray) edited =
+        may_hold_edits ? oc_baseline_read(replaced, &is_baseline, &damage) : NULL;
+    if (edited)
+        return print_updated(snapshot, edited, own != NULL);
+    if (!is_baseline)
+        return print_updated(snapshot, snapshot->standings->baseline, true);
+    oc_fail(error, OC_ERROR_INPUT, "%s\nmend or remove the file, whose edits would be lost",
+            damage->message);
+    return NULL;
+}
