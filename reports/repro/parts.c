@@ -6,7 +6,7 @@
 extern const char oc_repro_parts[];
 
 struct oc_parts {
-    char **names; /* in order; each is followed by its text, after the NUL */
+    char **names; /* in order; these strings also hold the texts */
     GHashTable *texts, *variables;
     GRegex *variable, *identifier;
 };
@@ -23,10 +23,12 @@ oc_parts *oc_parts_new(void)
     }
     parts->variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     parts->variable = g_regex_new("\\$(\\w+)", 0, 0, NULL);
-    /* Strings, comments, attributes and keyword arguments are matched only to be passed over. */
-    parts->identifier = g_regex_new(
-        "\"\"\"[^\"]*\"\"\"|(?<!\\bf)\"(?:\\\\.|[^\"\\\\\\n])*+\"|f\".*\"|#.*|\\.\\w+|\\w+=|(\\w+)",
-        0, 0, NULL);
+    /* Group 1 is a name and group 2 the inside of an f-string. Other strings, comments, attributes
+     * and keyword arguments are matched only to be passed over. */
+    parts->identifier =
+        g_regex_new("\"\"\"[^\"]*\"\"\"|\"(?:\\\\.|[^\"\\\\])*+\"|#.*|\\.\\w+|\\w+=|"
+                    "(?!f\")(\\w+)|f\"([^\"]*)\"",
+                    0, 0, NULL);
     return parts;
 }
 
@@ -70,7 +72,12 @@ static void find_used(const oc_parts *parts, const char *code, GHashTable *used)
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(parts->identifier, code, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *name = g_match_info_fetch(match, 1),
+                        *formatted = g_match_info_fetch(match, 2);
+        for (const char *at = formatted; at && (at = strchr(at, '{')); at++) {
+            g_autofree char *field = g_strndup(at, strcspn(at, "}"));
+            find_used(parts, field, used);
+        }
         if (!name || !g_hash_table_contains(parts->texts, name) ||
             g_hash_table_contains(used, name))
             continue;

@@ -108,7 +108,7 @@ static char *assemble(const oc_parts *parts, const oc_finding *finding, const oc
                       oc_lane lane, const char *check)
 {
     g_autofree char *environment = oc_repro_environment(parts, run->settings, lane),
-                    *setup = oc_repro_setup(parts, run->settings, lane),
+                    *setup = oc_repro_setup(parts, run->settings, lane, finding->case_text),
                     *code = g_strconcat(environment, setup, check, NULL);
     g_autoptr(GString) standard = g_string_new(NULL), of_torch = g_string_new(NULL),
                        definitions = g_string_new(NULL);

@@ -92,7 +92,8 @@ static void add_config(GString *out, const char *key, json_t *value)
     g_string_append_c(out, '\n');
 }
 
-char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane)
+char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane,
+                     const char *case_text)
 {
     GString *out = g_string_new(NULL);
     const char *key;
@@ -105,6 +106,8 @@ char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane
     g_string_append_printf(out, "torch.set_num_threads(%" JSON_INTEGER_FORMAT ")\n",
                            MAX(threads, 1));
     g_string_append(out, "torch.manual_seed(0)\n");
+    if (strstr(case_text, "nnpack"))
+        add_part(out, parts, "nnpack setting");
     if (oc_lane_compiles(lane))
         add_part(out, parts, "compiler settings");
     json_object_foreach (json_object_get(settings, "config"), key, value)

@@ -8,4 +8,5 @@
 
 /* What must happen before torch is imported, and what after. */
 char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lane lane);
-char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane);
+char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane,
+                     const char *case_text);
