@@ -63,6 +63,38 @@ static bool lies_inside(const oc_layout *layout, int a, int b)
     return layout->stride[a] != layout->stride[b] ? layout->stride[a] < layout->stride[b] : a > b;
 }
 
+/* The dim that a unit dim steps over exactly, as after unsqueeze; or -1 for an odd stride. */
+static int find_spanned_dim(const oc_tensor *tensor, int unit)
+{
+    const oc_layout *layout = &tensor->layout;
+    for (int step = 1; step < layout->rank; step++) {
+        int dim = (unit + step) % layout->rank;
+        int64_t length = MAX(layout->size[dim], 1);
+        if (can_grow_or_is_long(tensor, dim) && layout->stride[dim] > 0 &&
+            layout->stride[unit] % length == 0 &&
+            layout->stride[unit] / length == layout->stride[dim])
+            return dim;
+    }
+    return -1;
+}
+
+bool oc_tensor_reset_idle_strides(oc_tensor *tensor, bool makes_odd)
+{
+    oc_layout *layout = &tensor->layout;
+    bool has_changed = false;
+    int64_t usual = 1;
+    for (int d = layout->rank - 1; d >= 0 && !oc_layout_is_empty(layout); d--) {
+        int64_t stride = makes_odd ? 2 * usual + 6 : usual;
+        if (can_grow_or_is_long(tensor, d)) {
+            usual = layout->size[d] > 1 ? layout->stride[d] * layout->size[d] : usual;
+        } else {
+            has_changed |= layout->stride[d] != stride;
+            layout->stride[d] = stride;
+        }
+    }
+    return has_changed;
+}
+
 int oc_tensor_stride_recipe(const oc_tensor *tensor, oc_stride_step steps[OC_MAX_RANK])
 {
     const oc_layout *layout = &tensor->layout;
@@ -76,15 +108,18 @@ int oc_tensor_stride_recipe(const oc_tensor *tensor, oc_stride_step steps[OC_MAX
     for (int i = 0; i < layout->rank; i++) {
         int dim = order[i];
         int64_t stride = layout->stride[dim], length = inner < 0 ? 1 : MAX(layout->size[inner], 1);
+        if (stride == 0 || !can_grow_or_is_long(tensor, dim))
+            continue;
+        /* A stride that overlaps the dim inside stays as it is. */
         int64_t multiple = inner < 0 ? 0 : stride / layout->stride[inner];
-        /* The odd stride of a unit dim stays, and so does one that overlaps the dim inside. */
-        bool follows = can_grow_or_is_long(tensor, dim) ? multiple >= length : multiple == length;
-        if (follows && can_grow_or_is_long(tensor, inner))
+        if (multiple >= length)
             steps[count++] = (oc_stride_step){dim, inner, multiple / length, multiple % length,
                                               stride % layout->stride[inner]};
-        if (stride > 0 && can_grow_or_is_long(tensor, dim))
-            inner = dim;
+        inner = dim;
     }
+    for (int dim = 0; dim < layout->rank; dim++)
+        if (!can_grow_or_is_long(tensor, dim) && (inner = find_spanned_dim(tensor, dim)) >= 0)
+            steps[count++] = (oc_stride_step){dim, inner, 1, 0, 0};
     return count;
 }
 

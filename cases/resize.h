@@ -10,6 +10,10 @@ GArray *oc_case_symbols(const oc_case *c);
 bool oc_case_has_symbols(const oc_case *c, char letter);
 bool oc_tensor_has_symbols(const oc_tensor *tensor);
 
+/* Gives each dim of size 1 the stride that unsqueeze would, or else an odd one. Returns whether any
+ * changed. */
+bool oc_tensor_reset_idle_strides(oc_tensor *tensor, bool makes_odd);
+
 /* How one stride follows from a dim inside it:
  * stride[dim] = stride[inner] * (size[inner] * factor + padding) + remainder. */
 typedef struct {

@@ -39,6 +39,8 @@ static void list_places(board *b, const oc_catalog *catalog)
     g_autoptr(GPtrArray) calls = oc_case_collect(b->c, OC_VALUE_CALL);
     for (guint i = 0; i < tensors->len; i++) {
         oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        /* An odd stride could not follow the sizes, and guards would compare them with it. */
+        oc_tensor_reset_idle_strides(tensor, false);
         for (int d = 0; d < tensor->layout.rank; d++)
             add_place(b, &tensor->symbol[d], tensor->layout.size[d]);
     }

@@ -1,26 +1,9 @@
 #include "oracles/values/path.h"
 
 #include "cases/notation.h"
+#include "cases/resize.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
-
-/* Gives each dim of size 1 the stride that unsqueeze would, or else an odd one. */
-static bool restride(oc_tensor *tensor, bool is_odd)
-{
-    oc_layout *layout = &tensor->layout;
-    bool has_changed = false;
-    int64_t usual = 1;
-    for (int d = layout->rank - 1; d >= 0 && !oc_layout_is_empty(layout); d--) {
-        int64_t stride = is_odd ? 2 * usual + 6 : usual;
-        if (layout->size[d] > 1) {
-            usual = layout->stride[d] * layout->size[d];
-        } else if (!tensor->symbol[d]) {
-            has_changed |= layout->stride[d] != stride;
-            layout->stride[d] = stride;
-        }
-    }
-    return has_changed;
-}
 
 static oc_case *with_other_idle_strides(const oc_case *c)
 {
@@ -29,7 +12,8 @@ static oc_case *with_other_idle_strides(const oc_case *c)
         g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
         bool has_changed = false;
         for (guint i = 0; i < tensors->len; i++)
-            has_changed |= restride(((oc_value *)tensors->pdata[i])->tensor, is_odd);
+            has_changed |=
+                oc_tensor_reset_idle_strides(((oc_value *)tensors->pdata[i])->tensor, is_odd);
         if (has_changed)
             return g_steal_pointer(&other);
     }
