@@ -67,14 +67,6 @@ static int64_t seed_of(const oc_generator *generator)
 static oc_case *make_single(const oc_generator *generator, const oc_op *op, int64_t index,
                             const char **fault)
 {
-    /* Seeds take the even indices, and leave the odd ones the whole sequence of a run without. */
-    if (oc_seeds_of(generator->seeds, op->name)) {
-        oc_case *seeded = index % 2 ? NULL : oc_generate_from_seed(generator, op, index / 2);
-        *fault = NULL;
-        if (seeded)
-            return seeded;
-        index = index / 2 + (index % 2 ? 0 : G_MAXINT32);
-    }
     const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
     bool is_broken = generator->flavour == OC_FLAVOUR_STATIC && fitted &&
                      index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
@@ -137,7 +129,14 @@ static const struct {
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
                      const char **fault)
 {
-    oc_case *c = make_single(generator, op, index, fault);
+    oc_case *c = NULL;
+    *fault = NULL;
+    /* Seeds take the even indices, and leave the odd ones the whole sequence of a run without. */
+    if (oc_seeds_of(generator->seeds, op->name)) {
+        c = index % 2 ? NULL : oc_generate_from_seed(generator, op, index / 2);
+        index = index / 2 + (index % 2 ? 0 : G_MAXINT32);
+    }
+    c = c ? c : make_single(generator, op, index, fault);
     if (!c || *fault)
         return c;
     oc_dice dice = oc_dice_for(~seed_of(generator), op->name, index);
