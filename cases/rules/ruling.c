@@ -9,6 +9,8 @@ typedef struct {
     GPtrArray *tensors, *calls;
     const oc_term **returns; /* of each call so far */
     oc_ruling *ruling;
+    bool has_written; /* some call so far did, maybe through a view, so no input's values are known
+                       */
 } court;
 
 static guint position_in(GPtrArray *values, const oc_value *value)
@@ -23,7 +25,8 @@ static const oc_term *term_of(const court *t, const oc_value *value)
     oc_arena *arena = t->ruling->arena;
     value = oc_case_resolve(t->c, value);
     if (value->kind == OC_VALUE_TENSOR)
-        return oc_term_tensor(arena, value->tensor, (int)position_in(t->tensors, value));
+        return oc_term_tensor(arena, value->tensor,
+                              t->has_written ? OC_COMPUTED : (int)position_in(t->tensors, value));
     if (value->kind == OC_VALUE_CALL) {
         const oc_term *returns = t->returns[position_in(t->calls, value)];
         return returns->count == 1 ? returns->items[0] : returns;
@@ -71,7 +74,7 @@ static bool is_loose(const oc_term *result)
     return result->kind == OC_TERM_OUTPUT && !g_str_equal(oc_output_uniqueness(result), "exact");
 }
 
-static const oc_term *rule_on_call(const court *t, const oc_value *call, const char *device)
+static const oc_term *rule_on_call(court *t, const oc_value *call, const char *device)
 {
     oc_arena *arena = t->ruling->arena;
     const oc_op_rule *fitted = t->book ? oc_rulebook_find(t->book, call->text) : NULL;
@@ -91,6 +94,8 @@ static const oc_term *rule_on_call(const court *t, const oc_value *call, const c
                                                 oc_result_as_argument(arena, term_of(t, bound[p])))
                            : oc_parameter_default(arena, parameter);
     }
+    for (int p = 0; p < count; p++)
+        t->has_written |= fitted->op->parameters[p].is_written;
     oc_evaluation e = {arena, .device = device};
     const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
     note(t->ruling, e.validity, e.reason);
