@@ -88,6 +88,8 @@ static number divide(evaluator *e, number a, number b)
 
 static int compare(evaluator *e, number a, number b)
 {
+    if (!isfinite(a.real) || !isfinite(b.real))
+        fail(e, OC_OUT_OF_RANGE);
     if (!a.denominator || !b.denominator)
         return (a.real > b.real) - (a.real < b.real);
     int64_t left = checked(e, OC_INT_MULTIPLY, a.numerator, b.denominator);
