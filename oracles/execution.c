@@ -72,6 +72,9 @@ static void judge_results(oc_hearing *hearing, const oc_request *claim, const oc
     oc_judge_values(hearing, claim, real, claimed, opinion);
     if (!oc_lane_compiles(claim->target.lane))
         return;
+    if (oc_observation_fact(claimed, "uncompiled"))
+        oc_opinion_note_skip(opinion, "Dynamo left nothing to compile",
+                             oc_observation_print(claimed));
     judge_backward(claim, real, claimed, opinion);
     if (claim->watched)
         oc_judge_received(oc_catalog_find(hearing->plan->catalog, claim->watched), real, claimed,

@@ -21,6 +21,8 @@ bool oc_toolchain_check(oc_template *template, oc_target target, char **breakdow
     if (seen->outcome == OC_NOT_RUN)
         return oc_fail(error, OC_ERROR_ENVIRONMENT, "stopped while the compiler was being checked");
     *breakdown = seen->outcome == OC_RETURNED ? NULL : oc_observation_print(seen);
+    if (!*breakdown && oc_observation_fact(seen, "uncompiled"))
+        *breakdown = g_strdup("Dynamo ran it without calling the compiler; is Dynamo disabled?");
     return true;
 }
 

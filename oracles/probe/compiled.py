@@ -39,6 +39,9 @@ class _Backend:
 
         return run
 
+    def facts(self) -> dict[str, Any]:
+        return {} if self.compiled else {"uncompiled": True}
+
 
 def _as_function(programs: list[Program]) -> Any:
     """An FX graph turns the calls into code for Dynamo without ever reading case text as Python."""
@@ -104,7 +107,7 @@ def _run_dynamic(request: dict[str, Any]) -> Reply:
     _last_dynamic.clear()
     _last_dynamic[json.dumps(request)] = backend.compiled
     facts: dict[str, Any] = _describe_guards(program, backend) if backend.shape_env else {}
-    return backend.runs[0].reply(result, **facts)
+    return backend.runs[0].reply(result, **facts, **backend.facts())
 
 
 def _replay(request: dict[str, Any]) -> Reply:
@@ -122,8 +125,9 @@ def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
     try:
         programs = [Program(request["case"]) for request in requests]
         runs = [RealRun(program, request) for program, request in zip(programs, requests)]
-        results = _run(programs, _Backend(requests[0]["lane"], runs))
-        return [run.reply(result) for run, result in zip(runs, results)]
+        backend = _Backend(requests[0]["lane"], runs)
+        results = _run(programs, backend)
+        return [run.reply(result, **backend.facts()) for run, result in zip(runs, results)]
     except Exception as error:
         if len(requests) == 1:
             return [_failure(error)]
