@@ -20,6 +20,17 @@ static void add_listed_option(GString *line, const char *option, const json_t *v
         add_option(line, option, json_string_value(json_array_get(values, i)));
 }
 
+static void add_config(GString *line, json_t *config)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (config, key, value) {
+        g_autofree char *literal = json_dumps(value, JSON_ENCODE_ANY);
+        g_autofree char *setting = g_strconcat(key, "=", literal, NULL);
+        add_option(line, "--config", setting);
+    }
+}
+
 /* By id, which restores the settings of the run, but not its interpreter. */
 static char *replay_line(const oc_finding *finding, const oc_run *run)
 {
@@ -41,6 +52,7 @@ static char *sample_replay_line(const oc_finding *sample, const oc_run *run)
     add_option(line, "--python", run->python);
     add_listed_option(line, "--load", json_object_get(run->settings, "load"));
     add_listed_option(line, "--rules", json_object_get(run->settings, "rules"));
+    add_config(line, json_object_get(run->settings, "config"));
     json_int_t threads = json_integer_value(json_object_get(run->settings, "threads"));
     if (threads > 1)
         g_string_append_printf(line, " --threads %" JSON_INTEGER_FORMAT, threads);
