@@ -45,6 +45,8 @@ function(opconform_library name)
     target_compile_definitions(${name}_tests PRIVATE OC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_compile_options(${name}_tests PRIVATE -Wno-missing-prototypes)
     add_test(NAME ${name} COMMAND ${name}_tests)
+    # Criterion ignores how a test's process exits once the test has passed.
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR: LeakSanitizer")
   endif()
 endfunction()
 

@@ -88,7 +88,7 @@ static const char **parse_operators(parser *p)
         while (oc_tokens_accept(&p->tokens, "."));
         if (!strchr(name->str, '.'))
             oc_tokens_fail(&p->tokens, "NAMESPACE.OPERATOR, or a 'namespace' line above");
-        g_ptr_array_add(names, (char *)g_intern_string(name->str));
+        g_ptr_array_add(names, oc_arena_text(p->arena, name->str));
     } while (oc_tokens_accept(&p->tokens, ","));
     return keep_names(p, names);
 }

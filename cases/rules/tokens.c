@@ -3,6 +3,16 @@
 #include <errno.h>
 #include <string.h>
 
+/* g_intern_string leaks its table as that grows, which would hide our own leaks among reports. */
+static const char *intern(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *texts;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    texts = texts ? texts : g_string_chunk_new(4096);
+    return g_string_chunk_insert_const(texts, text);
+}
+
 static const char *const reserved[] = {"and", "or", "not", "if", "else", "for", "in", NULL};
 
 void oc_tokens_fail(oc_tokens *tokens, const char *what)
@@ -78,7 +88,7 @@ void oc_tokens_advance(oc_tokens *tokens)
         end = read_sign(start);
     }
     g_autofree char *text = g_strndup(start, (size_t)(end - start));
-    tokens->text = g_intern_string(text);
+    tokens->text = intern(text);
     tokens->rest = end;
     if (tokens->kind == OC_TOKEN_LITERAL && !tokens->literal)
         oc_tokens_fail(tokens, g_ascii_isdigit(*start) ? "a 64-bit integer" : "a closed string");

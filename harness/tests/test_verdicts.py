@@ -94,7 +94,7 @@ def test_finding_that_a_fresh_process_does_not_repeat_is_flaky(judged):
 def test_case_that_cannot_be_judged_is_a_counted_skip(judged, case):
     row = judged.ops()[op_of(case)]
     assert (row["compared"], row["skipped"], row["findings"]) == (0, 1, 0)
-    assert [skip["reason"] for skip in row["skips"]] == [SKIPS[case]]
+    assert [skip["reason"] for skip in row["skips"] if skip["lane"] != "rule"] == [SKIPS[case]]
 
 
 @pytest.mark.parametrize("case", AGREEING, ids=op_of)

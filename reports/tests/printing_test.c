@@ -106,7 +106,7 @@ Test(printing, totals_and_rows_account_for_skips_and_refusals)
 
     g_autoptr(GPtrArray) rows = oc_op_rows(op_counts, skips, findings);
     oc_terminal_print_op_rows(stream, rows);
-    expect_printed("1  yes   aten.a.b  [2 skipped in fake@cpu: no meta kernel]\n");
+    expect_printed("1  yes   aten.a.b  [no rule]  [2 skipped in fake@cpu: no meta kernel]\n");
     expect_printed("[eager refuses: needs a tensor]");
     oc_json_print_line(stream, oc_json_op_row(rows->pdata[0]));
     expect_printed("{\"op\": \"aten.a.b\", \"core\": true, \"cases\": 9, \"valid\": 5,");
