@@ -20,10 +20,10 @@ oc_rulebook *fixture_read_rules(const char *text, GError **error)
 
 static json_t *describe_parameter(const char *text)
 {
-    static const char *const kinds[][2] = {{":Tensor", "TensorType"},   {":int", "IntType"},
-                                           {":float", "FloatType"},     {":bool", "BoolType"},
-                                           {":Scalar", "NumberType"},   {":str", "StringType"},
-                                           {":dtype", "ScalarTypeType"}};
+    static const char *const kinds[][2] = {{":Tensor", "TensorType"},    {":int", "IntType"},
+                                           {":float", "FloatType"},      {":bool", "BoolType"},
+                                           {":Scalar", "NumberType"},    {":str", "StringType"},
+                                           {":dtype", "ScalarTypeType"}, {":SymInt", "SymIntType"}};
     json_t *type = json_array();
     if (strchr(text, '?'))
         json_array_append_new(type, json_string("OptionalType"));
