@@ -1,6 +1,7 @@
 """Real defects in real releases: corpus.tsv has one a row, with a release that lacks it.
 
 A row for a release outside ci/test's is run where OPCONFORM_TORCH_X_Y_Z names its interpreter.
+`load` names a file in modules/ with the custom operator of a case.
 """
 
 import csv
@@ -9,7 +10,7 @@ import re
 from pathlib import Path
 
 import pytest
-from workspace import python_of
+from workspace import MODULES, python_of
 
 with open(Path(__file__).with_name("corpus.tsv"), newline="") as table:
     ROWS = {
@@ -21,14 +22,18 @@ def operators(name):
     return set(re.findall(r"(\w+\.\w+\.\w+)\(", ROWS[name]["case"]))
 
 
+def could_be_confused(name, other):
+    return ROWS[name]["kind"] == ROWS[other]["kind"] and operators(name) & operators(other)
+
+
 def batch_of(name, release):
-    """The rows that share this row's run. None share an operator, so a finding names its row."""
+    """The rows that share this row's run, in which a finding's operator and kind name its row."""
     batches = []
     for other, row in ROWS.items():
         if row["lane"] != ROWS[name]["lane"] or release not in (row["present"], row["absent"]):
             continue
         for batch in batches:
-            if not any(operators(other) & operators(member) for member in batch):
+            if not any(could_be_confused(other, member) for member in batch):
                 batch.append(other)
                 break
         else:
@@ -42,7 +47,8 @@ def findings_of(new_workspace):
     def run(batch, release):
         workspace = new_workspace()
         options = ("--lanes", ROWS[batch[0]]["lane"], "--python", python_of(release))
-        workspace.run_cases([ROWS[name]["case"] for name in batch], *options)
+        loads = [f"--load={MODULES / ROWS[name]['load']}" for name in batch if ROWS[name]["load"]]
+        workspace.run_cases([ROWS[name]["case"] for name in batch], *options, *loads)
         return workspace.findings(), workspace.ops()
 
     def of_row(name, release):

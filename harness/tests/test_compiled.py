@@ -1,0 +1,105 @@
+"""The aot and inductor lanes: blame, gradients, strides, the toolchain and --config."""
+
+import pytest
+from workspace import MODULES
+
+LOAD = ("--load", MODULES / "staged.py")
+STAGES = {"fake": "size", "decomp": "value", "aot": "value", "inductor": "value"}
+SOUND = {"sound": "f32[4]", "sound_gradient": "f32[4]{grad}", "keeps_strides": "f32[3,4][1,3]"}
+TRIVIAL = "aten.neg.default(f32[4])"
+
+
+def op_named(name):
+    return f"staged.{name}.default"
+
+
+@pytest.fixture(scope="module")
+def swept(new_workspace):
+    inputs = {
+        **dict.fromkeys([*STAGES, "configured", "unlowerable"], "f32[4]"),
+        **SOUND,
+        "gradient": "f32[4]{grad}",
+        "loses_strides": "f32[3,4][1,3]",
+    }
+    cases = [f"{op_named(name)}({tensor})" for name, tensor in inputs.items()]
+    workspace = new_workspace()
+    workspace.run_cases(cases, *LOAD, "-j", 1, code=1, TORCHDYNAMO_SUPPRESS_ERRORS="1")
+    return workspace
+
+
+def only_finding(swept, name):
+    (finding,) = swept.findings(op_named(name))
+    assert finding["status"] == "confirmed"
+    return finding
+
+
+@pytest.mark.parametrize("lane", STAGES)
+def test_finding_names_the_first_lane_that_shows_it(swept, lane):
+    finding = only_finding(swept, lane)
+    assert (finding["lane"], finding["kind"]) == (lane, STAGES[lane])
+
+
+@pytest.mark.parametrize("name", [*SOUND, "configured"])
+def test_sound_case_is_silent_beside_faulty_ones(swept, name):
+    row = swept.ops()[op_named(name)]
+    assert (row["compared"], row["findings"]) == (1, 0)
+    assert {skip["lane"] for skip in row["skips"]} <= {"decomp"}
+
+
+def test_failed_compilation_does_not_fall_back_to_eager(swept):
+    finding = only_finding(swept, "unlowerable")
+    assert (finding["lane"], finding["kind"]) == ("inductor", "rejects")
+    assert "the lowering says no" in finding["observed"]
+
+
+def test_wrong_gradient(swept):
+    finding = only_finding(swept, "gradient")
+    assert (finding["lane"], finding["kind"], finding["output"]) == ("aot", "value", None)
+    assert finding["observed"].endswith("of gradient 0")
+
+
+def test_operator_receives_other_strides_than_its_tag_demands(swept):
+    finding = only_finding(swept, "loses_strides")
+    assert (finding["lane"], finding["kind"]) == ("inductor", "stride")
+    assert finding["expected"].endswith("receives f32[3,4][1,3]")
+    assert finding["observed"].endswith("receives f32[3,4]")
+
+
+def test_disabled_dynamo_is_not_taken_for_agreement(workspace):
+    result = workspace("check", TRIVIAL, "--lanes", "aot", code=3, TORCHDYNAMO_DISABLE="1")
+    assert "the aot lane cannot compile a trivial case" in result.stderr
+
+
+def test_broken_compiler_is_a_skipped_lane(workspace):
+    result = workspace.run_cases([TRIVIAL], code=0, CXX="/nonexistent")
+    assert "skipping the inductor lane" in result.stderr
+    (skip,) = workspace.ops()["aten.neg.default"]["skips"]
+    assert (skip["lane"], skip["reason"]) == ("inductor", "the toolchain does not work")
+    assert "compiler" in skip["example"]
+
+
+def test_broken_compiler_fails_a_run_that_names_the_lane(workspace):
+    result = workspace.run_cases([TRIVIAL], "--lanes", "inductor", code=3, CXX="/nonexistent")
+    assert "the inductor lane cannot compile a trivial case" in result.stderr
+
+
+def test_config_takes_effect_and_is_stored_and_replayed(workspace):
+    config = {
+        "inductor.unroll_reductions_threshold": 3,
+        "dynamo.log_file_name": "some name",
+        "functorch.cse": False,
+    }
+    options = [f"--config={key}={value}" for key, value in config.items()]
+    case = f"{op_named('configured')}(f32[4])"
+    workspace.run_cases([case], "--lanes", "aot", *LOAD, *options, code=1)
+    finding = only_finding(workspace, "configured")
+    (shown,) = workspace.json("show", finding["id"])
+    assert shown["run"]["settings"]["config"] == config
+    workspace("check", finding["id"], code=1)
+    workspace.shell(shown["samples"][0]["replay"], code=1)
+
+
+@pytest.mark.parametrize("setting", ["inductor.no_such_flag=1", "triton.debug=1", "dynamo.verbose"])
+def test_bad_config_is_bad_usage(workspace, setting):
+    result = workspace("check", TRIVIAL, "--lanes", "eager", "--config", setting, code=2)
+    assert setting.partition("=")[0] in result.stderr
