@@ -25,7 +25,14 @@ _TRACING = (
     "torch.nested._internal.nested_tensor",
     "torch._custom_op.impl",
 )
-_DYNAMIC = (*_TRACING, "sympy.assumptions.wrapper", "sympy.tensor.tensor", "sympy.sets.setexpr")
+_DYNAMIC = (
+    *_TRACING,
+    "torch.export._trace",
+    "torch.fx.experimental.validator",
+    "sympy.assumptions.wrapper",
+    "sympy.tensor.tensor",
+    "sympy.sets.setexpr",
+)
 _COMPILING = (*_DYNAMIC, "torch._dynamo.backends.debugging", "torch._functorch.aot_autograd")
 _LAZY_MODULES = {
     "eager": (),
@@ -108,11 +115,16 @@ def import_lazy_modules(lanes: list[str]) -> None:
                 set_config(key, value)
 
 
-def warm_inductor() -> None:
+def warm_compiler(lane: str) -> None:
     """Does once what the first compilation of each worker would; a failure shows again there."""
     for name in ("torch._inductor.cpu_vec_isa", "torch._inductor.codecache"):
         with contextlib.suppress(Exception):
-            _module(name).pick_vec_isa()
+            if lane == "inductor":
+                _module(name).pick_vec_isa()
+    with contextlib.suppress(Exception):
+        # A view needs no kernel, so this starts no thread.
+        torch.compile(lambda x: x.t(), backend=find_backend(lane))(torch.empty(2, 3))
+    torch._dynamo.reset()
 
 
 def set_config(key: str, value: object) -> None:

@@ -35,8 +35,8 @@ def prepare(settings: dict[str, Any]) -> str | None:
             compat.set_config(key, value)
         except AttributeError:
             return str(key)
-    if "inductor" in settings["lanes"]:
-        compat.warm_inductor()
+    for lane in {"aot", "inductor"}.intersection(settings["lanes"]):
+        compat.warm_compiler(lane)
     return None
 
 
