@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *tensors, *calls;
     const oc_term **returns; /* of each call so far */
     oc_ruling *ruling;
+    GPtrArray *reshaped; /* values whose size or strides a call may have changed in place */
     bool has_written; /* some call so far did, maybe through a view, so no input's values are known
                        */
 } court;
@@ -24,6 +25,8 @@ static const oc_term *term_of(const court *t, const oc_value *value)
 {
     oc_arena *arena = t->ruling->arena;
     value = oc_case_resolve(t->c, value);
+    if (g_ptr_array_find(t->reshaped, value, NULL))
+        return &oc_unknown;
     if (value->kind == OC_VALUE_TENSOR)
         return oc_term_tensor(arena, value->tensor,
                               t->has_written ? OC_COMPUTED : (int)position_in(t->tensors, value));
@@ -74,6 +77,17 @@ static bool is_loose(const oc_term *result)
     return result->kind == OC_TERM_OUTPUT && !g_str_equal(oc_output_uniqueness(result), "exact");
 }
 
+static void note_writes(court *t, const oc_op *op, oc_value *const *bound)
+{
+    for (int p = 0; p < op->parameter_count; p++) {
+        if (!op->parameters[p].is_written || !bound[p])
+            continue;
+        t->has_written = true;
+        if (oc_op_has_tag(op, "inplace_view") || oc_parameter_is_out(&op->parameters[p]))
+            g_ptr_array_add(t->reshaped, (oc_value *)oc_case_resolve(t->c, bound[p]));
+    }
+}
+
 static const oc_term *rule_on_call(court *t, const oc_value *call, const char *device)
 {
     oc_arena *arena = t->ruling->arena;
@@ -94,8 +108,7 @@ static const oc_term *rule_on_call(court *t, const oc_value *call, const char *d
                                                 oc_result_as_argument(arena, term_of(t, bound[p])))
                            : oc_parameter_default(arena, parameter);
     }
-    for (int p = 0; p < count; p++)
-        t->has_written |= fitted->op->parameters[p].is_written;
+    note_writes(t, fitted->op, bound);
     oc_evaluation e = {arena, .device = device};
     const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
     note(t->ruling, e.validity, e.reason);
@@ -132,8 +145,10 @@ oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, cons
     ruling->arena = arena;
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     g_autoptr(GPtrArray) all_calls = oc_case_collect(c, OC_VALUE_CALL);
-    court t = {book,  c, tensors, all_calls, oc_arena_array(arena, const oc_term *, all_calls->len),
-               ruling};
+    g_autoptr(GPtrArray) reshaped = g_ptr_array_new();
+    court t = {
+        book,   c,       tensors, all_calls, oc_arena_array(arena, const oc_term *, all_calls->len),
+        ruling, reshaped};
     for (guint i = 0; i < (calls ? (guint)calls : all_calls->len); i++)
         t.returns[i] = rule_on_call(&t, all_calls->pdata[i], device);
     ruling->returns = list_returns(&t, calls);

@@ -241,3 +241,24 @@ Test(flavours, edge_values_spare_chosen_values_and_list_none_for_overlapping_ele
         cr_assert(g_str_has_suffix(*line, "i64[2]{data=[0,1]}, f32[2]{fill=3})"), "%s", *line);
     }
 }
+
+static oc_validity judge_text(const fixture *f, const char *text)
+{
+    g_autoptr(oc_case) c = fixture_case(text);
+    return fixture_judge(f, c);
+}
+
+Test(flavours, a_rule_does_not_judge_a_tensor_by_what_it_was_before_a_write)
+{
+    g_auto(fixture) f =
+        fixture_make("fill.default x:Tensor!\nmake.out *out:Tensor!\nuse.default x:Tensor",
+                     "namespace demo\n"
+                     "rule fill\n  x in tensor(i64, shape)\n  return x\n"
+                     "rule make\n  return out(i64, [2])\n"
+                     "rule use\n  x in tensor(i64, [2])\n  values x in 0..1\n  return x\n");
+    cr_expect_eq(judge_text(&f, "x = i64[2]{fill=5}; demo.use(x); demo.fill(x)"),
+                 OC_INVALID_VALUES);
+    cr_expect_neq(judge_text(&f, "x = i64[2]{fill=5}; demo.fill(x); demo.use(x)"),
+                  OC_INVALID_VALUES);
+    cr_expect_eq(judge_text(&f, "x = i64[0]; demo.make.out(out=x); demo.use(x)"), OC_UNDECIDED);
+}
