@@ -2,6 +2,7 @@
 
 #include "cases/notation.h"
 #include "oracles/blame.h"
+#include "oracles/dynamic/trace.h"
 #include "oracles/excuse.h"
 #include "oracles/rule_oracle.h"
 
@@ -108,7 +109,9 @@ static void add_one_sided_error(GPtrArray *findings, const oc_observation *real,
     const oc_observation *raised = real->outcome == OC_RAISED ? real : claimed;
     oc_finding *finding =
         oc_findings_add(findings, raised == real ? OC_KIND_ACCEPTS : OC_KIND_REJECTS, OC_NO_OUTPUT,
-                        oc_observation_print(real), oc_observation_print(claimed));
+                        oc_observation_print(real),
+                        oc_observation_fact(claimed, "traced") ? oc_trace_print(claimed)
+                                                               : oc_observation_print(claimed));
     finding->exception = g_strdup(raised->exception);
     finding->source = g_strdup(raised->source);
 }

@@ -38,7 +38,7 @@ def op_of(case):
 @pytest.fixture(scope="module")
 def swept(new_workspace):
     cases = [f"guarded.{name}.default(f32[s0:5])" for name in GUARDED]
-    cases += [*SOUND, FFT, CONVOLUTION]
+    cases += ["guarded.accepts.default(f32[s0:5])", *SOUND, FFT, CONVOLUTION]
     cases += [f"guarded.{name}.default(f32[u0:5])" for name in ("needless", "counted")]
     cases += [f"{op}({form.format(mask)})" for op, form in SELECTIONS.items() for mask in MASKS]
     cases += [f"guarded.never_all.default({mask})" for mask in MASKS if mask != "bool[0]"]
@@ -78,6 +78,11 @@ def test_needless_guard_has_a_witness_and_the_line_that_made_it(swept):
     assert "bool(question" in (MODULES / "guarded.py").read_text().splitlines()[int(line) - 1]
     shown = " ".join(swept("show", finding["id"]).stdout.split())
     assert "turns away s0=10, where eager gives f32[10], just as traced" in shown
+
+
+def test_trace_of_a_call_that_eager_refuses_is_shown_with_its_symbols(swept):
+    finding = only_finding(swept, "accepts")
+    assert (finding["kind"], finding["observed"]) == ("accepts", "f32[s0]")
 
 
 def test_pinned_size_is_a_leak(swept):

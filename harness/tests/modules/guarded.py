@@ -41,6 +41,7 @@ define("needless", torch.clone, asking(lambda size: size == 10))
 define("pinned", torch.clone, lambda x: x.new_empty(int(x.shape[0])))
 define("threshold", torch.clone, asking(lambda size: size <= 5000))
 define("unreadable", torch.clone, asking(lambda size: torch._sym_sin(torch.sym_float(size)) < 0.5))
+define("accepts", lambda x: x.view(7), lambda x: x.new_empty(x.shape))
 define("counted", one_or_two, one_or_two, "(Tensor x) -> Tensor[]")
 
 
