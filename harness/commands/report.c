@@ -1,19 +1,68 @@
 /* opconform report: writes a run's findings as a file. */
 #include "harness/commands.h"
 
+#include "harness/data.h"
 #include "reports/atomic_file.h"
 #include "reports/csv.h"
-#include "reports/snapshot.h"
+#include "reports/html.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
-static char *format, *output;
+#define FORMAT_NAMES "csv|html|junit|markdown"
+
+static char *format_name, *output;
 
 static const GOptionEntry report_options[] = {
-    {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "The format (default: csv)", "csv"},
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
+     "The format (default: by the ending of FILE, else csv)", FORMAT_NAMES},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write FILE, not standard output", "FILE"},
     {NULL}};
+
+static GString *write_csv(const oc_digest *digest, GError **error)
+{
+    return oc_csv_report(digest->snapshot, output, error);
+}
+
+static GString *write_html(const oc_digest *digest, GError **error)
+{
+    g_autofree char *page = oc_data_path("page", error);
+    return page ? oc_html_report(digest, page, error) : NULL;
+}
+
+static GString *write_junit(const oc_digest *digest, GError **error G_GNUC_UNUSED)
+{
+    return oc_junit_report(digest);
+}
+
+static GString *write_markdown(const oc_digest *digest, GError **error G_GNUC_UNUSED)
+{
+    return oc_markdown_report(digest);
+}
+
+typedef struct {
+    const char *name, *ending;
+    GString *(*write)(const oc_digest *digest, GError **error);
+} report_format;
+
+static const report_format formats[] = {{"csv", ".csv", write_csv},
+                                        {"html", ".html", write_html},
+                                        {"junit", ".xml", write_junit},
+                                        {"markdown", ".md", write_markdown}};
+
+static const report_format *choose_format(GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (format_name ? g_str_equal(format_name, formats[i].name)
+                        : output && g_str_has_suffix(output, formats[i].ending))
+            return &formats[i];
+    if (!format_name)
+        return &formats[0];
+    oc_fail(error, OC_ERROR_INPUT, "unknown format '%s'; expected " FORMAT_NAMES, format_name);
+    return NULL;
+}
 
 static bool is_same_file(const char *left, const char *right)
 {
@@ -24,8 +73,6 @@ static bool is_same_file(const char *left, const char *right)
 
 static bool check_options(GError **error)
 {
-    if (format && !g_str_equal(format, "csv"))
-        return oc_fail(error, OC_ERROR_INPUT, "unknown format '%s'; expected csv", format);
     if (output && !*output)
         return oc_fail(error, OC_ERROR_INPUT, "the file name after -o is empty");
     if (output && is_same_file(output, oc_options.db))
@@ -35,16 +82,18 @@ static bool check_options(GError **error)
 
 static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
 {
-    if (!check_options(error))
+    const report_format *format = choose_format(error);
+    if (!format || !check_options(error))
         return OC_EXIT_BY_ERROR;
-    g_autoptr(oc_snapshot) snapshot =
-        oc_snapshot_load(oc_options.db, oc_options.run, oc_options.all, error);
-    if (!snapshot)
+    g_autoptr(oc_digest) digest =
+        oc_digest_load(oc_options.db, oc_options.run, oc_options.all, error);
+    if (!digest)
         return OC_EXIT_BY_ERROR;
+    const oc_snapshot *snapshot = digest->snapshot;
     if (oc_snapshot_caveat(snapshot))
         oc_cli_message("%s", oc_snapshot_caveat(snapshot));
 
-    g_autoptr(GString) report = oc_csv_report(snapshot, output, error);
+    g_autoptr(GString) report = format->write(digest, error);
     if (!report)
         return OC_EXIT_BY_ERROR;
     if (!output || g_str_equal(output, "-")) {
@@ -61,9 +110,10 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
 const oc_command oc_report_command = {
     .name = "report",
     .operands = "",
-    .summary = "Write the findings of a run as CSV",
+    .summary = "Write a run as CSV, HTML, JUnit XML or Markdown",
     .examples = "  opconform report --format csv -o findings.csv\n"
-                "  opconform report --format csv --run 3 --all | less\n",
+                "  opconform report --format html -o report.html --run 3 --all\n"
+                "  opconform report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n",
     .options = (const GOptionEntry *const[]){report_options, oc_run_option, oc_all_option,
                                              oc_db_option, NULL},
     .run = write_report,

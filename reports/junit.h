@@ -1,0 +1,7 @@
+/* A run as JUnit XML, in the dialect that Jenkins, GitLab and the GitHub actions for it share. It
+ * has a failure or an error where the job should be red. */
+#pragma once
+
+#include "reports/digest.h"
+
+GString *oc_junit_report(const oc_digest *digest);

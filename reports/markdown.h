@@ -1,0 +1,7 @@
+/* A short summary of a run for a job's page, in GitHub's and GitLab's Markdown. Its size is bounded
+ * whatever the run holds, since such pages refuse large ones. */
+#pragma once
+
+#include "reports/digest.h"
+
+GString *oc_markdown_report(const oc_digest *digest);
