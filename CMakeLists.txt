@@ -55,9 +55,14 @@ function(opconform_data name)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/opconform)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/opconform/${name}
        SYMBOLIC)
+  install(DIRECTORY ${name} DESTINATION share/opconform PATTERN __pycache__ EXCLUDE)
 endfunction()
 
 add_subdirectory(cases)
 add_subdirectory(oracles)
 add_subdirectory(reports)
 add_subdirectory(harness)
+
+install(FILES README.md DESTINATION share/doc/opconform)
+install(DIRECTORY docs DESTINATION share/doc/opconform PATTERN __pycache__ EXCLUDE)
+include(ci/packaging.cmake)

@@ -1,4 +1,5 @@
 #include "harness/commands.h"
+#include "harness/manual.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -11,8 +12,7 @@ static const oc_command *const commands[] = {
 
 static void print_help(FILE *stream)
 {
-    fputs("Usage: opconform COMMAND [OPTION...]\n\n"
-          "Finds where PyTorch's idea of an operator differs from what the operator does.\n\n"
+    fputs("Usage: opconform COMMAND [OPTION...]\n\n" OC_PURPOSE "\n\n"
           "Commands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -42,6 +42,14 @@ int main(int argc, char **argv)
     }
     if (g_str_equal(name, "--version")) {
         puts("opconform " OC_VERSION);
+        return OC_EXIT_OK;
+    }
+    if (g_str_equal(name, "--man-page")) {
+        oc_manual_print_page(stdout, commands, G_N_ELEMENTS(commands));
+        return OC_EXIT_OK;
+    }
+    if (g_str_equal(name, "--bash-completion")) {
+        oc_manual_print_completion(stdout, commands, G_N_ELEMENTS(commands));
         return OC_EXIT_OK;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
