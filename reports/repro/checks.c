@@ -47,6 +47,16 @@ static void set_text(oc_parts *parts, const char *variable, const char *text)
     oc_parts_set(parts, variable, "%s", literal);
 }
 
+static void set_refusals(oc_parts *parts, const char *exception)
+{
+    const char *usual = "\"AssertionError\", \"IndexError\", \"RuntimeError\", \"ValueError\"";
+    g_autofree char *own = oc_python_text(exception ? exception : "RuntimeError");
+    if (strstr(usual, own))
+        oc_parts_set(parts, "refusals", "%s", usual);
+    else
+        oc_parts_set(parts, "refusals", "%s, %s", own, usual);
+}
+
 /* Turns "size [2,3]" or "dtype f32" into Python. */
 static bool set_predicted(oc_parts *parts, const char *variable, const char *text)
 {
@@ -133,6 +143,16 @@ static const char *choose_death(claim it, const oc_run *run)
     return "check death";
 }
 
+/* glibc notices a write only if it changes the byte right after a buffer. */
+static const char *choose_overrun(claim it)
+{
+    g_autofree char *size = capture("buffer of ([0-9]+) bytes", it.finding->expected),
+                    *nearest = capture("offset (-?[0-9]+)$", it.finding->observed);
+    oc_parts_set(it.parts, "is_out_of_reach", "%s",
+                 size && !g_strcmp0(size, nearest) ? "" : " or not is_damaged");
+    return g_str_equal(it.finding->device, "cpu") ? "check overrun" : "check device overrun";
+}
+
 /* The number that opens "0.5 at [2,3]", or NaN. */
 static void read_element(const char *text, double *real, double *imaginary)
 {
@@ -203,7 +223,7 @@ const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc
     oc_parts_set(parts, "slot", "%d", MAX(finding->output, 0));
     set_text(parts, "expected", finding->expected);
     set_text(parts, "observed", finding->observed);
-    set_text(parts, "exception", finding->exception);
+    set_refusals(parts, finding->exception);
     if (oc_repro_lane_traces(lane) && !finding->exception &&
         g_str_has_suffix(finding->observed, "which does not hold"))
         return "check promises";
@@ -235,7 +255,12 @@ const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc
     case OC_KIND_PATH:
         return choose_with_witness(it);
     case OC_KIND_OVERRUN:
+        return choose_overrun(it);
     case OC_KIND_UNINITIALIZED:
+        oc_parts_set(parts, "with_memory",
+                     g_str_equal(finding->device, "cpu") ? "with_cpu_memory"
+                                                         : "with_device_memory");
+        return "check unwritten";
     case OC_KIND_COUNT:
         break;
     }

@@ -132,6 +132,36 @@ static void write_value(const writer *w, const oc_value *value)
     }
 }
 
+static bool holds_tensors(const oc_case *c, const oc_value *owner)
+{
+    for (int i = 0; i < owner->count; i++) {
+        const oc_value *item = oc_case_resolve(c, owner->items[i]);
+        if (item->kind >= OC_VALUE_TENSOR || holds_tensors(c, item))
+            return true;
+    }
+    return false;
+}
+
+/* A factory that names no device makes its tensor on that of the run. */
+static void write_arguments(const writer *w, const oc_value *call)
+{
+    g_autofree oc_value **items = g_new(oc_value *, call->count + 1);
+    oc_value placed = {OC_VALUE_LIST, .items = items};
+    bool needs_device = !g_str_equal(w->how.device, "cpu") &&
+                        g_str_has_prefix(call->text, "aten.") && !holds_tensors(w->how.c, call);
+    for (int i = 0; i < call->count; i++) {
+        bool is_device = g_strcmp0(call->items[i]->keyword, "device") == 0;
+        needs_device &= !is_device || call->items[i]->kind == OC_VALUE_NONE;
+        if (!is_device || !needs_device)
+            items[placed.count++] = call->items[i];
+    }
+    g_autofree char *name = g_strconcat(w->how.device, ":0", NULL);
+    oc_value device = {OC_VALUE_STRING, .keyword = "device", .text = name};
+    if (needs_device)
+        items[placed.count++] = &device;
+    write_items(w, &placed);
+}
+
 static void write_signature(const writer *w, const char *name, bool takes_operator)
 {
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
@@ -168,7 +198,7 @@ char *oc_python_function(oc_spelling how, const char *name, int calls, bool take
         else
             g_string_append_printf(w.out, "\n    y%u = ", i);
         g_string_append_printf(w.out, "%s(", takes_operator ? "call" : op);
-        write_items(&w, call);
+        write_arguments(&w, call);
         g_string_append_c(w.out, ')');
     }
     if (returns_last)

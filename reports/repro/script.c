@@ -34,6 +34,7 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane la
     bool is_inductors = finding->detail && strstr(finding->detail, "Inductor's own");
     bool is_unbacked = lane == OC_LANE_UNBACKED && oc_case_has_symbols(c, 'u');
     g_autofree char *dims = oc_python_dynamic_dims(c);
+    oc_parts_set(parts, "device", "%s", finding->device);
     oc_parts_set(parts, "run", "%s", runners[lane]);
     oc_parts_set(parts, "dispatcher", "%s",
                  g_strcmp0(finding->dispatcher, "python") ? "" : ", enable_python_dispatcher()");
@@ -108,7 +109,7 @@ static char *assemble(const oc_parts *parts, const oc_finding *finding, const oc
                       oc_lane lane, const char *check)
 {
     g_autofree char *environment = oc_repro_environment(parts, run->settings, lane),
-                    *setup = oc_repro_setup(parts, run->settings, lane, finding->case_text),
+                    *setup = oc_repro_setup(parts, run->settings, lane, finding),
                     *code = g_strconcat(environment, setup, check, NULL);
     g_autoptr(GString) standard = g_string_new(NULL), of_torch = g_string_new(NULL),
                        definitions = g_string_new(NULL);

@@ -28,6 +28,8 @@ char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lan
         add_text(out, "os.environ[", name, "] = ");
         add_text(out, "", json_string_value(value), "\n");
     }
+    if (g_strcmp0(json_string_value(json_object_get(settings, "cpu_capability")), "DEFAULT") == 0)
+        g_string_append(out, "os.environ[\"ATEN_CPU_CAPABILITY\"] = \"default\"\n");
     if (oc_lane_compiles(lane))
         add_part(out, parts, "compiler environment");
     if (lane == OC_LANE_INDUCTOR)
@@ -93,7 +95,7 @@ static void add_config(GString *out, const char *key, json_t *value)
 }
 
 char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane,
-                     const char *case_text)
+                     const oc_finding *finding)
 {
     GString *out = g_string_new(NULL);
     const char *key;
@@ -106,7 +108,9 @@ char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane
     g_string_append_printf(out, "torch.set_num_threads(%" JSON_INTEGER_FORMAT ")\n",
                            MAX(threads, 1));
     g_string_append(out, "torch.manual_seed(0)\n");
-    if (strstr(case_text, "nnpack"))
+    if (g_str_equal(finding->device, "cuda") && lane != OC_LANE_FAKE)
+        add_part(out, parts, "cuda settings");
+    if (strstr(finding->case_text, "nnpack"))
         add_part(out, parts, "nnpack setting");
     if (oc_lane_compiles(lane))
         add_part(out, parts, "compiler settings");

@@ -1,6 +1,7 @@
 /* The lines of a script that restore the settings of a run. */
 #pragma once
 
+#include "oracles/finding.h"
 #include "oracles/lane.h"
 #include "reports/repro/parts.h"
 
@@ -9,4 +10,4 @@
 /* What must happen before torch is imported, and what after. */
 char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lane lane);
 char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane,
-                     const char *case_text);
+                     const oc_finding *finding);
