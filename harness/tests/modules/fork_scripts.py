@@ -1,12 +1,15 @@
 """Runs scripts as `python SCRIPT` would, but imports PyTorch once. Prints how each ended."""
 
+import importlib
 import json
 import os
 import runpy
 import sys
 
-import torch._inductor.compile_fx
-import torch._inductor.lowering  # noqa: F401
+# The scripts set these too, but here that would come after the import.
+os.environ.update(TORCHINDUCTOR_FX_GRAPH_CACHE="0", TORCHINDUCTOR_AUTOGRAD_CACHE="0")
+os.environ.update(TORCHINDUCTOR_COMPILE_THREADS="1")
+importlib.import_module("torch._inductor.compile_fx")
 
 
 def run(script):

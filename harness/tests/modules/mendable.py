@@ -76,7 +76,7 @@ define_fake(
     real=lambda x: tuple(two(x)),
     signature="(Tensor x) -> (Tensor, Tensor)",
 )
-TEXT = "\"\"\"'\\\n````$run é\U0001f600 \x1b floats(#"
+TEXT = '"""\'\\\n````$run é\U0001f600 \x1b floats(#'
 define_fake(
     "texts",
     lambda x, text, *_: longer(x) if text == TEXT else torch.empty_like(x),
@@ -105,15 +105,18 @@ define_decomposed("alias", lambda x: x)
 define_decomposed("skips_write", lambda x: x + 1, write, signature=WRITTEN)
 define_decomposed("reshapes", lambda x: x.unsqueeze_(0)[0].clone())
 define_decomposed(
-    "written_value", lambda x: x.add_(2).new_ones(1), lambda x: x.add_(1).new_ones(1),
-    fake=lambda x: x.new_empty(1), signature=WRITTEN,
+    "written_value",
+    lambda x: x.add_(2).new_ones(1),
+    lambda x: x.add_(1).new_ones(1),
+    fake=lambda x: x.new_empty(1),
+    signature=WRITTEN,
 )
 define("path_values", until_mended(lambda x: x + x.stride(0), torch.clone))
 define_composite("path_kernels", lambda x: x * 1 if x.stride(0) == 3 else x + 0)
 
 
 def asking(x):
-    bool(x.shape[0] == 10)
+    bool(x.shape[0] >= 10)
     return x.new_empty(x.shape)
 
 
@@ -134,7 +137,9 @@ for name in ("leak", "compiled_leak", "question"):
 for name in ("pin", "compiled_pin"):
     define_fake(name, lambda x: x.new_empty(int(x.shape[0])))
 define_fake("traced_size", lambda x: x.new_empty(x.shape[0] + (type(x.shape[0]) is not int)))
-define_fake("missing", first_six_by(without_guard), first_six_by(lambda n: n), real=lambda x: x[:6] + 0)
+define_fake(
+    "missing", first_six_by(without_guard), first_six_by(lambda n: n), real=lambda x: x[:6] + 0
+)
 define_fake(
     "range", selecting(1), selecting(0), real=lambda x: x + 0, tags=[torch.Tag.dynamic_output_shape]
 )
@@ -142,13 +147,13 @@ define_fake(
 
 def negated_if_configured(x):
     is_set = config.unroll_reductions_threshold == 3 and torch.get_num_threads() == 2
-    is_set &= os.environ.get("TORCH_MENDABLE") == "a \"b\""
+    is_set &= os.environ.get("TORCH_MENDABLE") == 'a "b"'
     return -x if is_set and type(x) is not torch.Tensor else x.clone()
 
 
 define_composite("configured", negated_if_configured)
 define_composite("compiled_missing", lambda x: x * without_guard(x.shape[0]), torch.clone)
-for name, backward in (("gradient", torch.neg), ("backward", refuse)):
+for name, backward in (("gradient", torch.neg), ("backward", define("raises", refuse))):
     traced = until_mended(backward, torch.clone)
     torch.library.register_autograd(
         define(name),
