@@ -1,13 +1,14 @@
 #include "harness/commands.h"
 #include "harness/manual.h"
+#include "harness/replay/git_bisect.h"
 
 #include <locale.h>
 #include <stdio.h>
 
 static const oc_command *const commands[] = {
-    &oc_run_command,    &oc_check_command,  &oc_findings_command,
-    &oc_show_command,   &oc_repro_command,  &oc_ops_command,
-    &oc_report_command, &oc_import_command, &oc_capture_command,
+    &oc_run_command,    &oc_check_command,  &oc_findings_command, &oc_show_command,
+    &oc_reduce_command, &oc_repro_command,  &oc_bisect_command,   &oc_compare_command,
+    &oc_ops_command,    &oc_report_command, &oc_import_command,   &oc_capture_command,
 };
 
 static void print_help(FILE *stream)
@@ -27,10 +28,8 @@ static void print_help(FILE *stream)
           stream);
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
-    /* Only the character set: numbers in cases and reports must not follow the locale. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     if (argc < 2) {
         print_help(stderr);
         return OC_EXIT_USAGE;
@@ -57,4 +56,12 @@ int main(int argc, char **argv)
             return oc_cli_execute(commands[i], argv + 1);
     oc_cli_message("unknown command '%s' (see 'opconform --help')", name);
     return OC_EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers in cases and reports must not follow the locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_auto(GStrv) as_typed = g_strdupv(argv);
+    return oc_git_bisect_guard(as_typed, dispatch(argc, argv));
 }

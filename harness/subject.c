@@ -43,7 +43,7 @@ static bool refuse_unknown_op(oc_subject *subject, const char *name, GError **er
                    oc_template_fact(subject->template, "torch_version"), name, suggestion);
 }
 
-static bool check_calls(oc_subject *subject, const oc_case *c, GError **error)
+bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error)
 {
     g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
     for (guint i = 0; i < calls->len; i++) {
@@ -62,7 +62,7 @@ static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **er
 {
     for (guint i = 0; cases && i < cases->len; i++) {
         const oc_listed_case *listed = cases->pdata[i];
-        if (!check_calls(subject, listed->c, error)) {
+        if (!oc_subject_check_calls(subject, listed->c, error)) {
             if (listed->origin)
                 g_prefix_error(error, "%s: ", listed->origin);
             return false;

@@ -48,6 +48,7 @@ static const size_t text_fields[] = {
     offsetof(oc_finding, witness),   offsetof(oc_finding, original),
     offsetof(oc_finding, matters),   offsetof(oc_finding, stage),
     offsetof(oc_finding, stages),    offsetof(oc_finding, answered_by),
+    offsetof(oc_finding, cause),
 };
 
 oc_finding *oc_finding_copy(const oc_finding *source)

@@ -44,6 +44,9 @@ int oc_name_index(const char *const *names, int count, const char *name);
 
 enum { OC_NO_OUTPUT = -1 };
 
+/* Part of the `detail` of such a finding in the decomp lane. */
+#define OC_INDUCTORS_OWN "The decomposition is Inductor's own."
+
 /* Owns its strings. Those marked optional may be NULL. */
 typedef struct {
     /* The defect: these make the id. */
@@ -75,6 +78,7 @@ typedef struct {
     char
         *answered_by; /* "torch/FILE.py:LINE (NAME)": that stage's meta function or decomposition */
 
+    char *cause;  /* optional: in a listing, the id of the first finding that shares its cause */
     int64_t hits; /* how many cases showed the defect */
 } oc_finding;
 

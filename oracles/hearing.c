@@ -222,7 +222,7 @@ void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *f
         finding->dispatcher =
             oc_lane_uses_dispatchers(claim->target.lane) ? g_strdup(dispatcher) : NULL;
         if (claim->target.lane == OC_LANE_DECOMP && claim->is_alternate)
-            add_detail(finding, "The decomposition is Inductor's own.");
+            add_detail(finding, OC_INDUCTORS_OWN);
         finding->case_text = oc_case_print(hearing->c);
         finding->variant = oc_case_variant(hearing->c);
         g_ptr_array_add(hearing->verdict->findings, g_steal_pointer(&finding));

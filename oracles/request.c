@@ -230,6 +230,7 @@ void oc_request_encode(GString *out, const oc_request *request)
                            request->repeat);
     encode_flag(out, "alternate", request->is_alternate);
     encode_flag(out, "other_luck", request->has_other_luck);
+    encode_flag(out, "names_answerer", request->names_answerer);
     if (request->watched) {
         g_string_append(out, ",\"watched\":");
         encode_text(out, request->watched);

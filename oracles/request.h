@@ -13,6 +13,7 @@ typedef struct {
     int calls;  /* run only this many and return the last one's result; 0 runs the whole case */
     int repeat; /* tells apart runs that are otherwise the same */
     bool has_other_luck; /* another random seed, and uninitialised memory filled */
+    bool names_answerer; /* the reply says which Python function answered the last call */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
     const oc_case *replayed; /* if set, runs the graph traced from `c` on this case's inputs */

@@ -45,6 +45,7 @@ json_t *oc_json_finding(const oc_finding *finding)
     set_text(object, "stage", finding->stage);
     set_text(object, "stages", finding->stages);
     set_text(object, "answered_by", finding->answered_by);
+    set_text(object, "cause", finding->cause);
     set_integer(object, "hits", finding->hits);
     return object;
 }

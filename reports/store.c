@@ -124,6 +124,12 @@ static bool write_sample(oc_store *store, int64_t run, const oc_finding *finding
         error);
 }
 
+/* A smaller case may well have a longer text. */
+static bool is_reduced_further(const oc_finding *finding, const oc_finding *rival)
+{
+    return finding->original && g_strcmp0(finding->original, rival->original) == 0;
+}
+
 bool oc_store_add_sample(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
 {
     bool on_its_own = sqlite3_get_autocommit(oc_sql_handle(store->sql));
@@ -132,7 +138,8 @@ bool oc_store_add_sample(oc_store *store, int64_t run, const oc_finding *finding
     g_autoptr(GPtrArray) rival = oc_store_rival_sample(store, run, finding, error);
     if (!rival)
         return false;
-    bool wins = rival->len == 0 || oc_finding_compare_samples(finding, rival->pdata[0]) <= 0;
+    bool wins = rival->len == 0 || oc_finding_compare_samples(finding, rival->pdata[0]) <= 0 ||
+                is_reduced_further(finding, rival->pdata[0]);
     if (wins &&
         !(write_defect(store, run, finding, error) && write_sample(store, run, finding, error)))
         return false;

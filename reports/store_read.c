@@ -1,4 +1,5 @@
 /* Reading the store. Each reader takes its columns in the order of the SELECT beside it. */
+#include "oracles/sameness.h"
 #include "reports/store_private.h"
 
 #include <string.h>
@@ -174,8 +175,10 @@ GPtrArray *oc_store_findings(oc_store *store, int64_t run, bool all, GError **er
                                 : SELECT_SAMPLES " AND contract != 'out' ORDER BY id, variant";
     GPtrArray *findings = list_of_run(store, run, statement, read_best_sample,
                                       (GDestroyNotify)oc_finding_free, error);
-    if (findings)
-        g_ptr_array_sort(findings, in_listing_order);
+    if (!findings)
+        return NULL;
+    g_ptr_array_sort(findings, in_listing_order);
+    oc_findings_group(findings);
     return findings;
 }
 

@@ -104,6 +104,8 @@ void oc_terminal_print_findings(FILE *stream, const GPtrArray *findings)
         oc_terminal_print_field(stream, "case", finding->case_text);
         print_first_line(stream, "expected", finding->expected);
         print_first_line(stream, "observed", finding->observed);
+        if (finding->cause && !g_str_equal(finding->cause, finding->id))
+            oc_terminal_print_field(stream, "goes with", finding->cause);
     }
 }
 

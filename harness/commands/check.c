@@ -1,7 +1,7 @@
 #include "cases/notation.h"
 #include "harness/commands.h"
-#include "harness/operand.h"
-#include "harness/workers/confirm.h"
+#include "harness/replay/git_bisect.h"
+#include "harness/replay/question.h"
 #include "oracles/dynamic/trace.h"
 #include "oracles/rule_oracle.h"
 #include "reports/json.h"
@@ -69,27 +69,17 @@ static void print_verdict(const oc_verdict *verdict)
         puts(verdict->was_compared ? "No finding." : "Nothing could be compared.");
 }
 
-/* Every finding counts here, whatever its contract, but for a bound that only tunes a kernel. */
-static void drop_tuning_thresholds(GPtrArray *findings)
-{
-    for (guint i = findings->len; !oc_options.all && i-- > 0;) {
-        const oc_finding *finding = findings->pdata[i];
-        if (finding->kind == OC_KIND_GUARD_LEAK && finding->contract == OC_CONTRACT_OUT)
-            g_ptr_array_remove_index(findings, i);
-    }
-}
-
 static oc_exit check(char **operands, GError **error)
 {
     g_autoptr(oc_operand) operand = oc_operand_read(operands[0], error);
+    if (operand && oc_git_bisect_was_asked_for())
+        return oc_git_bisect_check(operand, error);
     g_autoptr(oc_subject) subject = operand ? oc_operand_start_subject(operand, error) : NULL;
     if (!subject)
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
-    g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &subject->plan, operand->c, error);
-    if (verdict)
-        drop_tuning_thresholds(verdict->findings);
-    if (!verdict || !oc_confirm(subject->template, &subject->plan, operand->c, verdict, error))
+    g_autoptr(oc_verdict) verdict = oc_question_judge(subject, worker, operand->c, error);
+    if (!verdict)
         return OC_EXIT_BY_ERROR;
 
     if (!oc_options.json)
@@ -107,8 +97,10 @@ const oc_command oc_check_command = {
     .most_operands = 1,
     .summary = "Run one case or one stored finding, and show the lanes side by side",
     .examples = "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
-                "  opconform check oc-1f0c9a27d4 --python ~/nightly/bin/python\n",
-    .options = (const GOptionEntry *const[]){oc_lane_options, oc_settings_options, oc_db_option,
+                "  opconform check oc-1f0c9a27d4 --python ~/nightly/bin/python\n"
+                "  git bisect run opconform check oc-1f0c9a27d4 --git-bisect --db ~/opconform.db\n",
+    .options = (const GOptionEntry *const[]){oc_git_bisect_options, oc_question_options,
+                                             oc_lane_options, oc_settings_options, oc_db_option,
                                              oc_run_option, oc_all_option, oc_json_option, NULL},
     .run = check,
 };

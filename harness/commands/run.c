@@ -2,6 +2,7 @@
 #include "cases/case_file.h"
 #include "cases/globs.h"
 #include "harness/commands.h"
+#include "harness/reduce/backlog.h"
 #include "harness/seed_files.h"
 #include "harness/sweep/sweep.h"
 #include "harness/workers/stop.h"
@@ -216,8 +217,8 @@ const oc_command oc_run_command = {
     .examples = "  opconform run --time 5m\n"
                 "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
                 "  opconform run model.cases --python ~/nightly/bin/python\n",
-    .options = (const GOptionEntry *const[]){run_options, oc_seeds_option, oc_lane_options,
-                                             oc_settings_options, oc_db_option, oc_all_option,
-                                             oc_json_option, NULL},
+    .options = (const GOptionEntry *const[]){run_options, oc_seeds_option, oc_backlog_options,
+                                             oc_lane_options, oc_settings_options, oc_db_option,
+                                             oc_all_option, oc_json_option, NULL},
     .run = run,
 };

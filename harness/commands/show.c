@@ -92,6 +92,9 @@ static void print_for_people(const GPtrArray *samples, const oc_run *run)
     }
     g_autofree char *line = replay_line(samples->pdata[0], run);
     oc_terminal_print_run(stdout, run);
+    if (!((const oc_finding *)samples->pdata[0])->original)
+        fputs("\nThe case is as it was found; 'opconform reduce' shrinks it and finds its stage.\n",
+              stdout);
     fputs("\nTo replay it with these settings:\n  ", stdout);
     oc_terminal_print_text(stdout, line);
     putchar('\n');

@@ -28,6 +28,19 @@ static oc_case *parse_case(const oc_finding *finding, GError **error)
     return c;
 }
 
+/* It does not import, or it lacks a --config flag that the build of the run had. */
+static bool is_fault_of_build(const GError *failure, const json_t *settings)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(settings, "config"), key, value) {
+        g_autofree char *refusal = g_strconcat("--config ", key, ":", NULL);
+        if (g_str_has_prefix(failure->message, refusal))
+            return true;
+    }
+    return g_error_matches(failure, OC_ERROR, OC_ERROR_IMPORT);
+}
+
 oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
                                const GPtrArray *findings, GError **error)
 {
@@ -45,7 +58,7 @@ oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
                               .is_lenient = true};
     g_autoptr(GError) failure = NULL;
     oc_subject *subject = oc_subject_start(&needs, &failure);
-    if (!subject && !g_error_matches(failure, OC_ERROR, OC_ERROR_IMPORT)) {
+    if (!subject && !is_fault_of_build(failure, settings)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
@@ -61,6 +74,13 @@ void oc_replayer_free(oc_replayer *replayer)
     oc_subject_free(replayer->subject);
     g_free(replayer->obstacle);
     g_free(replayer);
+}
+
+const oc_subject *oc_replayer_subject(const oc_replayer *replayer, GError **error)
+{
+    if (!replayer->subject)
+        oc_fail(error, OC_ERROR_IMPORT, "%s", replayer->obstacle);
+    return replayer->subject;
 }
 
 const char *oc_replayer_version(const oc_replayer *replayer)

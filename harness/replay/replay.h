@@ -24,7 +24,8 @@ oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
 void oc_replayer_free(oc_replayer *replayer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_replayer, oc_replayer_free)
 
-/* NULL for a build that does not import. */
+/* Both are NULL for a build that does not import. */
+const oc_subject *oc_replayer_subject(const oc_replayer *replayer, GError **error);
 const char *oc_replayer_version(const oc_replayer *replayer);
 
 /* Runs one of those findings in a fresh process, several times if it is flaky. Threads may share a

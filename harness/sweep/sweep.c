@@ -2,6 +2,7 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
+#include "harness/reduce/backlog.h"
 #include "harness/sweep/agenda.h"
 #include "harness/sweep/progress.h"
 #include "harness/workers/confirm.h"
@@ -16,6 +17,7 @@ typedef struct {
     const oc_partners *partners;
     oc_tally *tally;
     GAsyncQueue *ended; /* each thread puts an item here as it ends */
+    oc_backlog *backlog;
 } crew;
 
 typedef struct {
@@ -81,6 +83,7 @@ static bool run_task(crew *shared, oc_worker *worker, const oc_plan *plan, const
     if (!oc_confirm(shared->sweep->subject->template, plan, next->c, verdict, error))
         return false;
     oc_tally_add(shared->tally, next->op, verdict);
+    oc_backlog_add(shared->backlog, verdict->findings);
     return true;
 }
 
@@ -110,6 +113,20 @@ static bool run_assignment(crew *shared, oc_worker *worker, const oc_assignment 
     return true;
 }
 
+static void reduce_findings(crew *shared, oc_worker *const workers[2], bool is_sweep_done,
+                            GError **error)
+{
+    oc_finding *reduced;
+    while (!oc_stop_was_requested() &&
+           oc_backlog_work(shared->backlog, workers, is_sweep_done, &reduced, error)) {
+        if (reduced)
+            oc_tally_add_reduced(shared->tally, reduced);
+        oc_finding_free(reduced);
+        if (*error)
+            oc_stop_request();
+    }
+}
+
 /* Returns the GError that ended it, if any. */
 static void *work(void *data)
 {
@@ -124,7 +141,9 @@ static void *work(void *data)
         if (!run_assignment(shared, workers[assignment.compiles], &assignment, &error))
             oc_stop_request();
         oc_agenda_charge(shared->agenda, &assignment, g_get_monotonic_time() - start);
+        reduce_findings(shared, workers, false, &error);
     }
+    reduce_findings(shared, workers, true, &error);
     oc_worker_free(workers[0]);
     oc_worker_free(workers[1]);
     g_async_queue_push(shared->ended, shared);
@@ -179,7 +198,9 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, int64_t run, oc_totals
         oc_partners_new(sweep->subject->catalog, sweep->subject->rules, sweep->ops);
     g_autoptr(oc_tally) tally = oc_tally_new();
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
-    crew shared = {sweep, agenda, partners, tally, ended};
+    g_autoptr(oc_backlog) backlog =
+        oc_backlog_new(sweep->subject, sweep->time_limit_s, sweep->jobs);
+    crew shared = {sweep, agenda, partners, tally, ended, backlog};
     list_ops(sweep, tally);
 
     g_autofree GThread **threads = g_new(GThread *, sweep->jobs);

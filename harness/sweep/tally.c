@@ -168,6 +168,12 @@ void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict)
         keep_sample(tally, verdict->findings->pdata[i]);
 }
 
+void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
+    g_ptr_array_add(tally->pending->samples, oc_finding_copy(reduced));
+}
+
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);

@@ -22,6 +22,8 @@ void oc_tally_add_op(oc_tally *tally, const oc_op *op, const char *family);
 void oc_tally_sift(oc_tally *tally, oc_verdict *verdict);
 /* Counts one case of `op`, and keeps its findings as samples. */
 void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict);
+/* Keeps the reduced form of a sample, which counts as no case. */
+void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced);
 /* Counts a skip that stands for no case. */
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped);
 

@@ -80,7 +80,9 @@ class Workspace:
         return "test.cases"
 
     def run_cases(self, cases, *arguments, code=(0, 1), **options):
-        return self("run", self.write_cases(cases), *arguments, code=code, **options)
+        """Findings keep the cases as they are given."""
+        file = self.write_cases(cases)
+        return self("run", file, "--no-reduce", *arguments, code=code, **options)
 
     def findings(self, op=None):
         """Those of the latest run, in or out of contract."""

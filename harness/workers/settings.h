@@ -14,6 +14,8 @@ typedef struct {
 
 /* --python, --load, --rules, --config, --threads, --timeout and --memory. */
 extern const GOptionEntry oc_settings_options[];
+/* --python is the first entry. */
+#define OC_SETTINGS_OPTIONS_BUT_PYTHON (oc_settings_options + 1)
 
 /* `option` unless it is NULL, else $OPCONFORM_PYTHON, else python3. */
 const char *oc_python_choose(const char *option);

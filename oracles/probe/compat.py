@@ -233,3 +233,25 @@ def root_cause(error: BaseException) -> BaseException:
             break
         error = inner
     return error
+
+
+def registered_functions(with_inductor: bool) -> list[tuple[Any, Any]]:
+    """Every meta function, fake kernel and decomposition in Python, after its operator."""
+    tables = list(_module("torch._decomp").global_decomposition_table.values())
+    if with_inductor:
+        tables.append(decompositions(of_inductor=True))
+    with contextlib.suppress(ImportError, AttributeError):
+        tables.append(_module("torch._subclasses.fake_impls").op_implementations_dict)
+    return [entry for table in tables for entry in table.items()]
+
+
+def is_custom_fake_kernel(frame: Any) -> bool:
+    """Each way to register one keeps it elsewhere, but all call it from torch's own code."""
+    home = os.path.dirname(torch.__file__) + os.sep
+    filename, caller = frame.f_code.co_filename, frame.f_back
+    return (
+        not filename.startswith((home, os.path.dirname(os.__file__), "<"))
+        and not is_machinery(filename)
+        and caller is not None
+        and caller.f_code.co_filename.startswith(home)
+    )

@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 import torch
 
-from . import compat
+from . import answerer, compat
 from .channel import Channel
 from .compiled import run_compiled, run_together
 from .describe import describe_error
@@ -56,10 +56,12 @@ def _observe(request: Any) -> list[Reply]:
     if isinstance(request, list):
         return run_together(request)
     program = Program(request["case"])
-    try:
-        return [_LANES[request["lane"]](program, request)]
-    except Exception as error:
-        return [({**describe_error(error), "call": program.running_call}, b"")]
+    with answerer.noting(program, request) as facts:
+        try:
+            reply, raw = _LANES[request["lane"]](program, request)
+        except Exception as error:
+            reply, raw = {**describe_error(error), "call": program.running_call}, b""
+    return [({**reply, **facts}, raw)]
 
 
 def serve(channel: Channel, settings: dict[str, Any]) -> None:
