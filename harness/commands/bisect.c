@@ -94,9 +94,8 @@ static void print_summary(history *h)
 
 static bool check_pythons(GError **error)
 {
-    if (!pythons || !pythons[1])
-        return oc_fail(error, OC_ERROR_INPUT,
-                       "bisect needs --python for each of two or more builds, oldest first");
+    if (!pythons)
+        return oc_fail(error, OC_ERROR_INPUT, "bisect needs --python for each build, oldest first");
     for (char **python = pythons; *python; python++) {
         g_autofree char *found = oc_python_find(*python, error);
         if (!found)

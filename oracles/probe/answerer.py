@@ -28,7 +28,10 @@ def _entries_by_code(with_inductor: bool) -> dict[Any, list[tuple[Any, Any]]]:
 
 def _is_running_in(function: Any, frame: Any) -> bool:
     """Functions under one decorator share their code, and differ in what they close over."""
-    variables, cells = frame.f_locals, zip(function.__code__.co_freevars, function.__closure__ or ())
+    variables, cells = (
+        frame.f_locals,
+        zip(function.__code__.co_freevars, function.__closure__ or ()),
+    )
     try:
         return all(variables.get(name) is cell.cell_contents for name, cell in cells)
     except ValueError:  # an empty cell
