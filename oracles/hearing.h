@@ -33,7 +33,9 @@ typedef struct {
     const char *excuse; /* set where something could not be judged */
     char *example;
     bool was_partly_judged;
-    bool is_idle; /* there was nothing to judge, which is not worth a skip */
+    bool suspects_earlier_call; /* a prefix of the chain may have a finding, though the whole has
+                                   none */
+    bool is_idle;               /* there was nothing to judge, which is not worth a skip */
 } oc_opinion;
 
 void oc_opinion_clear(oc_opinion *opinion);

@@ -165,7 +165,8 @@ static void judge_claim(oc_hearing *hearing, const oc_request *claim)
     /* A call that cannot be traced must not hide those before it; compiling them would cost too
      * much. */
     bool may_hide = !was_judged && claim->target.lane < OC_LANE_DECOMP;
-    bool is_earlier = (may_hide || opinion.findings->len > 0) && blame_prefix(hearing, claim);
+    bool is_earlier = (may_hide || opinion.suspects_earlier_call || opinion.findings->len > 0) &&
+                      blame_prefix(hearing, claim);
     if (opinion.excuse)
         oc_verdict_skip(hearing->verdict, claim->target, opinion.excuse,
                         g_steal_pointer(&opinion.example));

@@ -96,8 +96,8 @@ def test_needed_guards_are_no_finding(swept, op):
 
 
 def test_guard_that_the_graph_needs_and_the_sizes_do_not_is_no_finding(swept):
-    """At 5 the traced size is right and the graph wrong. Only slicing 8 of 8 is guarded in vain."""
-    assert [row["observed"] for row in swept.findings(op_of(FFT))] == ["guard s0 > 8"]
+    """At 5 the traced size is right and the graph wrong, which needs s0 > 8 as much as s0 >= 8."""
+    assert_judged_and_silent(swept, op_of(FFT))
 
 
 def test_what_decides_the_number_of_outputs_may_be_guarded_or_demanded(swept):

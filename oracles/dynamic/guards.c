@@ -135,7 +135,7 @@ void oc_judge_guards(oc_hearing *hearing, const oc_request *claim, const oc_obse
         oc_opinion_note_skip(opinion, OC_UNKNOWN_EXPRESSION_REASON, g_strdup(unknown));
     } else if (!survey->home->broken && oc_survey_visit(survey, survey->home)) {
         find_missing(survey, opinion->findings);
-        oc_find_leaks(survey, opinion->findings);
+        oc_find_leaks(survey, opinion);
     }
 }
 

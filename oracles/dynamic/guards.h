@@ -11,7 +11,7 @@ void oc_judge_guards(oc_hearing *hearing, const oc_request *claim, const oc_obse
                      oc_opinion *opinion);
 
 /* The parts of that. */
-void oc_find_leaks(oc_survey *survey, GPtrArray *findings);
+void oc_find_leaks(oc_survey *survey, oc_opinion *opinion);
 /* Appends how the traced metadata differs from eager's at a visited point. False where the trace
  * has an expression that cannot be evaluated. */
 bool oc_compare_trace_at(const oc_survey *survey, const oc_point *point, GPtrArray *differences);

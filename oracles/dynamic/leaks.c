@@ -210,16 +210,51 @@ static bool replays_rightly(oc_survey *survey, const oc_point *point)
     return differences->len == 0 && oc_values_roughly_agree(point->ruling, point->real, replayed);
 }
 
+static bool is_traced_rightly(const oc_survey *survey, const oc_point *point)
+{
+    g_autoptr(GPtrArray) differences = oc_finding_list_new();
+    return oc_lane_compiles(survey->claim->target.lane) ||
+           (oc_compare_trace_at(survey, point, differences) && differences->len == 0);
+}
+
+/* s > 8 also does the work of s >= 8 beside it, so a size that needs the weaker guard needs it too.
+ */
+static bool is_needed_for_weaker_guards(const suspect *s)
+{
+    uint64_t independent = 0;
+    const GPtrArray *points = s->survey->points;
+    for (guint i = 0; i < points->len; i++) {
+        uint64_t broken = ((const oc_point *)points->pdata[i])->broken;
+        independent |= broken & s->bits ? 0 : broken;
+    }
+    for (guint i = 0, visits = 0; i < points->len && visits < NEAR_VISITS; i++) {
+        oc_point *point = points->pdata[i];
+        if (!(point->broken & s->bits) || point->broken == s->bits || point->broken & independent ||
+            !oc_survey_visit(s->survey, point))
+            continue;
+        visits++;
+        if (!is_traced_rightly(s->survey, point) || !replays_rightly(s->survey, point))
+            return true;
+    }
+    return false;
+}
+
+/* A negative argument, such as a pad that crops, asks for another operation than a positive one. */
+static bool keeps_signs(const oc_survey *survey, const oc_point *point)
+{
+    for (int k = 0; k < (int)point->bindings->len; k++)
+        if ((oc_point_value(point, k) < 0) != (oc_point_value(survey->home, k) < 0))
+            return false;
+    return true;
+}
+
 static const oc_point *witness_guard(suspect *s)
 {
     oc_survey *survey = s->survey;
     /* The cheap test at every size comes before any graph is traced. */
-    for (guint i = 0; !oc_lane_compiles(survey->claim->target.lane) && i < s->breakers->len; i++) {
-        g_autoptr(GPtrArray) differences = oc_finding_list_new();
-        if (!oc_compare_trace_at(survey, s->breakers->pdata[i], differences) ||
-            differences->len > 0)
+    for (guint i = 0; i < s->breakers->len; i++)
+        if (!is_traced_rightly(survey, s->breakers->pdata[i]))
             return NULL;
-    }
     if (s->breakers->len == 0 || !has_elements(survey->home->real) ||
         !replays_rightly(survey, survey->home))
         return NULL;
@@ -228,12 +263,28 @@ static const oc_point *witness_guard(suspect *s)
         const oc_point *point = s->breakers->pdata[i];
         if (!replays_rightly(survey, point))
             return NULL;
-        if (!witness && at_every_call(survey, point, have_same_small_sizes) &&
+        if (!witness && keeps_signs(survey, point) &&
+            at_every_call(survey, point, have_same_small_sizes) &&
             keeps_small_sizes(oc_survey_replay(survey, survey->home),
                               oc_survey_replay(survey, point)))
             witness = point;
     }
-    return witness;
+    return witness && !is_needed_for_weaker_guards(s) ? witness : NULL;
+}
+
+/* Such a guard may be there for the metadata of a value that the chain goes on to reduce. */
+static bool is_from_earlier_call(const suspect *s)
+{
+    oc_request earlier = *s->survey->claim;
+    earlier.calls = (earlier.calls ? earlier.calls : (int)s->survey->hearing->calls->len) - 1;
+    if (earlier.calls == 0)
+        return false;
+    g_autoptr(GArray) constraints =
+        oc_trace_constraints(oc_hearing_observe(s->survey->hearing, &earlier));
+    for (guint i = 0; i < constraints->len; i++)
+        if (json_equal(g_array_index(constraints, oc_constraint, i).tree, s->guard->tree))
+            return true;
+    return false;
 }
 
 static bool is_tuning_threshold(const suspect *s, const oc_point *witness)
@@ -290,8 +341,9 @@ static bool keeps_structure(const suspect *s)
     return true;
 }
 
-void oc_find_leaks(oc_survey *survey, GPtrArray *findings)
+void oc_find_leaks(oc_survey *survey, oc_opinion *opinion)
 {
+    GPtrArray *findings = opinion->findings;
     uint64_t done = 0;
     for (guint i = 0; i < survey->constraints->len; i++) {
         uint64_t bit = (uint64_t)1 << i;
@@ -308,7 +360,9 @@ void oc_find_leaks(oc_survey *survey, GPtrArray *findings)
             continue;
         const oc_point *witness =
             pinned == NOT_PINNED ? witness_guard(&s) : witness_pin(&s, pinned);
-        if (witness)
+        if (witness && is_from_earlier_call(&s))
+            opinion->suspects_earlier_call = true;
+        else if (witness)
             add_leak(&s, witness, pinned != NOT_PINNED, findings);
     }
     /* All leaks of a case share an id, and a threshold must not stand for the others. */
