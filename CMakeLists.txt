@@ -59,6 +59,7 @@ function(opconform_data name)
 endfunction()
 
 add_subdirectory(cases)
+add_subdirectory(devices)
 add_subdirectory(oracles)
 add_subdirectory(reports)
 add_subdirectory(harness)

@@ -14,7 +14,7 @@ JOBS=$(nproc)
     PINNED_TORCH=2.14.1
     BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libglib2.0-dev libsqlite3-dev
         libcsv-dev libjansson-dev)
-    TEST_PACKAGES=(git libcriterion-dev clang-format clang-tidy shellcheck)
+    TEST_PACKAGES=(git libcriterion-dev libze-dev clang-format clang-tidy shellcheck)
     # Inductor compiles its kernels against the headers in python3-dev.
     PYTHON_PACKAGES=(python3 python3-venv python3-dev ca-certificates)
 }

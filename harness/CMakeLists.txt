@@ -2,6 +2,7 @@ opconform_library(harness oc_reports)
 
 add_executable(opconform main.c)
 target_link_libraries(opconform PRIVATE oc_harness)
+add_dependencies(opconform device-helper opconform-hooks)
 set_target_properties(opconform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_custom_command(

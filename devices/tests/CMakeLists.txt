@@ -1,0 +1,21 @@
+add_library(test_cuda SHARED drivers/cuda.c drivers/gpu.c)
+set_target_properties(test_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+add_library(test_level_zero SHARED drivers/level_zero.c drivers/gpu.c)
+target_compile_options(test_cuda PRIVATE -Wno-unused-parameter)
+target_compile_options(test_level_zero PRIVATE -Wno-unused-parameter -Wno-missing-prototypes)
+
+file(GLOB suites CONFIGURE_DEPENDS *.c)
+add_executable(devices_tests ${suites})
+add_dependencies(devices_tests test_cuda test_level_zero)
+target_link_libraries(devices_tests PRIVATE oc_devices PkgConfig::CRITERION PkgConfig::GLIB)
+target_compile_options(devices_tests PRIVATE -Wno-missing-prototypes)
+target_compile_definitions(devices_tests PRIVATE TEST_CUDA="$<TARGET_FILE:test_cuda>"
+                                                 TEST_LEVEL_ZERO="$<TARGET_FILE:test_level_zero>")
+set_target_properties(devices_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/devices)
+
+find_path(CUDA_HEADERS cuda_runtime_api.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_HEADERS)
+  target_include_directories(devices_tests SYSTEM PRIVATE ${CUDA_HEADERS})
+  target_compile_definitions(devices_tests PRIVATE CUDA_TOOLKIT="${CUDA_HEADERS}/..")
+endif()
+add_test(NAME devices COMMAND devices_tests)
