@@ -13,6 +13,9 @@ add_custom_command(
 
 # Not GNUInstallDirs: the program finds its data at a fixed place relative to itself.
 install(TARGETS opconform DESTINATION bin)
+# Where ci/pack puts libraries. RPATH, unlike RUNPATH, also serves what those libraries need.
+set_target_properties(opconform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/opconform")
+target_link_options(opconform PRIVATE LINKER:--disable-new-dtags)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/opconform.1 DESTINATION share/man/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/opconform.bash
         DESTINATION share/bash-completion/completions RENAME opconform)

@@ -15,3 +15,4 @@ extern const oc_command oc_ops_command;
 extern const oc_command oc_report_command;
 extern const oc_command oc_import_command;
 extern const oc_command oc_capture_command;
+extern const oc_command oc_devices_command;

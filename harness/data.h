@@ -5,3 +5,5 @@
 
 /* The path of share/opconform/NAME, beside the executable or one level above it. */
 char *oc_data_path(const char *name, GError **error);
+/* The same for lib/opconform/NAME. */
+char *oc_library_path(const char *name, GError **error);

@@ -4,6 +4,9 @@
 #include "cases/case_file.h"
 #include "harness/cli.h"
 #include "harness/data.h"
+#include "harness/devices/fleet.h"
+#include "harness/devices/playback.h"
+#include "harness/devices/tape.h"
 #include "harness/workers/toolchain.h"
 
 static struct {
@@ -128,15 +131,37 @@ static oc_settings *choose_settings(const oc_subject_needs *needs, GError **erro
     return settings;
 }
 
+/* A recording takes the place of the devices, and brings its own lanes. */
+static bool choose_targets(oc_subject *subject, const char *lanes, GError **error)
+{
+    oc_settings *settings = subject->settings;
+    const char *path = json_string_value(json_object_get(settings->stored, "against"));
+    if (path && !(settings->recording = oc_playback_load(path, error)))
+        return false;
+    if (path && !lanes)
+        lanes = given.devices ? "fake" : oc_playback_lanes(settings->recording);
+    if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)))
+        return false;
+    settings->fleet = oc_fleet_new(path ? NULL : subject->targets);
+    return !path || oc_playback_assign(settings->recording, subject->targets, error);
+}
+
+static bool start_template(oc_subject *subject, GError **error)
+{
+    const oc_settings *settings = subject->settings;
+    return (subject->template = oc_template_start(settings, subject->targets, error)) &&
+           oc_fleet_assign(settings->fleet, subject->template,
+                           settings->recording ? NULL : subject->targets, given.devices, error);
+}
+
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
 {
     g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
     const char *lanes = given.lanes ? given.lanes : needs->default_lanes;
     lanes = needs->lanes ? needs->lanes : lanes;
-    if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)) ||
-        !(subject->settings = choose_settings(needs, error)) ||
-        !(subject->rules = read_rules(subject->settings, error)) ||
-        !(subject->template = oc_template_start(subject->settings, subject->targets, error)))
+    if (!(subject->settings = choose_settings(needs, error)) ||
+        !choose_targets(subject, lanes, error) ||
+        !(subject->rules = read_rules(subject->settings, error)) || !start_template(subject, error))
         return NULL;
     const json_t *rule_files = json_object_get(subject->settings->stored, "rules");
     json_t *names =
@@ -147,6 +172,9 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
         !fit_rules(subject, is_strict ? rule_files : NULL, error))
         return NULL;
     subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules};
+    if (subject->settings->recording)
+        subject->plan.recording =
+            oc_playback_introduce(subject->settings->recording, subject->template);
     return check_toolchains(subject, is_strict && lanes, error) ? g_steal_pointer(&subject) : NULL;
 }
 
@@ -159,8 +187,33 @@ void oc_subject_free(oc_subject *subject)
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);
+    if (subject->settings) {
+        oc_tape_free(subject->settings->tape);
+        oc_playback_free(subject->settings->recording);
+        oc_fleet_free(subject->settings->fleet);
+    }
     oc_settings_free(subject->settings);
     if (subject->targets)
         g_array_unref(subject->targets);
     g_free(subject);
+}
+
+bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error)
+{
+    oc_settings *settings = subject->settings;
+    return oc_fleet_save(settings->fleet, store, run, error) &&
+           (!json_is_true(json_object_get(settings->stored, "record")) ||
+            (settings->tape = oc_tape_open(oc_options.db, run, error)));
+}
+
+bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error)
+{
+    const oc_settings *settings = subject->settings;
+    return (!settings->tape || oc_tape_flush(settings->tape, error)) &&
+           oc_fleet_save(settings->fleet, store, run, error);
+}
+
+bool oc_subject_is_whole(const oc_subject *subject, GError **error)
+{
+    return oc_fleet_is_whole(subject->settings->fleet, error);
 }

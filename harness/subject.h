@@ -4,6 +4,7 @@
 
 #include "harness/workers/template.h"
 #include "oracles/trial.h"
+#include "reports/store.h"
 
 typedef struct {
     oc_settings *settings;
@@ -33,3 +34,9 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);
 bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error);
 void oc_subject_free(oc_subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_subject, oc_subject_free)
+
+/* Around a sweep: these store its devices, and start and finish its recording. */
+bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
+bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
+/* Fails if a device was retired on the way. */
+bool oc_subject_is_whole(const oc_subject *subject, GError **error);

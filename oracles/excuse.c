@@ -16,6 +16,12 @@ static const struct {
     const char *exception, *words, *reason;
 } excuses[] = {
     {ANY_LANE, "MissingError", NULL, "not in this release"},
+    {ANY_LANE, OC_DEVICE_RETIRED, NULL, OC_RETIRED_REASON},
+    {ANY_LANE, OC_NOT_RECORDED, NULL, "not in the recording"},
+    {EAGER, OC_DEVICE_ASSERTION, NULL, "eager refuses the values"},
+    {ANY_LANE, NULL, "error: out of memory", NO_MEMORY},
+    {ANY_LANE, NULL, "_ALLOC_FAILED", NO_MEMORY},
+    {ANY_LANE, NULL, "RESULT_ERROR_OUT_OF_", NO_MEMORY},
     {ANY_LANE, "MemoryError", NULL, NO_MEMORY},
     {ANY_LANE, "OutOfMemoryError", NULL, NO_MEMORY},
     {ANY_LANE, NULL, "can't allocate memory", NO_MEMORY},
@@ -63,4 +69,12 @@ const char *oc_excuse(oc_lane lane, const oc_observation *raised)
             return excuses[i].reason;
     }
     return raised->call == OC_OUTSIDE_CALLS ? "the case fails outside its operators" : NULL;
+}
+
+oc_observation *oc_excused_observation(const char *exception, const char *message)
+{
+    oc_observation *observation = oc_observation_new(OC_RAISED, message);
+    observation->exception = exception;
+    observation->call = 0;
+    return observation;
 }

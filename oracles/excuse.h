@@ -8,3 +8,10 @@
 
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
 const char *oc_excuse(oc_lane lane, const oc_observation *raised);
+
+/* Errors that the harness raises in the name of a run that gave no answer of its own. */
+#define OC_DEVICE_ASSERTION "DeviceAssertion"
+#define OC_DEVICE_RETIRED "DeviceRetired"
+#define OC_NOT_RECORDED "NotRecorded"
+#define OC_RETIRED_REASON "the device was retired"
+oc_observation *oc_excused_observation(const char *exception, const char *message);

@@ -2,6 +2,7 @@
 
 #include "oracles/dynamic/guards.h"
 #include "oracles/excuse.h"
+#include "oracles/memory.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
 #include "oracles/values/path.h"
@@ -114,6 +115,8 @@ void oc_judge_execution(oc_hearing *hearing, const oc_request *claim, oc_opinion
     } else if (oc_judge_outcomes(hearing, claim, real, claimed, opinion)) {
         judge_results(hearing, claim, real, claimed, opinion);
     }
+    if (!oc_observation_fact(real, "overrun"))
+        oc_judge_overrun(claimed, opinion->findings);
     if (claim->target.lane == OC_LANE_DECOMP && !claim->is_alternate)
         oc_judge_path(hearing, claim, opinion);
 }

@@ -89,8 +89,8 @@ const oc_observation *oc_hearing_observe(oc_hearing *hearing, const oc_request *
 
 oc_request oc_eager_request(const oc_request *claim)
 {
-    const char *device =
-        claim->target.is_absent ? g_intern_static_string("cpu") : claim->target.device;
+    bool is_on_cpu = claim->target.is_absent || claim->is_held_against_cpu;
+    const char *device = is_on_cpu ? g_intern_static_string("cpu") : claim->target.device;
     return (oc_request){
         claim->c, {OC_LANE_EAGER, device}, .calls = claim->calls, .watched = claim->watched};
 }

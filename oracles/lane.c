@@ -44,10 +44,6 @@ static bool add_target(GArray *targets, oc_lane lane, const char *device, GError
         !g_regex_match_simple("^(cuda|xpu)(:[0-9]{1,2})?$", device, G_REGEX_DOLLAR_ENDONLY, 0))
         return oc_fail(error, OC_ERROR_INPUT, "unknown device '%s'; expected cpu, cuda or xpu",
                        device);
-    if (is_absent && lane != OC_LANE_FAKE)
-        return oc_fail(error, OC_ERROR_ENVIRONMENT,
-                       "%s@%s needs a real device; only fake@%s runs without one",
-                       oc_lane_names[lane], device, device);
     oc_targets_add(targets, (oc_target){lane, g_intern_string(device), is_absent});
     return true;
 }

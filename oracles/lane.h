@@ -28,7 +28,7 @@ typedef struct {
 } oc_target;
 
 /* Reads "fake,eager@cpu" into sorted oc_target values; NULL means every lane. A lane without a
- * device gets each of `devices`, which is NULL for the CPU alone. */
+ * device gets each of `devices`, which is NULL for the CPU alone. Every GPU starts as absent. */
 GArray *oc_targets_parse(const char *lanes, const char *devices, GError **error);
 /* Keeps the array sorted and free of repeats. */
 void oc_targets_add(GArray *targets, oc_target target);

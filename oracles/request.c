@@ -231,6 +231,7 @@ void oc_request_encode(GString *out, const oc_request *request)
     encode_flag(out, "alternate", request->is_alternate);
     encode_flag(out, "other_luck", request->has_other_luck);
     encode_flag(out, "names_answerer", request->names_answerer);
+    encode_flag(out, "other_poison", request->has_other_poison);
     if (request->watched) {
         g_string_append(out, ",\"watched\":");
         encode_text(out, request->watched);

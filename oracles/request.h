@@ -12,8 +12,10 @@ typedef struct {
     bool is_alternate;
     int calls;  /* run only this many and return the last one's result; 0 runs the whole case */
     int repeat; /* tells apart runs that are otherwise the same */
-    bool has_other_luck; /* another random seed, and uninitialised memory filled */
-    bool names_answerer; /* the reply says which Python function answered the last call */
+    bool has_other_luck;      /* another random seed, and uninitialised memory filled */
+    bool names_answerer;      /* the reply says which Python function answered the last call */
+    bool has_other_poison;    /* in guarded memory, and nothing else changed */
+    bool is_held_against_cpu; /* eager on a GPU, as a claim */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
     const oc_case *replayed; /* if set, runs the graph traced from `c` on this case's inputs */

@@ -1,8 +1,10 @@
 #include "oracles/trial.h"
 
 #include "cases/resize.h"
+#include "oracles/across.h"
 #include "oracles/dynamic/guards.h"
 #include "oracles/execution.h"
+#include "oracles/memory.h"
 #include "oracles/metadata.h"
 #include "oracles/rule_oracle.h"
 #include "oracles/values/sharing.h"
@@ -73,6 +75,8 @@ static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
 {
     claims[0] = (oc_request){c, target, .repeat = target.lane == OC_LANE_EAGER};
     claims[1] = (oc_request){c, target, .is_alternate = true};
+    if (oc_is_held_against_cpu(target))
+        claims[0] = (oc_request){c, target, .is_held_against_cpu = true};
     if (target.lane == OC_LANE_INDUCTOR)
         claims[0].watched = find_constraining_op(plan, c);
     return oc_lane_uses_dispatchers(target.lane) || target.lane == OC_LANE_DECOMP ? 2 : 1;
@@ -86,7 +90,7 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
         oc_request claims[MOST_CLAIMS];
         int count = list_claims(plan, c, target, claims);
         oc_request eager = oc_eager_request(claims);
-        if (!is_due(plan, c, target.lane))
+        if (!is_due(plan, c, target.lane) && !oc_is_held_against_cpu(target))
             continue;
         g_array_append_val(requests, eager);
         bool waits_for_eager = target.lane >= OC_LANE_DECOMP;
@@ -116,12 +120,16 @@ static oc_opinion form_opinion(oc_hearing *hearing, const oc_request *claim)
     oc_lane lane = claim->target.lane;
     if (claim->target.is_absent)
         oc_rule_oracle_stand_in(hearing, claim, &opinion);
+    else if (claim->is_held_against_cpu)
+        oc_judge_against_cpu(hearing, claim, &opinion);
     else if (lane == OC_LANE_FAKE)
         judge_fake(hearing, claim, &opinion);
     else if (lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED)
         oc_judge_tracing(hearing, claim, &opinion);
     else
         oc_judge_execution(hearing, claim, &opinion);
+    if (hearing->plan->recording)
+        oc_allow_for_recording(hearing, claim, &opinion);
     return opinion;
 }
 
@@ -214,6 +222,8 @@ static void judge_eager(oc_hearing *hearing, oc_request eager, bool is_asked_for
     }
     verdict->was_compared |= findings->len > 0;
     oc_hearing_enter(hearing, &eager, findings);
+    if (!hearing->plan->recording && !oc_observation_is_death(real))
+        oc_judge_memory(hearing, &eager, is_asked_for);
 }
 
 oc_verdict *oc_trial_judge(const oc_plan *plan, const oc_case *c, oc_observer *observer)
@@ -227,7 +237,7 @@ oc_verdict *oc_trial_judge(const oc_plan *plan, const oc_case *c, oc_observer *o
             g_ptr_array_add(judged_devices, (char *)eager.target.device);
             judge_eager(&hearing, eager, target.lane == OC_LANE_EAGER);
         }
-        if (is_due(plan, c, target.lane))
+        if (is_due(plan, c, target.lane) || oc_is_held_against_cpu(target))
             judge_target(&hearing, i);
     }
     return hearing.was_stopped ? NULL : g_steal_pointer(&hearing.verdict);

@@ -13,6 +13,7 @@ typedef struct {
      * they show a finding first. */
     unsigned leading_lanes;
     const char *breakdowns[OC_LANE_COUNT]; /* why a lane's toolchain does not work, or NULL */
+    const char *recording;                 /* where eager is a recording, a sentence that says so */
 } oc_plan;
 
 /* Appends the oc_request values that every trial of the case makes, so that the harness can send

@@ -49,6 +49,18 @@ static const char first_tables[] =
     "  variant TEXT NOT NULL, outcome TEXT NOT NULL, note TEXT,\n"
     "  PRIMARY KEY (run, id, variant)) WITHOUT ROWID;\n"
 
+    "CREATE TABLE devices (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, device TEXT NOT NULL,\n"
+    "  name TEXT, uuid TEXT, memory_bytes INTEGER, driver_version TEXT, torch_name TEXT,\n"
+    "  problem TEXT,\n"
+    "  PRIMARY KEY (run, device));\n"
+
+    "CREATE TABLE recordings (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, device TEXT NOT NULL,\n"
+    "  case_text TEXT NOT NULL, calls INTEGER NOT NULL, listed INTEGER NOT NULL,\n"
+    "  reply TEXT NOT NULL,\n"
+    "  PRIMARY KEY (run, device, case_text, calls));\n"
+
     "CREATE TABLE skips (\n"
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
     "  lane TEXT NOT NULL, device TEXT NOT NULL, reason TEXT NOT NULL,\n"

@@ -11,8 +11,8 @@ void *oc_hook_alloc_cpu(size_t bytes) __asm__("_ZN3c109alloc_cpuEm");
 void oc_hook_free_cpu(void *memory) __asm__("_ZN3c108free_cpuEPv");
 
 /* For CUDAPluggableAllocator and XPUPluggableAllocator. */
-void *oc_hook_allocate(size_t bytes, int device, void *stream);
-void oc_hook_free(void *memory, size_t bytes, int device, void *stream);
+void *oc_hook_allocate(size_t bytes, int index, void *stream);
+void oc_hook_free(void *memory, size_t bytes, int index, void *stream);
 
 /* Starts the driver on the one device that the process is pinned to, and writes its UUID. */
 const char *oc_hook_attach(const char *type, char uuid[37]);

@@ -85,6 +85,8 @@ static oc_exit check(char **operands, GError **error)
     if (!oc_options.json)
         print_lanes(subject, operand->c, oc_worker_observer(worker));
     print_verdict(verdict);
+    if (!oc_subject_is_whole(subject, error))
+        return OC_EXIT_BY_ERROR;
     if (verdict->findings->len > 0)
         return OC_EXIT_FINDINGS;
     return verdict->was_compared ? OC_EXIT_OK : OC_EXIT_CANNOT_RUN;

@@ -2,6 +2,7 @@
 #include "cases/case_file.h"
 #include "cases/globs.h"
 #include "harness/commands.h"
+#include "harness/devices/playback.h"
 #include "harness/reduce/backlog.h"
 #include "harness/seed_files.h"
 #include "harness/sweep/sweep.h"
@@ -155,7 +156,9 @@ static oc_exit sweep_and_report(const oc_sweep *sweep, char **files, GError **er
     if (!store || !oc_store_start_run(store, run, error))
         return OC_EXIT_BY_ERROR;
     oc_totals totals;
-    if (!oc_sweep_run(sweep, store, run->id, &totals, error)) {
+    if (!oc_subject_open_run(sweep->subject, store, run->id, error) ||
+        !oc_sweep_run(sweep, store, run->id, &totals, error) ||
+        !oc_subject_close_run(sweep->subject, store, run->id, error)) {
         oc_store_finish_run(store, run->id, "failed", NULL);
         return OC_EXIT_FAILURE;
     }
@@ -171,6 +174,8 @@ static oc_exit sweep_and_report(const oc_sweep *sweep, char **files, GError **er
     print_findings(result->findings);
     oc_terminal_print_summary(oc_options.json ? stderr : stdout, result->run, result->findings,
                               result->op_counts, result->skips);
+    if (!oc_subject_is_whole(sweep->subject, error))
+        return OC_EXIT_BY_ERROR;
     if (totals.compared == 0) {
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the run compared nothing; 'opconform ops' says why");
         return OC_EXIT_BY_ERROR;
@@ -197,6 +202,12 @@ static oc_exit run(char **files, GError **error)
     if (!subject) /* 125 is for `check` alone */
         return g_error_matches(*error, OC_ERROR, OC_ERROR_UNSUPPORTED) ? OC_EXIT_USAGE
                                                                        : OC_EXIT_BY_ERROR;
+    const oc_playback *recording = subject->settings->recording;
+    if (recording && !cases && !seed_cases && !sweep.count) {
+        if (!(cases = oc_playback_cases(recording, subject->catalog, given.ops, error)))
+            return OC_EXIT_BY_ERROR;
+        sweep.time_limit_s = given.time ? sweep.time_limit_s : 0;
+    }
     g_autoptr(GPtrArray) ops = NULL;
     g_autoptr(oc_seeds) seeds = NULL;
     if ((seed_cases && !(seeds = oc_seed_files_fit(seed_cases, subject->catalog, error))) ||
@@ -218,7 +229,7 @@ const oc_command oc_run_command = {
                 "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
                 "  opconform run model.cases --python ~/nightly/bin/python\n",
     .options = (const GOptionEntry *const[]){run_options, oc_seeds_option, oc_backlog_options,
-                                             oc_lane_options, oc_settings_options, oc_db_option,
-                                             oc_all_option, oc_json_option, NULL},
+                                             oc_lane_options, oc_settings_options, oc_record_option,
+                                             oc_db_option, oc_all_option, oc_json_option, NULL},
     .run = run,
 };

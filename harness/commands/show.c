@@ -52,6 +52,7 @@ static char *sample_replay_line(const oc_finding *sample, const oc_run *run)
     add_option(line, "--python", run->python);
     add_listed_option(line, "--load", json_object_get(run->settings, "load"));
     add_listed_option(line, "--rules", json_object_get(run->settings, "rules"));
+    add_option(line, "--against", json_string_value(json_object_get(run->settings, "against")));
     add_config(line, json_object_get(run->settings, "config"));
     json_int_t threads = json_integer_value(json_object_get(run->settings, "threads"));
     if (threads > 1)

@@ -2,6 +2,7 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
+#include "harness/devices/tape.h"
 #include "harness/reduce/backlog.h"
 #include "harness/sweep/agenda.h"
 #include "harness/sweep/progress.h"
@@ -71,7 +72,9 @@ static bool run_task(crew *shared, oc_worker *worker, const oc_plan *plan, const
                      GError **error)
 {
     g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, plan, next->c, error);
-    if (!verdict)
+    oc_tape *tape = shared->sweep->subject->settings->tape;
+    if (!verdict ||
+        (tape && !oc_tape_record(tape, plan, next->c, oc_worker_observer(worker), error)))
         return false;
     if (next->rule_fault) {
         g_clear_pointer(&verdict->rule.example, g_free);

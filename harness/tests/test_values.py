@@ -102,8 +102,11 @@ def test_rounding_loose_results_and_declared_sharing_are_no_finding(swept, name)
 
 
 def test_uninitialised_result_without_a_rule_is_a_counted_skip(swept):
-    (skip,) = swept.ops()[op_named("uninitialised")]["skips"]
-    assert skip["reason"] == "eager's own values vary"
+    skips = swept.ops()[op_named("uninitialised")]["skips"]
+    assert {skip["lane"]: skip["reason"] for skip in skips} == {
+        "eager": "no rule says whether the output may be unwritten",
+        "decomp": "eager's own values vary",
+    }
 
 
 def test_result_that_depends_on_an_idle_stride(swept):

@@ -1,6 +1,9 @@
 #include "harness/workers/confirm.h"
 
+#include "harness/devices/fleet.h"
 #include "harness/workers/stop.h"
+#include "oracles/excuse.h"
+#include "oracles/hearing.h"
 
 enum { ATTEMPTS = 3 };
 
@@ -33,7 +36,7 @@ static GArray *list_targets(const oc_plan *plan, const GPtrArray *findings)
     for (guint i = 0; i < findings->len; i++)
         for (guint t = 0; t < plan->targets->len; t++) {
             oc_target target = g_array_index(plan->targets, oc_target, t);
-            oc_target eager = {OC_LANE_EAGER, target.device};
+            oc_target eager = oc_eager_request(&(oc_request){.target = target}).target;
             if (is_of_target(findings->pdata[i], target))
                 oc_targets_add(targets, target);
             else if (is_of_target(findings->pdata[i], eager))
@@ -79,6 +82,30 @@ static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
     g_ptr_array_remove(verdict->findings, finding);
 }
 
+/* A device that is failing can give wrong answers without any error. */
+static void drop_those_of_failed_devices(oc_fleet *fleet, const oc_plan *plan, oc_verdict *verdict)
+{
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    for (guint t = 0; t < plan->targets->len; t++) {
+        oc_target target = g_array_index(plan->targets, oc_target, t);
+        const oc_unit *gpu = oc_fleet_gpu(fleet, target.device);
+        for (guint i = verdict->findings->len; gpu && i-- > 0;) {
+            const oc_finding *finding = verdict->findings->pdata[i];
+            if (!g_str_equal(finding->device, gpu->type))
+                continue;
+            if (g_hash_table_add(checked, (oc_unit *)gpu)) {
+                g_autofree char *occasion = g_strconcat("after ", finding->case_text, NULL);
+                oc_fleet_check(fleet, gpu, occasion);
+            }
+            if (!oc_fleet_retirement(fleet, gpu))
+                continue;
+            oc_verdict_skip(verdict, (oc_target){lane_of(finding), target.device},
+                            OC_RETIRED_REASON, g_strdup(finding->observed));
+            g_ptr_array_remove_index(verdict->findings, i);
+        }
+    }
+}
+
 bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc_verdict *verdict,
                 GError **error)
 {
@@ -104,5 +131,6 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
     for (guint i = 0; i < unseen->len; i++)
         if (is_death(unseen->pdata[i]) || oc_lane_compiles(lane_of(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
+    drop_those_of_failed_devices(oc_template_settings(template)->fleet, plan, verdict);
     return true;
 }

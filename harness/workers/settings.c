@@ -6,7 +6,8 @@
 enum { NOT_GIVEN = G_MININT };
 
 static struct {
-    char *python;
+    char *python, *guard, *against;
+    gboolean record;
     char **load, **rules, **config;
     int threads, memory_mib;
     double timeout_s;
@@ -26,7 +27,15 @@ const GOptionEntry oc_settings_options[] = {
      "Call a case hung after this long in one lane (default: 5)", "SECONDS"},
     {"memory", 0, 0, G_OPTION_ARG_INT, &given.memory_mib,
      "What each worker may allocate (default: 4096)", "MIB"},
+    {"guard", 0, 0, G_OPTION_ARG_FILENAME, &given.guard,
+     "Poison tensors and put red zones round them (default: on)", "on|off"},
+    {"against", 0, 0, G_OPTION_ARG_FILENAME, &given.against,
+     "Hold fake tensors against the recording in this database, in place of eager", "DB"},
     {NULL}};
+const GOptionEntry oc_record_option[] = {{"record", 0, 0, G_OPTION_ARG_NONE, &given.record,
+                                          "Store what eager does on each device, for --against",
+                                          NULL},
+                                         {NULL}};
 
 static bool is_recorded_variable(const char *name)
 {
@@ -113,6 +122,22 @@ static bool set_number(json_t *stored, const char *key, const char *option, doub
     return true;
 }
 
+static bool set_device_options(json_t *stored, GError **error)
+{
+    if (given.guard && !g_str_equal(given.guard, "on") && !g_str_equal(given.guard, "off"))
+        return oc_fail(error, OC_ERROR_INPUT, "--guard %s: expected on or off", given.guard);
+    if (given.guard || !json_object_get(stored, "guarded_memory"))
+        json_object_set_new(stored, "guarded_memory",
+                            json_boolean(g_strcmp0(given.guard, "off") != 0));
+    if (given.record && given.against)
+        return oc_fail(error, OC_ERROR_INPUT, "give --record or --against, not both");
+    if (given.record)
+        json_object_set_new(stored, "record", json_true());
+    g_autofree char *path = given.against ? g_canonicalize_filename(given.against, NULL) : NULL;
+    return !path || json_object_set_new(stored, "against", json_string(path)) == 0 ||
+           oc_fail(error, OC_ERROR_INPUT, "--against %s: the name is not UTF-8", given.against);
+}
+
 const char *oc_python_choose(const char *option)
 {
     const char *python = option ? option : g_getenv("OPCONFORM_PYTHON");
@@ -142,6 +167,7 @@ oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
     bool sound = set_number(stored, "threads", "--threads", given.threads, 1024, error) &&
                  set_number(stored, "timeout_s", "--timeout", given.timeout_s, 86400, error) &&
                  set_number(stored, "memory_mib", "--memory", given.memory_mib, 1 << 24, error) &&
+                 set_device_options(stored, error) &&
                  (!given.load || set_loaded_modules(stored, error)) &&
                  (!given.rules || set_rule_files(stored, error)) &&
                  (!given.config || set_config(stored, error));
@@ -191,6 +217,8 @@ char **oc_settings_environment(const oc_settings *settings)
     const char *capability = capability_to_restore(settings);
     if (capability)
         environment = g_environ_setenv(environment, "ATEN_CPU_CAPABILITY", capability, true);
+    /* Asking CUDA itself whether it is available would initialise it before the fork. */
+    environment = g_environ_setenv(environment, "PYTORCH_NVML_BASED_CUDA_CHECK", "1", true);
     /* NumPy's OpenBLAS starts threads at import, and the template must have one when it forks. */
     environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", true);
     return g_environ_setenv(environment, "PYTHONHASHSEED", "0", true);

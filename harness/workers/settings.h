@@ -6,14 +6,22 @@
 
 #include <jansson.h>
 
+typedef struct oc_fleet oc_fleet;
+typedef struct oc_playback oc_playback;
+typedef struct oc_tape oc_tape;
+
 typedef struct {
     char *python;
-    json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment and
-                       cpu_capability */
+    json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment,
+                       cpu_capability, guarded_memory, and optionally record and against */
+    /* What the workers of a subject share. It owns them, and the last two are optional. */
+    oc_fleet *fleet;
+    oc_playback *recording;
+    oc_tape *tape;
 } oc_settings;
 
-/* --python, --load, --rules, --config, --threads, --timeout and --memory. */
-extern const GOptionEntry oc_settings_options[];
+/* --python, --load, --rules, --config, --threads, --timeout, --memory, --guard and --against. */
+extern const GOptionEntry oc_settings_options[], oc_record_option[];
 /* --python is the first entry. */
 #define OC_SETTINGS_OPTIONS_BUT_PYTHON (oc_settings_options + 1)
 

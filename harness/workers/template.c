@@ -1,7 +1,9 @@
 #include "harness/workers/template.h"
 
 #include "harness/data.h"
+#include "harness/devices/fleet.h"
 #include "harness/workers/toolchain.h"
+#include "oracles/memory.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -49,6 +51,10 @@ static bool spawn(oc_template *template, GError **error)
         return false;
 
     g_auto(GStrv) environment = oc_settings_environment(template->settings);
+    /* A compiler would start CUDA in the template, even in a run that has no use for it. */
+    const oc_fleet *fleet = template->settings->fleet;
+    if (fleet && !oc_fleet_has_driver(fleet, "cuda"))
+        environment = g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", "", true);
     const char *arguments[] = {interpreter, launcher, NULL};
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, arguments, (const char *const *)environment,
@@ -91,14 +97,29 @@ static json_t *ask(oc_template *template, json_t *question, const int *passed, G
     return answer;
 }
 
+static json_t *list_gpu_types(const oc_fleet *fleet)
+{
+    json_t *types = json_array();
+    for (const char *const *type = (const char *const[]){"cuda", "xpu", NULL}; *type; type++)
+        if (fleet && oc_fleet_has_driver(fleet, *type))
+            json_array_append_new(types, json_string(*type));
+    return types;
+}
+
 static bool greet(oc_template *template, const GArray *targets, GError **error)
 {
+    g_autofree char *hooks = oc_library_path("libopconform-hooks.so", error);
+    if (!hooks)
+        return false;
     json_t *lanes = json_array();
     for (guint i = 0; i < targets->len; i++)
         json_array_append_new(
             lanes, json_string(oc_lane_names[g_array_index(targets, oc_target, i).lane]));
     json_t *greeting = json_deep_copy(template->settings->stored);
     json_object_set_new(greeting, "lanes", lanes);
+    json_object_set_new(greeting, "hooks", json_string(hooks));
+    json_object_set_new(greeting, "poisons", json_pack("[ii]", OC_POISON, OC_OTHER_POISON));
+    json_object_set_new(greeting, "gpus", list_gpu_types(template->settings->fleet));
     json_object_set_new(greeting, "scratch", json_string(template->scratch));
     g_autofree char *cache = oc_compiler_cache_path();
     json_object_set_new(greeting, "compiler_cache", json_string(cache ? cache : template->scratch));

@@ -1,7 +1,8 @@
 #include "harness/workers/worker.h"
 
 #include "cases/resize.h"
-#include "harness/workers/stop.h"
+#include "harness/devices/playback.h"
+#include "harness/workers/process.h"
 
 /* Bounds how long leaked memory or a damaged heap can stay around. */
 enum { WEAR_PER_PROCESS = 20000 };
@@ -14,80 +15,64 @@ static const int lane_weights[OC_LANE_COUNT] = {
 
 typedef struct {
     char *text;
-    oc_lane lane;
+    const oc_request *request;
 } job;
 
 struct oc_worker {
     oc_observer observer;
     oc_template *template;
     double timeout_s;
-    oc_channel *channel; /* NULL while there is no process */
-    int pid;
-    int wear;
+    GPtrArray *processes;     /* an oc_process for the CPU, and one for each GPU in use */
     GHashTable *observations; /* by the text of the request */
     GPtrArray *follow_ups;    /* the texts of those that one trial asked for, which can be large */
     GError *failure;          /* of the harness, not of a case */
 };
 
-static int end_process(oc_worker *worker)
+static void free_process(void *process)
 {
-    if (!worker->channel)
-        return 0;
-    int status = oc_template_end_worker(worker->template, worker->pid);
-    g_clear_pointer(&worker->channel, oc_channel_free);
-    worker->wear = 0;
-    return status;
+    oc_process_end(process);
+    g_free(process);
 }
 
-static oc_observation *observe_end(oc_worker *worker, oc_channel_event event, double timeout_s)
+static const oc_settings *settings_of(const oc_worker *worker)
 {
-    g_autofree char *tail = oc_channel_stderr_tail(worker->channel);
-    int status = end_process(worker);
-    if (status < 0 && !worker->failure)
-        oc_fail(&worker->failure, OC_ERROR_ENVIRONMENT, "the process that forks workers has died");
-    if (status < 0 || event == OC_CHANNEL_STOPPED)
-        return oc_observation_new(OC_NOT_RUN, "not run");
-
-    g_autofree char *how = NULL;
-    if (event == OC_CHANNEL_TIMED_OUT)
-        how = g_strdup_printf("no answer within %g s", timeout_s);
-    else if (event == OC_CHANNEL_CLOSED)
-        how = oc_wait_status_print(status);
-    else
-        how = g_strdup("the worker sent a garbled reply");
-    oc_observation *observation =
-        oc_observation_new(event == OC_CHANNEL_TIMED_OUT ? OC_HUNG : OC_CRASHED, how);
-    observation->stderr_tail = oc_arena_text(observation->arena, tail);
-    return observation;
+    return oc_template_settings(worker->template);
 }
 
-static oc_observation *receive(oc_worker *worker, oc_lane lane)
+static oc_process *process_for(oc_worker *worker, const oc_request *request)
 {
-    json_auto_t *reply = NULL;
-    g_autoptr(GBytes) raw = NULL;
-    double timeout_s = worker->timeout_s * lane_weights[lane];
-    oc_channel_event event = oc_channel_receive(worker->channel, timeout_s, true, &reply, &raw);
-    oc_observation *observation = reply ? oc_observation_parse(reply, raw) : NULL;
-    worker->wear += lane_weights[lane];
-    return observation ? observation : observe_end(worker, event, timeout_s);
+    const oc_unit *gpu = oc_fleet_gpu(settings_of(worker)->fleet, request->target.device);
+    for (guint i = 0; i < worker->processes->len; i++)
+        if (((oc_process *)worker->processes->pdata[i])->gpu == gpu)
+            return worker->processes->pdata[i];
+    oc_process *process = g_new(oc_process, 1);
+    *process = (oc_process){worker->template, gpu};
+    g_ptr_array_add(worker->processes, process);
+    return process;
 }
 
-static bool send_batch(oc_worker *worker, const job *jobs, guint count, bool as_one_graph)
+static bool is_played_back(const oc_worker *worker, const oc_request *request)
 {
-    if (worker->failure || oc_stop_was_requested())
-        return false;
-    if (!worker->channel)
-        worker->channel = oc_template_fork(worker->template, &worker->pid, &worker->failure);
-    if (!worker->channel)
-        return false;
+    return settings_of(worker)->recording && request->target.lane == OC_LANE_EAGER;
+}
+
+static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_request *request)
+{
+    int weight = lane_weights[request->target.lane];
+    process->wear += weight;
+    return oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure);
+}
+
+static bool send_batch(oc_worker *worker, oc_process *process, const job *jobs, guint count,
+                       bool as_one_graph)
+{
     g_autoptr(GString) batch = g_string_new(as_one_graph ? "[[" : "[");
     for (guint i = 0; i < count; i++) {
         g_string_append(batch, jobs[i].text);
         g_string_append_c(batch, i + 1 < count ? ',' : ']');
     }
     g_string_append(batch, as_one_graph ? "]" : "");
-    oc_channel_send(worker->channel, batch->str, NULL);
-    return true;
+    return !worker->failure && oc_process_send(process, batch->str, &worker->failure);
 }
 
 static const oc_observation *keep(oc_worker *worker, const job *done, oc_observation *observation)
@@ -98,27 +83,28 @@ static const oc_observation *keep(oc_worker *worker, const job *done, oc_observa
 
 /* Replies come one for each request and in order, so a death belongs to the first unanswered one;
  * the rest go to the next process. */
-static void run(oc_worker *worker, const job *jobs, guint count)
+static void run(oc_worker *worker, oc_process *process, const job *jobs, guint count)
 {
     bool is_sent = false;
     for (guint i = 0; i < count; i++) {
-        if (!is_sent || !worker->channel)
-            is_sent = send_batch(worker, jobs + i, count - i, false);
+        if (!is_sent || !process->channel)
+            is_sent = send_batch(worker, process, jobs + i, count - i, false);
         keep(worker, &jobs[i],
-             is_sent ? receive(worker, jobs[i].lane) : oc_observation_new(OC_NOT_RUN, "not run"));
+             is_sent ? receive(worker, process, jobs[i].request) : oc_process_unsent(process));
     }
 }
 
-/* A death here names no case, so each is then left to run alone when its judge asks. */
-static void run_as_one_graph(oc_worker *worker, const job *jobs, guint count)
+/* A death or an overrun here names no case, so each is left to run alone when its judge asks. */
+static void run_as_one_graph(oc_worker *worker, oc_process *process, const job *jobs, guint count)
 {
-    if (count < 2 || !send_batch(worker, jobs, count, true))
+    if (count < 2 || !send_batch(worker, process, jobs, count, true))
         return;
     for (guint i = 0; i < count; i++) {
-        g_autoptr(oc_observation) observation = receive(worker, jobs[i].lane);
-        if (!worker->channel)
+        g_autoptr(oc_observation) observation = receive(worker, process, jobs[i].request);
+        if (!process->channel)
             return;
-        keep(worker, &jobs[i], g_steal_pointer(&observation));
+        if (!oc_observation_fact(observation, "overrun"))
+            keep(worker, &jobs[i], g_steal_pointer(&observation));
     }
 }
 
@@ -134,7 +120,11 @@ static const oc_observation *observe(oc_observer *observer, const oc_request *re
     oc_worker *worker = (oc_worker *)observer;
     g_autofree char *text = encode(request);
     if (!g_hash_table_contains(worker->observations, text)) {
-        run(worker, &(job){text, request->target.lane}, 1);
+        job asked = {text, request};
+        if (is_played_back(worker, request))
+            keep(worker, &asked, oc_playback_observe(settings_of(worker)->recording, request));
+        else
+            run(worker, process_for(worker, request), &asked, 1);
         g_ptr_array_add(worker->follow_ups, g_strdup(text));
     }
     return g_hash_table_lookup(worker->observations, text);
@@ -145,6 +135,7 @@ oc_worker *oc_worker_new(oc_template *template, double patience)
     oc_worker *worker = g_new0(oc_worker, 1);
     worker->observer.observe = observe;
     worker->template = template;
+    worker->processes = g_ptr_array_new_with_free_func(free_process);
     worker->follow_ups = g_ptr_array_new_with_free_func(g_free);
     worker->timeout_s = oc_settings_timeout(oc_template_settings(template)) * patience;
     worker->observations =
@@ -156,7 +147,7 @@ void oc_worker_free(oc_worker *worker)
 {
     if (!worker)
         return;
-    end_process(worker);
+    g_ptr_array_unref(worker->processes);
     g_hash_table_unref(worker->observations);
     g_ptr_array_unref(worker->follow_ups);
     g_clear_error(&worker->failure);
@@ -182,21 +173,32 @@ static bool can_share_graph(const oc_request *request)
 }
 
 /* Runs those of the requests that share a graph in this lane; for eager, those that share none. */
-static void run_group(oc_worker *worker, const GArray *requests, oc_lane lane)
+static void run_group_in(oc_worker *worker, oc_process *process, const GArray *requests,
+                         oc_lane lane)
 {
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(job));
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
-        if ((can_share_graph(request) ? request->target.lane : OC_LANE_EAGER) != lane)
+        if ((can_share_graph(request) ? request->target.lane : OC_LANE_EAGER) != lane ||
+            process_for(worker, request) != process || is_played_back(worker, request))
             continue;
         g_autofree char *text = encode(request);
         if (g_hash_table_contains(worker->observations, text) || g_hash_table_contains(texts, text))
             continue;
-        g_array_append_vals(jobs, &(job){text, request->target.lane}, 1);
+        g_array_append_vals(jobs, &(job){text, request}, 1);
         g_hash_table_add(texts, g_steal_pointer(&text));
     }
-    (lane == OC_LANE_EAGER ? run : run_as_one_graph)(worker, (const job *)jobs->data, jobs->len);
+    (lane == OC_LANE_EAGER ? run : run_as_one_graph)(worker, process, (const job *)jobs->data,
+                                                     jobs->len);
+}
+
+static void run_group(oc_worker *worker, const GArray *requests, oc_lane lane)
+{
+    for (guint i = 0; i < requests->len; i++)
+        process_for(worker, &g_array_index(requests, oc_request, i));
+    for (guint i = 0; i < worker->processes->len; i++)
+        run_group_in(worker, worker->processes->pdata[i], requests, lane);
 }
 
 void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *const *cases,
@@ -231,6 +233,7 @@ oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_cas
 void oc_worker_forget(oc_worker *worker)
 {
     g_hash_table_remove_all(worker->observations);
-    if (worker->wear >= WEAR_PER_PROCESS)
-        end_process(worker);
+    for (guint i = 0; i < worker->processes->len; i++)
+        if (((oc_process *)worker->processes->pdata[i])->wear >= WEAR_PER_PROCESS)
+            oc_process_end(worker->processes->pdata[i]);
 }

@@ -1,6 +1,6 @@
-/* Runs requests in a forked process, which it replaces when that dies or hangs. One thread uses a
- * worker. It keeps what it prefetched until it is told to forget, and the rest until the next
- * trial. */
+/* Runs requests in a forked process for each device, or plays eager back from a recording. One
+ * thread uses a worker. It keeps what it prefetched until it is told to forget, and the rest until
+ * the next trial. */
 #pragma once
 
 #include "harness/workers/template.h"

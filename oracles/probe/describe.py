@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import traceback
 from typing import Any, Callable
 
 import torch
 
+from . import devices
 from .channel import clean_text
 from .compat import is_machinery
 
@@ -68,8 +68,7 @@ class Describer:
         if start + storage.nbytes() > _MOST_RAW_BYTES or tensor._is_zerotensor() or tensor.is_meta:
             return None
         if storage.nbytes():
-            storage = storage.cpu()
-            self.raw += ctypes.string_at(storage.data_ptr(), storage.nbytes())
+            self.raw += devices.read(storage)
         return start
 
 

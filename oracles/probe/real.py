@@ -10,7 +10,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_flatten
 
-from . import compat
+from . import compat, devices
 from .describe import Describer, describe_error
 from .program import Program, Reply
 from .tensors import build_real, default_values
@@ -96,7 +96,7 @@ class RealRun:
 @contextlib.contextmanager
 def _other_luck() -> Iterator[None]:
     """Changes what random operators draw and what uninitialised memory holds."""
-    torch.default_generator.manual_seed(1)
+    devices.seed(1)
     torch._C._set_deterministic_algorithms(True, warn_only=True)
     try:
         yield
@@ -105,8 +105,8 @@ def _other_luck() -> Iterator[None]:
 
 
 def _random_state() -> bytes:
-    state = torch.default_generator.get_state()
-    return ctypes.string_at(state.data_ptr(), len(state))
+    states = [generator.get_state() for generator in devices.generators()]
+    return b"".join(ctypes.string_at(state.data_ptr(), len(state)) for state in states)
 
 
 def run_eager(program: Program, request: dict[str, Any]) -> Reply:

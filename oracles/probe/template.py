@@ -16,6 +16,7 @@ import traceback
 import warnings
 from typing import Any, NoReturn
 
+from . import hooks
 from .channel import Channel, clean_text
 
 _CONTROL_DESCRIPTOR = 3
@@ -47,6 +48,7 @@ class Template:
 
     def start(self) -> dict[str, Any]:
         module = "torch"
+        hooks.load(self.settings["hooks"], guards_cpu=self.settings["guarded_memory"])
         try:
             compat = importlib.import_module(".compat", __package__)
             compat.prepare_environment(self.settings["compiler_cache"])

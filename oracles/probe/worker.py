@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 import torch
 
-from . import answerer, compat
+from . import answerer, compat, devices
 from .channel import Channel
 from .compiled import run_compiled, run_together
 from .describe import describe_error
@@ -29,15 +29,27 @@ _LANES: dict[str, Callable[[Program, dict[str, Any]], Reply]] = {
 
 def prepare(settings: dict[str, Any]) -> str | None:
     """Runs once, in the template. Returns a configuration key that this release lacks."""
-    compat.import_lazy_modules(settings["lanes"])
+    # A driver does not survive a fork. Compiling starts either one, and importing may start SYCL.
+    if "xpu" not in settings["gpus"]:
+        compat.import_lazy_modules(settings["lanes"])
+    unknown_key = _configure(settings)
+    if not unknown_key and not settings["gpus"]:
+        _warm(settings)
+    return unknown_key
+
+
+def _configure(settings: dict[str, Any]) -> str | None:
     for key, value in settings.get("config", {}).items():
         try:
             compat.set_config(key, value)
         except AttributeError:
             return str(key)
+    return None
+
+
+def _warm(settings: dict[str, Any]) -> None:
     for lane in {"aot", "inductor"}.intersection(settings["lanes"]):
         compat.warm_compiler(lane)
-    return None
 
 
 def _limit_memory(extra_bytes: int) -> None:
@@ -51,7 +63,7 @@ def _limit_memory(extra_bytes: int) -> None:
 
 def _observe(request: Any) -> list[Reply]:
     """A list of requests is compiled as one graph."""
-    torch.default_generator.manual_seed(0)
+    devices.seed(0)
     torch._C._set_grad_enabled(True)
     if isinstance(request, list):
         return run_together(request)
@@ -64,6 +76,16 @@ def _observe(request: Any) -> list[Reply]:
     return [({**reply, **facts}, raw)]
 
 
+def _observe_guarded(request: Any) -> list[Reply]:
+    """The device is idle afterwards, so that an error which comes late still names its case."""
+    for one in request if isinstance(request, list) else [request]:
+        devices.localise(one)
+    devices.begin(request)
+    replies = _observe(request)
+    facts = devices.end()
+    return [({**reply, **facts}, raw) for reply, raw in replies] if facts else replies
+
+
 def serve(channel: Channel, settings: dict[str, Any]) -> None:
     # Some operators create files.
     os.chdir(settings["scratch"])
@@ -71,8 +93,17 @@ def serve(channel: Channel, settings: dict[str, Any]) -> None:
     torch.set_num_threads(settings["threads"])
     # The first convolution would start NNPACK, and so change what later cases do.
     torch._nnpack_available()
+    order = channel.receive()
+    if "survey" in order:
+        channel.send(devices.survey(order["survey"]))
+        return
+    state = devices.start(order, settings)
+    if "xpu" in settings["gpus"]:
+        compat.import_lazy_modules(settings["lanes"])
+        _configure(settings)
+    channel.send(state)
     _limit_memory(settings["memory_mib"] << 20)
     while True:
         for request in channel.receive():
-            for reply in _observe(request):
+            for reply in _observe_guarded(request):
                 channel.send(*reply)

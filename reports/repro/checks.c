@@ -224,6 +224,11 @@ const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc
     set_text(parts, "expected", finding->expected);
     set_text(parts, "observed", finding->observed);
     set_refusals(parts, finding->exception);
+    /* A script would hold eager against itself, and call a difference from the CPU gone. */
+    bool is_of_gpu = lane == OC_LANE_EAGER && !g_str_equal(finding->device, "cpu");
+    if (is_of_gpu && (finding->kind == OC_KIND_VALUE ||
+                      (finding->kind >= OC_KIND_SIZE && finding->kind <= OC_KIND_STRUCTURE)))
+        return NULL;
     if (oc_repro_lane_traces(lane) && !finding->exception &&
         g_str_has_suffix(finding->observed, "which does not hold"))
         return "check promises";

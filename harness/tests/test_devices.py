@@ -1,0 +1,129 @@
+"""Inventory, pinning, faults and retirement, over the test drivers and a pretended CUDA build."""
+
+import os
+import sqlite3
+import subprocess
+from pathlib import Path
+
+import pytest
+from workspace import MODULES
+
+ROOT = Path(__file__).parents[2]
+DRIVERS = ROOT / "devices/tests/drivers"
+PRETENDED = ("--load", MODULES / "pretend_gpu.py", "--jobs=1")
+UUID = "abababab-abab-abab-abab-ababababab01"
+
+
+def case(name, size="4"):
+    return f"gpu.{name}.default(f32[{size}])"
+
+
+@pytest.fixture(scope="module")
+def drivers(tmp_path_factory):
+    """The variables that put the test drivers in the place of any real ones."""
+    folder = tmp_path_factory.mktemp("drivers")
+    for source, name in (("cuda.c", "libcuda.so.1"), ("level_zero.c", "level_zero.so")):
+        sources = [DRIVERS / source, DRIVERS / "gpu.c"]
+        command = ["cc", "-shared", "-fPIC", "-I", ROOT, "-o", folder / name, *sources]
+        subprocess.run(command, check=True)
+    return {
+        "LD_LIBRARY_PATH": os.pathsep.join(
+            [str(folder), *os.environ.get("LD_LIBRARY_PATH", "").split()]
+        ),
+        "ZE_ENABLE_ALT_DRIVERS": str(folder / "level_zero.so"),
+        "ZE_ENABLE_VALIDATION_LAYER": "1",
+        "ZE_ENABLE_PARAMETER_VALIDATION": "1",
+        "TEST_GPU_BROKEN": "broken",
+    }
+
+
+def stored_devices(workspace):
+    database = sqlite3.connect(workspace.folder / "opconform.db")
+    database.row_factory = sqlite3.Row
+    rows = {row["device"]: dict(row) for row in database.execute("SELECT * FROM devices")}
+    database.close()
+    return rows
+
+
+def skips(workspace, name):
+    return {skip["reason"] for skip in workspace.ops()[f"gpu.{name}.default"]["skips"]}
+
+
+def test_inventory_shows_the_drivers_view_and_why_pytorch_cannot_follow(workspace, drivers):
+    rows = {row["device"]: row for row in workspace.json("devices", **drivers)}
+    assert list(rows) == ["cpu", "cuda:0", "cuda:1", "xpu:0"]
+    assert rows["cpu"]["usable"] and rows["cpu"]["memory_bytes"] > 0
+    for device, driver in (("cuda:1", "CUDA 12.4"), ("xpu:0", "Level Zero 1.3.7")):
+        row = rows[device]
+        assert (row["name"], row["uuid"], row["memory_bytes"]) == ("Test GPU 1", UUID, 16 << 20)
+        assert row["driver_version"] == driver
+        assert not row["usable"] and "was built without" in row["problem"]
+
+
+def test_a_device_that_is_asked_for_must_be_usable(workspace, drivers):
+    done = workspace("devices", "--devices", "cuda", code=3, **drivers, TEST_GPU_INIT_ERROR="803")
+    assert "version mismatch" in done.stdout and "version mismatch" in done.stderr
+    options = ("--devices", "cuda", "--lanes", "fake")
+    done = workspace("run", *options, code=3, **drivers, TEST_GPU_COUNT="0")
+    assert "cuda is unusable" in done.stderr and "no device" in done.stderr
+
+
+def test_fake_on_an_absent_device_is_held_against_the_rule(workspace, drivers):
+    cases = ["aten.add.Tensor(f32[2], f32[2])", "aten.ones.default([3])"]
+    workspace.run_cases(cases, "--lanes", "fake@cuda", code=0, **drivers, TEST_GPU_COUNT="0")
+    assert [row["compared"] for row in workspace.ops().values()] == [1, 1]
+    assert "no device" in stored_devices(workspace)["cuda"]["problem"]
+
+
+@pytest.fixture(scope="module")
+def judged(new_workspace, drivers):
+    workspace = new_workspace()
+    names = ["illegal_address", "sound", "asserts", "adds_its_index", "greedy", "shorter"]
+    cases = [*map(case, names), case("transposed", "2,3")]
+    options = ("--devices", "cuda:1", "--lanes", "eager,fake", "--record")
+    workspace.stderr = workspace.run_cases(cases, *PRETENDED, *options, code=1, **drivers).stderr
+    return workspace
+
+
+def test_faults_and_differences_land_on_their_cases(judged):
+    rows = judged.findings()
+    assert {(row["op"].split(".")[1], row["kind"], row["lane"]) for row in rows} == {
+        ("illegal_address", "crash", "eager"),
+        ("adds_its_index", "value", "eager"),
+        ("shorter", "size", "eager"),
+        ("transposed", "stride", "fake"),
+    }
+    assert {(row["device"], row["status"]) for row in rows} == {("cuda", "confirmed")}
+    assert "ILLEGAL_ADDRESS" in judged.findings("gpu.illegal_address.default")[0]["observed"]
+    assert skips(judged, "sound") == set()
+
+
+def test_an_assertion_and_a_full_device_are_skips(judged):
+    assert skips(judged, "asserts") == {"eager refuses the values"}
+    assert skips(judged, "greedy") == {"out of memory"}
+
+
+def test_the_run_stores_its_devices_and_says_once_that_the_guard_is_off(judged):
+    row = stored_devices(judged)["cuda:1"]
+    assert (row["uuid"], row["torch_name"], row["problem"]) == (UUID, "Pretended 1", None)
+    assert judged.stderr.count("guarded memory is off on cuda:1") == 1
+
+
+def test_its_recording_needs_no_driver(judged):
+    judged("run", "--against", "opconform.db", "--db", "other.db", *PRETENDED, code=1)
+    rows = judged.json("findings", "--db", "other.db")
+    assert {(row["op"].split(".")[1], row["kind"], row["device"]) for row in rows} == {
+        ("shorter", "size", "cuda"),
+        ("transposed", "stride", "cuda"),
+    }
+
+
+@pytest.mark.parametrize("name", ["breaks_loudly", "breaks_quietly"])
+def test_a_device_that_fails_its_check_is_retired(workspace, drivers, name):
+    cases = [case(name), case("shorter")]
+    options = ("--devices", "cuda", "--lanes", "eager")
+    done = workspace.run_cases(cases, *PRETENDED, *options, code=3, **drivers)
+    assert "cuda:0 was retired: it failed its check" in done.stderr
+    assert case(name) in stored_devices(workspace)["cuda:0"]["problem"]
+    assert workspace.findings() == []
+    assert skips(workspace, "shorter") == {"the device was retired"}

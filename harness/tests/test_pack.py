@@ -1,0 +1,24 @@
+"""ci/pack, for a host that has none of our libraries."""
+
+import shlex
+from pathlib import Path
+
+PACK = shlex.quote(str(Path(__file__).parents[2] / "ci/pack"))
+
+
+def test_the_archive_brings_its_libraries_and_runs_where_it_is_unpacked(workspace):
+    build = shlex.quote(str(workspace.program.parent))
+    workspace.shell(f"{PACK} --build {build} all.tar.gz && tar -xf all.tar.gz")
+    lines = workspace.shell("ldd opconform/bin/opconform").stdout.splitlines()
+    outside = {line.split()[0] for line in lines if "=>" in line and "/lib/opconform/" not in line}
+    assert outside <= {"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0"}
+
+    suite = "opconform/hardware/test_hardware.py TestCpu -k guarded"
+    done = workspace.shell(
+        f'env -u OPCONFORM_BIN OPCONFORM_HARDWARE=cpu "$OPCONFORM_PYTHON" {suite}'
+    )
+    assert "Ran 1 test" in done.stderr and "skipped" not in done.stderr
+
+
+def test_a_folder_without_a_build_is_refused(workspace):
+    assert "needs a folder" in workspace.shell(f"{PACK} --build .", code=2).stderr

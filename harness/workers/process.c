@@ -1,0 +1,178 @@
+#include "harness/workers/process.h"
+
+#include "cases/notation.h"
+#include "harness/workers/stop.h"
+#include "oracles/excuse.h"
+
+#include <stdlib.h>
+
+enum { START_TIMEOUT_S = 120 };
+
+static oc_fleet *fleet_of(const oc_process *process)
+{
+    return oc_template_settings(process->template)->fleet;
+}
+
+static const char *retirement_of(const oc_process *process)
+{
+    return process->gpu ? oc_fleet_retirement(fleet_of(process), process->gpu) : NULL;
+}
+
+int oc_process_end(oc_process *process)
+{
+    if (!process->channel)
+        return 0;
+    int status = oc_template_end_worker(process->template, process->pid);
+    g_clear_pointer(&process->channel, oc_channel_free);
+    process->wear = 0;
+    return status;
+}
+
+static void send_order(oc_process *process)
+{
+    const oc_unit *gpu = process->gpu;
+    json_t *environment = json_object();
+    if (gpu) {
+        g_auto(GStrv) pin = g_strsplit(gpu->pin, "=", 2);
+        json_object_set_new(environment, pin[0], json_string(pin[1]));
+        json_object_set_new(environment, "NVIDIA_TF32_OVERRIDE", json_string("0"));
+        json_object_set_new(environment, "ZE_ENABLE_TRACING_LAYER", json_string("1"));
+    }
+    json_auto_t *order =
+        json_pack("{ss so}", "type", gpu ? gpu->type : "cpu", "environment", environment);
+    char *text = json_dumps(order, JSON_COMPACT);
+    oc_channel_send(process->channel, text, NULL);
+    free(text);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static char *find_start_failure(oc_process *process, const json_t *answer)
+{
+    if (!answer) {
+        g_autofree char *tail = oc_channel_stderr_tail(process->channel);
+        return g_strjoin(": ", "it died or hung", tail, NULL);
+    }
+    if (text_of(answer, "failure"))
+        return g_strdup(text_of(answer, "failure"));
+    if (process->gpu && g_strcmp0(text_of(answer, "uuid"), process->gpu->row.uuid) != 0)
+        return g_strdup_printf("%s gave it another device", process->gpu->pin);
+    return NULL;
+}
+
+static void note_losses(const oc_process *process, const json_t *answer)
+{
+    const char *device = process->gpu ? process->gpu->row.device : "cpu";
+    if (text_of(answer, "unguarded"))
+        oc_fleet_note_loss(fleet_of(process), "guarded memory", device,
+                           text_of(answer, "unguarded"));
+    if (text_of(answer, "unread"))
+        oc_fleet_note_loss(fleet_of(process), "reading through the driver", device,
+                           text_of(answer, "unread"));
+}
+
+static bool start(oc_process *process, GError **error)
+{
+    if (!(process->channel = oc_template_fork(process->template, &process->pid, error)))
+        return false;
+    send_order(process);
+    json_auto_t *answer = NULL;
+    oc_channel_event event =
+        oc_channel_receive(process->channel, START_TIMEOUT_S, true, &answer, NULL);
+    g_autofree char *failure = find_start_failure(process, answer);
+    if (!failure) {
+        note_losses(process, answer);
+        return true;
+    }
+    oc_process_end(process);
+    g_autofree char *reason = g_strconcat("a worker could not start: ", failure, NULL);
+    if (event != OC_CHANNEL_STOPPED && process->gpu)
+        oc_fleet_retire(fleet_of(process), process->gpu, reason);
+    else if (event != OC_CHANNEL_STOPPED)
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", reason);
+    return false;
+}
+
+bool oc_process_send(oc_process *process, const char *batch, GError **error)
+{
+    if (oc_stop_was_requested() || retirement_of(process) ||
+        (!process->channel && !start(process, error)))
+        return false;
+    oc_channel_send(process->channel, batch, NULL);
+    return true;
+}
+
+oc_observation *oc_process_unsent(const oc_process *process)
+{
+    const char *reason = retirement_of(process);
+    return reason ? oc_excused_observation(OC_DEVICE_RETIRED, reason)
+                  : oc_observation_new(OC_NOT_RUN, "not run");
+}
+
+static oc_observation *observe_death(oc_outcome outcome, const char *how, const char *tail)
+{
+    oc_observation *observation = oc_observation_new(outcome, how);
+    observation->stderr_tail = oc_arena_text(observation->arena, tail);
+    return observation;
+}
+
+static oc_observation *observe_end(oc_process *process, oc_channel_event event, double timeout_s,
+                                   GError **error)
+{
+    g_autofree char *tail = oc_channel_stderr_tail(process->channel);
+    int status = oc_process_end(process);
+    if (status < 0 && !*error)
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "the process that forks workers has died");
+    if (status < 0 || event == OC_CHANNEL_STOPPED)
+        return oc_observation_new(OC_NOT_RUN, "not run");
+
+    g_autofree char *how = NULL;
+    if (event == OC_CHANNEL_TIMED_OUT)
+        how = g_strdup_printf("no answer within %g s", timeout_s);
+    else if (event == OC_CHANNEL_CLOSED)
+        how = oc_wait_status_print(status);
+    else
+        how = g_strdup("the worker sent a garbled reply");
+    return observe_death(event == OC_CHANNEL_TIMED_OUT ? OC_HUNG : OC_CRASHED, how, tail);
+}
+
+/* An assertion is how a GPU kernel refuses its data, where the CPU's would raise. */
+static oc_observation *observe_fault(oc_process *process, const json_t *reply)
+{
+    const json_t *fault = json_object_get(reply, "fault");
+    g_autofree char *tail = oc_channel_stderr_tail(process->channel);
+    oc_process_end(process);
+    const char *text = text_of(fault, "text") ? text_of(fault, "text") : "device fault";
+    if (json_is_true(json_object_get(fault, "is_assertion")))
+        return oc_excused_observation(OC_DEVICE_ASSERTION, text);
+    return observe_death(OC_CRASHED, text, tail);
+}
+
+oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double timeout_s,
+                                   GError **error)
+{
+    json_auto_t *reply = NULL;
+    g_autoptr(GBytes) raw = NULL;
+    oc_channel_event event = oc_channel_receive(process->channel, timeout_s, true, &reply, &raw);
+    g_autoptr(oc_observation) observation = NULL;
+    if (json_object_get(reply, "fault"))
+        observation = observe_fault(process, reply);
+    else if (!reply || !(observation = oc_observation_parse(reply, raw)))
+        observation = observe_end(process, event, timeout_s, error);
+
+    if (process->gpu && !process->channel && observation->outcome != OC_NOT_RUN) {
+        g_autofree char *text = oc_case_print(c), *occasion = g_strconcat("after ", text, NULL);
+        oc_fleet_check(fleet_of(process), process->gpu, occasion);
+    }
+    if (retirement_of(process)) {
+        oc_process_end(process);
+        return oc_process_unsent(process);
+    }
+    /* PyTorch takes a pluggable allocator's NULL for an address, so whatever followed is void. */
+    if (json_object_get(reply, "exhausted"))
+        return oc_excused_observation("OutOfMemoryError", "the device refused an allocation");
+    return g_steal_pointer(&observation);
+}

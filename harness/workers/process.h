@@ -1,0 +1,25 @@
+/* One forked process, pinned to a GPU or to none. It starts at the first request, and again after
+ * it has died, hung or met an error that its device does not recover from. */
+#pragma once
+
+#include "harness/devices/fleet.h"
+#include "oracles/request.h"
+
+typedef struct {
+    oc_template *template;
+    const oc_unit *gpu;  /* or NULL */
+    oc_channel *channel; /* NULL while there is no process */
+    int pid;
+    int wear; /* for the owner to count; zero in a new process */
+} oc_process;
+
+/* False on a request to stop, on a retired device, or with the error set. */
+bool oc_process_send(oc_process *process, const char *batch, GError **error);
+/* What stands for the reply to a request that could not be sent. */
+oc_observation *oc_process_unsent(const oc_process *process);
+/* The next reply, which is about `c`. Sets the error, unless it is set, where the harness failed.
+ */
+oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double timeout_s,
+                                   GError **error);
+/* Returns the wait status, or -1 if the template is gone. */
+int oc_process_end(oc_process *process);
