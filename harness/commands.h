@@ -13,6 +13,8 @@ extern const oc_command oc_bisect_command;
 extern const oc_command oc_compare_command;
 extern const oc_command oc_ops_command;
 extern const oc_command oc_report_command;
+extern const oc_command oc_merge_command;
+extern const oc_command oc_prune_command;
 extern const oc_command oc_import_command;
 extern const oc_command oc_capture_command;
 extern const oc_command oc_devices_command;

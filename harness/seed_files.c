@@ -10,6 +10,15 @@ const GOptionEntry oc_seeds_option[] = {
      "Generate half the cases from the calls in this file; may be repeated", "FILE.cases"},
     {NULL}};
 
+void oc_seed_files_restore(const json_t *described)
+{
+    if (paths || !described)
+        return;
+    paths = g_new0(char *, json_array_size(described) + 1);
+    for (size_t i = 0; i < json_array_size(described); i++)
+        paths[i] = g_strdup(json_string_value(json_array_get(described, i)));
+}
+
 bool oc_seed_files_read(GPtrArray **cases, GError **error)
 {
     *cases = paths ? oc_case_list_new() : NULL;

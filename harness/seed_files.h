@@ -5,6 +5,8 @@
 
 extern const GOptionEntry oc_seeds_option[];
 
+/* Without the option, takes the files of an earlier oc_seed_files_describe. */
+void oc_seed_files_restore(const json_t *described);
 /* Sets `*cases` to the oc_listed_case pointers of the files, or to NULL without the option. */
 bool oc_seed_files_read(GPtrArray **cases, GError **error);
 /* Names on stderr the seeds that this build cannot take, and fails if it can take none. */

@@ -164,8 +164,9 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
         !(subject->rules = read_rules(subject->settings, error)) || !start_template(subject, error))
         return NULL;
     const json_t *rule_files = json_object_get(subject->settings->stored, "rules");
-    json_t *names =
-        needs->cases && json_array_size(rule_files) == 0 ? list_op_names(needs->cases) : NULL;
+    json_t *names = needs->cases && !needs->needs_every_op && json_array_size(rule_files) == 0
+                        ? list_op_names(needs->cases)
+                        : NULL;
     subject->catalog = oc_template_catalog(subject->template, names, error);
     bool is_strict = !needs->is_lenient;
     if (!subject->catalog || (is_strict && !check_cases(subject, needs->cases, error)) ||

@@ -27,6 +27,7 @@ typedef struct {
     const char *python, *lanes; /* optional: these win over --python and --lanes */
     /* For replays: a case, a rule or a compiler that does not suit this build is no error. */
     bool is_lenient;
+    bool needs_every_op; /* in the catalog, even with `cases` */
 } oc_subject_needs;
 
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);

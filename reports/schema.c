@@ -7,7 +7,8 @@ static const char first_tables[] =
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
     "  started TEXT NOT NULL, finished TEXT, state TEXT NOT NULL,\n"
     "  seed INTEGER NOT NULL, options TEXT NOT NULL, settings TEXT NOT NULL,\n"
-    "  torch_version TEXT, torch_revision TEXT, python TEXT, host TEXT);\n"
+    "  torch_version TEXT, torch_revision TEXT, python TEXT, host TEXT,\n"
+    "  swept_ms INTEGER NOT NULL DEFAULT 0);\n"
 
     "CREATE TABLE findings (\n"
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
@@ -60,6 +61,11 @@ static const char first_tables[] =
     "  case_text TEXT NOT NULL, calls INTEGER NOT NULL, listed INTEGER NOT NULL,\n"
     "  reply TEXT NOT NULL,\n"
     "  PRIMARY KEY (run, device, case_text, calls));\n"
+
+    "CREATE TABLE progress (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, track INTEGER NOT NULL,\n"
+    "  op TEXT NOT NULL, start INTEGER NOT NULL, past INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, track, op, past)) WITHOUT ROWID;\n"
 
     "CREATE TABLE skips (\n"
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"

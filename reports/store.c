@@ -1,8 +1,10 @@
 /* Opening the store and writing to it. */
 #include "reports/database.h"
 #include "reports/store_private.h"
+#include "reports/store_runs.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 oc_store *oc_store_open(const char *path, oc_store_mode mode, GError **error)
 {
@@ -10,7 +12,7 @@ oc_store *oc_store_open(const char *path, oc_store_mode mode, GError **error)
     if (!sql)
         return NULL;
     oc_store *store = g_new(oc_store, 1);
-    store->sql = sql;
+    *store = (oc_store){sql, .claims = -1};
     return store;
 }
 
@@ -19,6 +21,9 @@ void oc_store_close(oc_store *store)
     if (!store)
         return;
     oc_sql_close(store->sql);
+    /* Last, because closing any descriptor of a file drops the locks that SQLite has on it. */
+    if (store->claims >= 0)
+        close(store->claims);
     g_free(store);
 }
 
@@ -57,32 +62,44 @@ static char *dump_object(const json_t *object)
     return text;
 }
 
-bool oc_store_start_run(oc_store *store, oc_run *run, GError **error)
+bool oc_store_put_run(oc_store *store, oc_run *run, GError **error)
 {
     g_autofree char *options = dump_object(run->options);
     g_autofree char *settings = dump_object(run->settings);
-    g_free(run->started);
-    run->started = timestamp();
-    g_free(run->state);
-    run->state = g_strdup("running");
     if (!oc_sql_run(store->sql,
-                    "INSERT INTO runs (started, state, seed, options, settings, torch_version,"
-                    " torch_revision, python, host) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    OC_VALUES(OC_TEXT(run->started), OC_TEXT(run->state), OC_INT(run->seed),
-                              OC_TEXT(options), OC_TEXT(settings), OC_TEXT(run->torch_version),
+                    "INSERT INTO runs (id, started, finished, state, seed, options, settings,"
+                    " torch_version, torch_revision, python, host, swept_ms)"
+                    " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    OC_VALUES(OC_INT(run->id), OC_TEXT(run->started), OC_TEXT(run->finished),
+                              OC_TEXT(run->state), OC_INT(run->seed), OC_TEXT(options),
+                              OC_TEXT(settings), OC_TEXT(run->torch_version),
                               OC_TEXT(run->torch_revision), OC_TEXT(run->python),
-                              OC_TEXT(run->host)),
+                              OC_TEXT(run->host), OC_INT(run->swept_ms)),
                     error))
         return false;
     run->id = sqlite3_last_insert_rowid(oc_sql_handle(store->sql));
     return true;
 }
 
+bool oc_store_start_run(oc_store *store, oc_run *run, GError **error)
+{
+    run->id = 0;
+    g_free(run->started);
+    run->started = timestamp();
+    g_free(run->state);
+    run->state = g_strdup("running");
+    return oc_store_put_run(store, run, error);
+}
+
 bool oc_store_finish_run(oc_store *store, int64_t run, const char *state, GError **error)
 {
     g_autofree char *now = timestamp();
-    return oc_sql_run(store->sql, "UPDATE runs SET finished = ?, state = ? WHERE id = ?",
-                      OC_VALUES(OC_TEXT(now), OC_TEXT(state), OC_INT(run)), error);
+    return oc_store_begin(store, error) &&
+           oc_sql_run(store->sql, "UPDATE runs SET finished = ?, state = ? WHERE id = ?",
+                      OC_VALUES(OC_TEXT(now), OC_TEXT(state), OC_INT(run)), error) &&
+           oc_sql_run(store->sql, "DELETE FROM progress WHERE run = ? AND ? = 'finished'",
+                      OC_VALUES(OC_INT(run), OC_TEXT(state)), error) &&
+           oc_store_commit(store, error);
 }
 
 bool oc_store_begin(oc_store *store, GError **error)

@@ -24,6 +24,7 @@ typedef struct {
     json_t *options;  /* what was run: operators, lanes, count, time */
     json_t *settings; /* what a verdict may depend on, which a replay restores */
     char *torch_version, *torch_revision, *python, *host;
+    int64_t swept_ms; /* of --time, over all its starts */
 } oc_run;
 
 void oc_run_free(oc_run *run);

@@ -6,6 +6,7 @@
 
 struct oc_store {
     oc_sql *sql;
+    int claims; /* the descriptor that holds the claims on runs, or -1 */
 };
 
 /* A list of the one sample stored for the variant of `finding`, or an empty list. */

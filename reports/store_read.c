@@ -61,7 +61,7 @@ static GPtrArray *list_of_run(oc_store *store, int64_t run, const char *statemen
 
 static const char select_run[] =
     "SELECT id, started, finished, state, seed, options, settings, torch_version, torch_revision,"
-    " python, host FROM runs WHERE id = ?";
+    " python, host, swept_ms FROM runs WHERE id = ?";
 
 static bool read_run(sqlite3_stmt *row, void *into)
 {
@@ -78,6 +78,7 @@ static bool read_run(sqlite3_stmt *row, void *into)
     run->torch_revision = next_text(&at);
     run->python = next_text(&at);
     run->host = next_text(&at);
+    run->swept_ms = next_integer(&at);
     return run->options && run->settings;
 }
 

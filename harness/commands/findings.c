@@ -5,21 +5,70 @@
 #include "reports/json.h"
 #include "reports/snapshot.h"
 #include "reports/terminal.h"
+#include "reports/terminal_standings.h"
 
 #include <inttypes.h>
 
 static oc_filter filter;
+static char *wanted_standings;
 
 static const GOptionEntry filter_options[] = {
     {"ops", 0, 0, G_OPTION_ARG_FILENAME, &filter.ops, "Only operators that match", "GLOB,..."},
     {"kind", 0, 0, G_OPTION_ARG_FILENAME, &filter.kinds, "Only findings of these kinds", "A,B"},
     {"lanes", 0, 0, G_OPTION_ARG_FILENAME, &filter.lanes, "Only findings in these lanes", "A,B"},
+    {"standing", 0, 0, G_OPTION_ARG_FILENAME, &wanted_standings,
+     "Only findings that stand so against the baseline, such as new or fixed", "A,B"},
     {NULL}};
+
+static bool parse_standings(unsigned *wanted, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(*wanted_standings ? wanted_standings : " ", ",", -1);
+    for (char **name = names; *name; name++) {
+        int kind = oc_name_index(oc_standing_names, OC_STANDING_COUNT,
+                                 g_strdelimit(g_strstrip(*name), "-_", ' '));
+        if (kind < 0)
+            return oc_fail(error, OC_ERROR_INPUT,
+                           "unknown standing '%s'; expected regression, new, newly-found, fixed, "
+                           "flaky, expected or unchecked",
+                           *name);
+        *wanted |= 1U << kind;
+    }
+    return true;
+}
+
+/* These include the baseline's findings that the run lacks. */
+static bool choose_by_standing(oc_snapshot *snapshot, GError **error)
+{
+    unsigned wanted = 0;
+    if (!parse_standings(&wanted, error))
+        return false;
+    if (!snapshot->standings->has_baseline)
+        return oc_fail(error, OC_ERROR_INPUT, "run %" PRId64 " had no baseline", snapshot->run->id);
+    g_ptr_array_set_size(snapshot->findings, 0);
+    for (guint i = 0; i < snapshot->standings->list->len; i++) {
+        const oc_standing *standing = snapshot->standings->list->pdata[i];
+        if (wanted & 1U << standing->kind)
+            g_ptr_array_add(snapshot->findings, oc_finding_copy(standing->finding));
+    }
+    return true;
+}
+
+static void print_findings(const oc_snapshot *snapshot)
+{
+    if (!snapshot->standings->has_baseline) {
+        oc_terminal_print_findings(stdout, snapshot->findings);
+        return;
+    }
+    for (guint i = 0; i < snapshot->findings->len; i++) {
+        const oc_finding *finding = snapshot->findings->pdata[i];
+        oc_terminal_print_standing(stdout, oc_standings_find(snapshot->standings, finding->id));
+    }
+}
 
 static void print_for_people(const oc_snapshot *snapshot, guint before_filtering)
 {
     guint shown = snapshot->findings->len;
-    oc_terminal_print_findings(stdout, snapshot->findings);
+    print_findings(snapshot);
     fflush(stdout);
     g_autofree char *part = shown < before_filtering ? g_strdup_printf("%u of ", shown) : NULL;
     oc_cli_message("%s%u finding%s in run %" PRId64 "%s", part ? part : "", before_filtering,
@@ -31,7 +80,7 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
 {
     g_autoptr(oc_snapshot) snapshot =
         oc_snapshot_load(oc_options.db, oc_options.run, oc_options.all, error);
-    if (!snapshot)
+    if (!snapshot || (wanted_standings && !choose_by_standing(snapshot, error)))
         return OC_EXIT_BY_ERROR;
     guint before_filtering = snapshot->findings->len;
     if (!oc_filter_findings(&filter, snapshot->findings, snapshot->op_counts, error))
@@ -41,7 +90,8 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
 
     if (oc_options.json)
         for (guint i = 0; i < snapshot->findings->len; i++)
-            oc_json_print_line(stdout, oc_json_finding(snapshot->findings->pdata[i]));
+            oc_json_print_line(
+                stdout, oc_standings_json(snapshot->standings, snapshot->findings->pdata[i]));
     else
         print_for_people(snapshot, before_filtering);
     return OC_EXIT_OK;
@@ -53,6 +103,7 @@ const oc_command oc_findings_command = {
     .summary = "List the findings of a run, silent wrong answers first",
     .examples = "  opconform findings\n"
                 "  opconform findings --ops 'aten.conv*,aten.add' --kind size,stride\n"
+                "  opconform findings --standing new,fixed\n"
                 "  opconform findings --run 3 --lanes fake --json\n",
     .options = (const GOptionEntry *const[]){filter_options, oc_run_option, oc_all_option,
                                              oc_json_option, oc_db_option, NULL},

@@ -116,8 +116,7 @@ GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding)
     return targets;
 }
 
-/* Why this build's operators do not take the case, or NULL. */
-static char *find_misfit(const oc_catalog *catalog, const oc_case *c)
+char *oc_replay_find_misfit(const oc_catalog *catalog, const oc_case *c)
 {
     g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
     for (guint i = 0; i < calls->len; i++) {
@@ -167,8 +166,9 @@ bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_repla
     if (!c)
         return false;
     g_autoptr(GArray) targets = oc_replay_targets(subject, finding);
-    *replay = (oc_replay){OC_REPLAY_CANNOT_RUN, targets->len ? find_misfit(subject->catalog, c)
-                                                             : g_strdup("its lane is not in use")};
+    *replay =
+        (oc_replay){OC_REPLAY_CANNOT_RUN, targets->len ? oc_replay_find_misfit(subject->catalog, c)
+                                                       : g_strdup("its lane is not in use")};
     oc_plan plan = subject->plan;
     plan.targets = targets;
     for (int left = replay->note ? 0 : count_attempts(finding); left > 0; left--) {

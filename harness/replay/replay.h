@@ -41,3 +41,5 @@ bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_repla
 bool oc_replay_matches(const oc_finding *a, const oc_finding *b);
 /* The one target of the subject that shows the finding, or none. */
 GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding);
+/* Why a build's operators do not take the case, or NULL. */
+char *oc_replay_find_misfit(const oc_catalog *catalog, const oc_case *c);

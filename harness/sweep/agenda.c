@@ -1,6 +1,7 @@
 #include "harness/sweep/agenda.h"
 
 #include "cases/generate/dice.h"
+#include "harness/sweep/ledger.h"
 
 #define LANE(name) (1U << OC_LANE_##name)
 
@@ -17,7 +18,7 @@ static const struct track {
     {OC_FLAVOUR_COMPILED, LANE(INDUCTOR), 28, 1},
 };
 
-enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 2000000 };
+enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 2000000, RANKS = 4 };
 
 struct oc_agenda {
     const oc_sweep *sweep;
@@ -25,6 +26,7 @@ struct oc_agenda {
     oc_schedule *schedules[TRACK_COUNT]; /* NULL for a track that the run lacks */
     bool is_done[TRACK_COUNT];
     double spent_us[TRACK_COUNT];
+    int64_t total;
 };
 
 static bool compiles(const oc_sweep *sweep, int track)
@@ -39,6 +41,43 @@ static bool is_in_run(const oc_sweep *sweep, int track)
         if (tracks[track].lanes & 1U << g_array_index(targets, oc_target, i).lane)
             return true;
     return false;
+}
+
+/* Cases that must share a graph go to one shard. */
+static oc_deal deal_of(const oc_sweep *sweep, int track, int source)
+{
+    bool shares_graphs = sweep->cases || (sweep->count && compiles(sweep, track));
+    return (oc_deal){sweep->shard, source + track, shares_graphs ? OC_CASES_PER_GRAPH : 1};
+}
+
+int64_t oc_agenda_index(const oc_agenda *agenda, int track, int source, int64_t place)
+{
+    return oc_deal_index(deal_of(agenda->sweep, track, source), place);
+}
+
+int64_t oc_agenda_total(const oc_agenda *agenda)
+{
+    return agenda->total;
+}
+
+static void limit(oc_agenda *agenda, int track, int source, int64_t cases)
+{
+    int64_t places = oc_deal_count(deal_of(agenda->sweep, track, source), cases);
+    oc_schedule_limit(agenda->schedules[track], source, places);
+    agenda->total += places;
+}
+
+/* Goes back to the start of a graph, and lets the operators that have had no turn go first. */
+static void skip_what_is_done(oc_agenda *agenda, const GArray *done, int source)
+{
+    for (int track = 0; track < TRACK_COUNT; track++) {
+        int64_t lead = oc_ledger_lead(done, track, oc_sweep_source_name(agenda->sweep, source));
+        if (!agenda->schedules[track] || lead == 0)
+            continue;
+        oc_schedule_delay(agenda->schedules[track], source, RANKS);
+        oc_schedule_skip(agenda->schedules[track], source,
+                         lead - lead % deal_of(agenda->sweep, track, source).block);
+    }
 }
 
 /* Cuts --count at the running total of the shares, shifted by chance for each operator, so that a
@@ -56,7 +95,7 @@ static void divide_count(oc_agenda *agenda, int source)
             continue;
         reached += tracks[track].count_share;
         int64_t cut = (sweep->count * reached + shift) / total;
-        oc_schedule_limit(agenda->schedules[track], source, cut - given);
+        limit(agenda, track, source, cut - given);
         given = cut;
     }
 }
@@ -73,7 +112,7 @@ static int rank_op(const oc_subject *subject, const oc_op *op)
     return oc_op_has_tag(op, "core") ? 0 : 1 + has_out;
 }
 
-oc_agenda *oc_agenda_new(const oc_sweep *sweep)
+oc_agenda *oc_agenda_new(const oc_sweep *sweep, const GArray *done)
 {
     oc_agenda *agenda = g_new0(oc_agenda, 1);
     agenda->sweep = sweep;
@@ -81,6 +120,8 @@ oc_agenda *oc_agenda_new(const oc_sweep *sweep)
     if (sweep->cases) {
         agenda->schedules[0] = oc_schedule_new(1, sweep->cases->len, sweep->seed);
         oc_schedule_fix_batch(agenda->schedules[0], OC_CASES_PER_GRAPH);
+        limit(agenda, 0, 0, sweep->cases->len);
+        skip_what_is_done(agenda, done, 0);
         return agenda;
     }
     for (int track = 0; track < TRACK_COUNT; track++) {
@@ -94,8 +135,11 @@ oc_agenda *oc_agenda_new(const oc_sweep *sweep)
         for (guint i = 0; track > 0 && i < sweep->ops->len; i++)
             oc_schedule_delay(schedule, (int)i, rank_op(sweep->subject, sweep->ops->pdata[i]));
     }
-    for (guint i = 0; sweep->count && i < sweep->ops->len; i++)
-        divide_count(agenda, (int)i);
+    for (int source = 0; source < (int)sweep->ops->len; source++) {
+        if (sweep->count)
+            divide_count(agenda, source);
+        skip_what_is_done(agenda, done, source);
+    }
     return agenda;
 }
 

@@ -19,9 +19,15 @@ typedef struct {
     oc_batch batches[OC_CASES_PER_GRAPH]; /* at most OC_LARGEST_BATCH cases in all */
 } oc_assignment;
 
-oc_agenda *oc_agenda_new(const oc_sweep *sweep);
+/* Hands out the places of the sweep's shard, from about where the ledger `done` ends. */
+oc_agenda *oc_agenda_new(const oc_sweep *sweep, const GArray *done);
 void oc_agenda_free(oc_agenda *agenda);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_agenda, oc_agenda_free)
+
+/* The cases of the shard, or 0 where there is no end to them. */
+int64_t oc_agenda_total(const oc_agenda *agenda);
+/* The index of the case at a batch's place. */
+int64_t oc_agenda_index(const oc_agenda *agenda, int track, int source, int64_t place);
 
 /* False once all work is handed out. */
 bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment);

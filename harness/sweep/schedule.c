@@ -65,6 +65,13 @@ void oc_schedule_limit(oc_schedule *schedule, int source_index, int64_t cases)
         oc_schedule_retire(schedule, source_index);
 }
 
+void oc_schedule_skip(oc_schedule *schedule, int source_index, int64_t first)
+{
+    schedule->sources[source_index].next_index = first;
+    if (first >= schedule->sources[source_index].end_index)
+        oc_schedule_retire(schedule, source_index);
+}
+
 void oc_schedule_delay(oc_schedule *schedule, int source_index, int rank)
 {
     add_time(&schedule->sources[source_index], rank);

@@ -24,8 +24,10 @@ oc_schedule *oc_schedule_new(int sources, int64_t cases_each, int64_t seed);
 void oc_schedule_free(oc_schedule *schedule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_schedule, oc_schedule_free)
 
-/* These three are for before the first batch is taken. */
+/* These four are for before the first batch is taken. */
 void oc_schedule_limit(oc_schedule *schedule, int source, int64_t cases);
+/* Hands out nothing below `first`. Comes after oc_schedule_limit. */
+void oc_schedule_skip(oc_schedule *schedule, int source, int64_t first);
 /* Puts the source behind those with a lower rank in the first round. */
 void oc_schedule_delay(oc_schedule *schedule, int source, int rank);
 /* Batches are otherwise sized by how long cases take. */

@@ -3,7 +3,10 @@
 
 #include "cases/generate/seeds.h"
 #include "harness/subject.h"
+#include "harness/sweep/shard.h"
 #include "harness/sweep/tally.h"
+
+#define OC_SKIPPED_BY_BASELINE "the baseline skips the operator"
 
 typedef struct {
     const oc_subject *subject;
@@ -14,8 +17,13 @@ typedef struct {
     int64_t count;       /* cases for each operator, or 0 for no limit */
     double time_limit_s; /* or 0 for none */
     int jobs;
+    oc_shard shard;
+    const GPtrArray *baseline; /* empty without one */
 } oc_sweep;
 
-/* Ends early, keeping what was found, on a request to stop. */
-bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, int64_t run, oc_totals *totals,
-                  GError **error);
+/* Replays the baseline, then sweeps, leaving out whatever the store already has of `run`. Ends
+ * early, keeping what was found, on a request to stop. */
+bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GError **error);
+
+/* How the ledger names a sequence of cases: by its operator, or "" for those of files. */
+const char *oc_sweep_source_name(const oc_sweep *sweep, int source);

@@ -1,5 +1,7 @@
 #include "harness/sweep/tally.h"
 
+#include "harness/sweep/ledger.h"
+
 /* A variant whose sample is flaky gets this many chances of a better one. */
 enum { MOST_FLAKY_SAMPLES = 3 };
 
@@ -10,11 +12,13 @@ typedef struct {
     GHashTable *skips;  /* key to oc_skip */
     GHashTable *hits;   /* id to int64_t */
     GPtrArray *samples;
+    GArray *stretches, *replays;
 } unsaved;
 
 struct oc_tally {
     GMutex lock;
-    unsaved *pending;
+    bool is_exhaustive;
+    unsaved *pending, *sealed;
     GHashTable *attempts; /* sample key to the number of samples taken */
     GHashTable *ids;
     oc_totals totals;
@@ -23,9 +27,13 @@ struct oc_tally {
 static unsaved *unsaved_new(void)
 {
     unsaved *u = g_new(unsaved, 1);
-    *u = (unsaved){oc_arena_new(), g_hash_table_new(NULL, NULL),
+    *u = (unsaved){oc_arena_new(),
+                   g_hash_table_new(NULL, NULL),
                    g_hash_table_new(g_str_hash, g_str_equal),
-                   g_hash_table_new(g_str_hash, g_str_equal), oc_finding_list_new()};
+                   g_hash_table_new(g_str_hash, g_str_equal),
+                   oc_finding_list_new(),
+                   g_array_new(false, false, sizeof(oc_stretch)),
+                   g_array_new(false, false, sizeof(oc_replay_record))};
     return u;
 }
 
@@ -35,14 +43,17 @@ static void unsaved_free(unsaved *u)
     g_hash_table_unref(u->skips);
     g_hash_table_unref(u->hits);
     g_ptr_array_unref(u->samples);
+    g_array_unref(u->stretches);
+    g_array_unref(u->replays);
     oc_arena_free(u->arena);
     g_free(u);
 }
 
-oc_tally *oc_tally_new(void)
+oc_tally *oc_tally_new(bool is_exhaustive)
 {
     oc_tally *tally = g_new0(oc_tally, 1);
     g_mutex_init(&tally->lock);
+    tally->is_exhaustive = is_exhaustive;
     tally->pending = unsaved_new();
     tally->attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     tally->ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -54,6 +65,7 @@ void oc_tally_free(oc_tally *tally)
     if (!tally)
         return;
     unsaved_free(tally->pending);
+    g_clear_pointer(&tally->sealed, unsaved_free);
     g_hash_table_unref(tally->attempts);
     g_hash_table_unref(tally->ids);
     g_mutex_clear(&tally->lock);
@@ -102,7 +114,8 @@ static int *attempts_of(oc_tally *tally, const oc_finding *finding)
 {
     /* Out of contract, one sample will do: confirming each variant would cost more than it tells.
      */
-    const char *variant = finding->contract == OC_CONTRACT_OUT ? "" : finding->variant;
+    bool is_lumped = finding->contract == OC_CONTRACT_OUT && !tally->is_exhaustive;
+    const char *variant = is_lumped ? "" : finding->variant;
     g_autofree char *key =
         g_strjoin("|", finding->id, variant, oc_contract_names[finding->contract], NULL);
     int *attempts = g_hash_table_lookup(tally->attempts, key);
@@ -119,26 +132,47 @@ void oc_tally_add_op(oc_tally *tally, const oc_op *op, const char *family)
     counts_of(tally->pending, op)->family = oc_arena_text(tally->pending->arena, family);
 }
 
-void oc_tally_sift(oc_tally *tally, oc_verdict *verdict)
+bool oc_tally_wants_samples(oc_tally *tally, const GPtrArray *findings)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
-    for (guint i = verdict->findings->len; i-- > 0;)
-        if (*attempts_of(tally, verdict->findings->pdata[i]) >= MOST_FLAKY_SAMPLES) {
-            count_hit(tally->pending, verdict->findings->pdata[i]);
-            g_ptr_array_remove_index(verdict->findings, i);
-        }
+    for (guint i = 0; i < findings->len; i++)
+        if (*attempts_of(tally, findings->pdata[i]) < MOST_FLAKY_SAMPLES)
+            return true;
+    return false;
 }
 
-static void keep_sample(oc_tally *tally, const oc_finding *finding)
+static void note_sample(oc_tally *tally, const oc_finding *finding)
 {
-    *attempts_of(tally, finding) += finding->status == OC_FLAKY ? 1 : MOST_FLAKY_SAMPLES;
-    count_hit(tally->pending, finding);
-    g_ptr_array_add(tally->pending->samples, oc_finding_copy(finding));
+    int *attempts = attempts_of(tally, finding);
+    *attempts =
+        finding->status == OC_FLAKY ? *attempts + !tally->is_exhaustive : MOST_FLAKY_SAMPLES;
     if (finding->contract != OC_CONTRACT_OUT && g_hash_table_add(tally->ids, g_strdup(finding->id)))
         tally->totals.findings++;
 }
 
-void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict)
+static void count_findings(oc_tally *tally, const GPtrArray *findings, bool are_samples)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        count_hit(tally->pending, findings->pdata[i]);
+        if (!are_samples)
+            continue;
+        note_sample(tally, findings->pdata[i]);
+        g_ptr_array_add(tally->pending->samples, oc_finding_copy(findings->pdata[i]));
+    }
+}
+
+void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray *op_counts)
+{
+    for (guint i = 0; i < samples->len; i++)
+        note_sample(tally, samples->pdata[i]);
+    for (guint i = 0; i < op_counts->len; i++) {
+        tally->totals.cases += ((const oc_op_counts *)op_counts->pdata[i])->cases;
+        tally->totals.valid += ((const oc_op_counts *)op_counts->pdata[i])->valid;
+    }
+}
+
+void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, bool has_samples,
+                  const oc_stretch *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
     unsaved *u = tally->pending;
@@ -151,7 +185,6 @@ void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict)
         counts->refusal = oc_arena_text(u->arena, verdict->refusal);
     tally->totals.cases++;
     tally->totals.valid += verdict->is_valid;
-    tally->totals.compared += verdict->was_compared;
     const oc_rule_record *rule = &verdict->rule;
     counts->allowed += rule->allows;
     counts->allowed_valid += rule->allows && verdict->is_valid;
@@ -164,8 +197,16 @@ void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict)
         const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
         count_skip(u, op, oc_lane_names[skipped->target.lane], skipped);
     }
-    for (guint i = 0; i < verdict->findings->len; i++)
-        keep_sample(tally, verdict->findings->pdata[i]);
+    count_findings(tally, verdict->findings, has_samples);
+    g_array_append_vals(u->stretches, entry, 1);
+}
+
+void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped,
+                       const oc_stretch *entry)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
+    count_skip(tally->pending, op, oc_lane_names[skipped->target.lane], skipped);
+    g_array_append_vals(tally->pending->stretches, entry, 1);
 }
 
 void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced)
@@ -174,10 +215,15 @@ void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced)
     g_ptr_array_add(tally->pending->samples, oc_finding_copy(reduced));
 }
 
-void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped)
+void oc_tally_add_replay(oc_tally *tally, const oc_replay_record *replay, const GPtrArray *samples)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
-    count_skip(tally->pending, op, oc_lane_names[skipped->target.lane], skipped);
+    oc_arena *arena = tally->pending->arena;
+    oc_replay_record copy = {oc_arena_text(arena, replay->id),
+                             oc_arena_text(arena, replay->variant), replay->outcome,
+                             oc_arena_text(arena, replay->note)};
+    g_array_append_val(tally->pending->replays, copy);
+    count_findings(tally, samples, true);
 }
 
 oc_totals oc_tally_totals(oc_tally *tally)
@@ -186,9 +232,22 @@ oc_totals oc_tally_totals(oc_tally *tally)
     return tally->totals;
 }
 
-static bool save(const unsaved *u, oc_store *store, int64_t run, GError **error)
+static bool save_progress(const unsaved *u, oc_store *store, int64_t run, GError **error)
 {
-    bool sound = oc_store_begin(store, error);
+    bool sound = true;
+    oc_ledger_tidy(u->stretches);
+    for (guint i = 0; sound && i < u->stretches->len; i++)
+        sound =
+            oc_store_add_stretch(store, run, &g_array_index(u->stretches, oc_stretch, i), error);
+    for (guint i = 0; sound && i < u->replays->len; i++)
+        sound =
+            oc_store_add_replay(store, run, &g_array_index(u->replays, oc_replay_record, i), error);
+    return sound;
+}
+
+static bool save_results(const unsaved *u, oc_store *store, int64_t run, GError **error)
+{
+    bool sound = true;
     for (guint i = 0; sound && i < u->samples->len; i++)
         sound = oc_store_add_sample(store, run, u->samples->pdata[i], error);
     GHashTableIter entries;
@@ -202,16 +261,23 @@ static bool save(const unsaved *u, oc_store *store, int64_t run, GError **error)
     g_hash_table_iter_init(&entries, u->skips);
     while (sound && g_hash_table_iter_next(&entries, &key, &value))
         sound = oc_store_add_skip(store, run, value, error);
-    return sound && oc_store_commit(store, error);
+    return sound;
 }
 
-bool oc_tally_save(oc_tally *tally, oc_store *store, int64_t run, GError **error)
+void oc_tally_seal(oc_tally *tally)
 {
-    g_mutex_lock(&tally->lock);
-    unsaved *u = tally->pending;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
+    tally->sealed = tally->pending;
     tally->pending = unsaved_new();
-    g_mutex_unlock(&tally->lock);
-    bool saved = save(u, store, run, error);
+}
+
+bool oc_tally_save(oc_tally *tally, oc_store *store, int64_t run, double swept_s, GError **error)
+{
+    unsaved *u = g_steal_pointer(&tally->sealed);
+    bool saved = oc_store_begin(store, error) && save_results(u, store, run, error) &&
+                 save_progress(u, store, run, error) &&
+                 oc_store_set_time(store, run, (int64_t)(swept_s * 1000), error) &&
+                 oc_store_commit(store, error);
     unsaved_free(u);
     return saved;
 }

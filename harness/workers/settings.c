@@ -144,6 +144,11 @@ const char *oc_python_choose(const char *option)
     return python && *python ? python : "python3";
 }
 
+bool oc_python_was_given(void)
+{
+    return given.python != NULL;
+}
+
 char *oc_python_find(const char *python, GError **error)
 {
     char *interpreter = g_find_program_in_path(python);

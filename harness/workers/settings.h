@@ -27,6 +27,7 @@ extern const GOptionEntry oc_settings_options[], oc_record_option[];
 
 /* `option` unless it is NULL, else $OPCONFORM_PYTHON, else python3. */
 const char *oc_python_choose(const char *option);
+bool oc_python_was_given(void);
 /* The path of an interpreter. */
 char *oc_python_find(const char *python, GError **error);
 

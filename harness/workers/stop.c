@@ -15,6 +15,15 @@ void oc_stop_request(void)
     eventfd_write(descriptor, 1);
 }
 
+void oc_stop_withdraw(void)
+{
+    eventfd_t requests;
+    if (atomic_exchange(&requested, false))
+        eventfd_read(descriptor, &requests);
+    if (signalled)
+        oc_stop_request();
+}
+
 static void on_signal(int number)
 {
     (void)number;
@@ -24,12 +33,19 @@ static void on_signal(int number)
     errno = saved;
 }
 
+static void let_write_fail(int number)
+{
+    (void)number;
+}
+
 void oc_stop_on_signals(void)
 {
     descriptor = eventfd(0, EFD_CLOEXEC);
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* A file size limit is then an error like a full disk. Children would inherit SIG_IGN. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_write_fail}, NULL);
 }
 
 bool oc_stop_was_requested(void)

@@ -1,0 +1,65 @@
+#include "harness/nightly/outcome.h"
+
+#include "harness/nightly/identity.h"
+#include "reports/json.h"
+#include "reports/snapshot.h"
+#include "reports/terminal.h"
+#include "reports/terminal_standings.h"
+
+enum { MOST_LISTED = 20 };
+
+static void print_findings(const GPtrArray *findings)
+{
+    g_autoptr(GPtrArray) first = g_ptr_array_new();
+    for (guint i = 0; i < MIN(findings->len, MOST_LISTED); i++)
+        g_ptr_array_add(first, findings->pdata[i]);
+    oc_terminal_print_findings(stdout, first);
+    if (findings->len > first->len)
+        printf("\nand %u more, which 'opconform findings' lists\n", findings->len - first->len);
+    if (first->len > 0)
+        putchar('\n');
+}
+
+static void print_result(const oc_snapshot *result)
+{
+    FILE *prose = oc_options.json ? stderr : stdout;
+    const oc_standings *standings = result->standings;
+    for (guint i = 0; oc_options.json && i < result->findings->len; i++)
+        oc_json_print_line(stdout, oc_standings_json(standings, result->findings->pdata[i]));
+    if (standings->has_baseline)
+        oc_terminal_print_changes(prose, standings, MOST_LISTED);
+    else if (!oc_options.json)
+        print_findings(result->findings);
+    oc_terminal_print_summary(prose, result->run, result->findings, result->op_counts,
+                              result->skips);
+    if (standings->has_baseline)
+        oc_terminal_print_standing_totals(prose, standings, result->run);
+}
+
+/* A small run may leave a shard a few invalid cases, or none; the merged run is judged instead. */
+static bool has_compared(const oc_snapshot *result)
+{
+    for (guint i = 0; i < result->op_counts->len; i++)
+        if (((const oc_op_counts *)result->op_counts->pdata[i])->compared > 0)
+            return true;
+    return oc_run_shard(result->run).count > 1 && oc_run_is_finished(result->run);
+}
+
+oc_exit oc_outcome_report(int64_t run, bool findings_fail, GError **error)
+{
+    g_autoptr(oc_snapshot) result = oc_snapshot_load(oc_options.db, run, oc_options.all, error);
+    if (!result)
+        return OC_EXIT_BY_ERROR;
+    print_result(result);
+    bool is_gate = result->standings->has_baseline;
+    if (!has_compared(result)) {
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "the run compared nothing; 'opconform ops' says why");
+        return OC_EXIT_BY_ERROR;
+    }
+    if ((is_gate || findings_fail) && oc_standings_fail(result->standings))
+        return OC_EXIT_FINDINGS;
+    if (oc_run_is_finished(result->run) || (findings_fail && !is_gate))
+        return OC_EXIT_OK;
+    oc_fail(error, OC_ERROR_ENVIRONMENT, "the run is incomplete, so it cannot pass");
+    return OC_EXIT_BY_ERROR;
+}
