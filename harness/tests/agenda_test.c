@@ -6,7 +6,8 @@ enum { OPS = 200 };
 
 static oc_op ops[OPS];
 static oc_subject subject;
-static oc_sweep sweep = {.subject = &subject};
+static oc_sweep sweep = {.subject = &subject, .shard = {1, 1}};
+static GArray *done;
 
 static void set_up(void)
 {
@@ -17,6 +18,7 @@ static void set_up(void)
         g_ptr_array_add(listed, &ops[i]);
     }
     sweep.ops = listed;
+    done = g_array_new(false, false, sizeof(oc_stretch));
     subject.rules = oc_rulebook_read((const char *[]){NULL}, NULL);
 }
 
@@ -27,7 +29,7 @@ static oc_agenda *agenda_for(const char *lanes, int64_t count)
     g_clear_pointer(&subject.targets, g_array_unref);
     subject.targets = oc_targets_parse(lanes, NULL, NULL);
     sweep.count = count;
-    return oc_agenda_new(&sweep);
+    return oc_agenda_new(&sweep, done);
 }
 
 /* The last lane of a track stands for it. */
@@ -99,4 +101,44 @@ Test(agenda, a_broken_compiler_leaves_its_time_to_the_other_lanes)
 {
     subject.plan.breakdowns[OC_LANE_INDUCTOR] = "no compiler";
     cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR), 0);
+}
+
+/* Adds a line for each graph, and for each case that is not compiled. */
+static void list_work(GHashTable *work)
+{
+    g_autoptr(oc_agenda) agenda = agenda_for("fake,aot,inductor", 300);
+    for (oc_assignment next; oc_agenda_take(agenda, &next); oc_agenda_charge(agenda, &next, 100)) {
+        const oc_batch *batch = next.batches;
+        int together = next.compiles ? batch->count : 1;
+        for (int i = 0; i < batch->count; i += together) {
+            int64_t index = oc_agenda_index(agenda, next.track, batch->source, batch->first + i);
+            cr_assert(g_hash_table_add(work, g_strdup_printf("%d %d %d+%d", next.track,
+                                                             batch->source, (int)index, together)));
+        }
+    }
+}
+
+Test(agenda, shards_share_out_the_cases_and_graphs_of_the_whole_run)
+{
+    g_autoptr(GHashTable) whole = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    list_work(whole);
+    for (sweep.shard = (oc_shard){1, 4}; sweep.shard.number <= 4; sweep.shard.number++)
+        list_work(parts);
+    cr_expect_eq(g_hash_table_size(parts), g_hash_table_size(whole));
+    g_autoptr(GList) lines = g_hash_table_get_keys(whole);
+    for (const GList *line = lines; line; line = line->next)
+        cr_assert(g_hash_table_contains(parts, line->data));
+}
+
+Test(agenda, a_resumed_run_goes_back_to_the_start_of_a_graph)
+{
+    g_ptr_array_set_size((GPtrArray *)sweep.ops, 1);
+    oc_assignment next;
+    g_autoptr(oc_agenda) fresh = agenda_for("aot", 20);
+    cr_assert(oc_agenda_take(fresh, &next));
+    g_array_append_vals(done, &(oc_stretch){next.track, ops[0].name, 0, 11}, 1);
+    g_autoptr(oc_agenda) resumed = agenda_for("aot", 20);
+    cr_assert(oc_agenda_take(resumed, &next));
+    cr_expect(next.batches[0].first == 8 && next.batches[0].count == 8);
 }
