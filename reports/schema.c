@@ -62,9 +62,10 @@ static const char first_tables[] =
     "  reply TEXT NOT NULL,\n"
     "  PRIMARY KEY (run, device, case_text, calls));\n"
 
+    /* The key comes first, or SQLite 3.40's integrity_check reports a NULL that is not there. */
     "CREATE TABLE progress (\n"
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, track INTEGER NOT NULL,\n"
-    "  op TEXT NOT NULL, start INTEGER NOT NULL, past INTEGER NOT NULL,\n"
+    "  op TEXT NOT NULL, past INTEGER NOT NULL, start INTEGER NOT NULL,\n"
     "  PRIMARY KEY (run, track, op, past)) WITHOUT ROWID;\n"
 
     "CREATE TABLE skips (\n"

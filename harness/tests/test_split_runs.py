@@ -108,6 +108,7 @@ def test_a_run_that_is_killed_and_stopped_counts_each_case_once(workspace):
     assert "run 1 of opconform.db is still going" in workspace("run", "--resume", code=2).stderr
     harness.kill()
     harness.wait()
+    assert query(workspace, "opconform.db", "PRAGMA integrity_check") == [("ok",)]
 
     harness = start_and_stall(workspace, "--resume", "-j1")
     harness.send_signal(signal.SIGTERM)
