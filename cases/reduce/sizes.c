@@ -137,6 +137,13 @@ static void shrink_subsets(shrinking *s, int64_t size, int64_t target)
             places[a]->becomes = places[b]->becomes = target;
             submit(s);
         }
+    /* One factor of a product, such as the channels of an unfolded image. */
+    for (guint a = 0; a < equal->len && !s->d->has_ended; a++) {
+        for (place *p = s->places; p < s->end; p++)
+            if (p == places[a] || (p->size > size && p->size % size == 0))
+                p->becomes = p->size / size * target;
+        submit(s);
+    }
     for (guint subset = 1; equal->len <= MOST_IN_ANY_SUBSET && subset < 1U << equal->len;
          subset++) {
         for (guint i = 0; i < equal->len; i++)

@@ -71,7 +71,7 @@ static void print_build(const oc_answer *answer, const char *python, const char 
                                              "note", oc_json_text(note)));
     } else {
         g_autofree char *row =
-            g_strdup_printf("%-12s %-8s %.*s", answer->torch_version ? answer->torch_version : "?",
+            g_strdup_printf("%-14s %-8s %.*s", answer->torch_version ? answer->torch_version : "?",
                             verdict, note ? (int)strcspn(note, "\n") : 0, note ? note : "");
         oc_terminal_print_text(stdout, g_strchomp(row));
         putchar('\n');

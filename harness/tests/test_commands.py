@@ -10,6 +10,7 @@ import pytest
 from workspace import FAULTY, json_lines, python_of
 
 COMMANDS = ["run", "check", "findings", "show", "ops", "report", "import", "capture"]
+COMMANDS += ["reduce", "bisect", "compare"]
 COPYSIGN = "aten.copysign.Tensor(f32[2,3][1,2], f32[2,3])"
 QUOTED = "faulty.texts.default(f32[3], '\"; touch spilled; $(touch spilled) `x` \\', =1')"
 CASES = [COPYSIGN, QUOTED, "faulty.wrong_under_settings(f32[3])", "aten.relu(f32[3])"]
