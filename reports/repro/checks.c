@@ -49,7 +49,8 @@ static void set_text(oc_parts *parts, const char *variable, const char *text)
 
 static void set_refusals(oc_parts *parts, const char *exception)
 {
-    const char *usual = "\"AssertionError\", \"IndexError\", \"RuntimeError\", \"ValueError\"";
+    const char *usual =
+        "\"AssertionError\", \"IndexError\", \"RuntimeError\", \"TypeError\", \"ValueError\"";
     g_autofree char *own = oc_python_text(exception ? exception : "RuntimeError");
     if (strstr(usual, own))
         oc_parts_set(parts, "refusals", "%s", usual);
@@ -127,6 +128,9 @@ static const char *choose_rejects(claim it)
     oc_parts_set(it.parts, "returned_by_lane",
                  is_backward ? "brief(gradients(*%s))" : "brief(%s[1])", run);
     oc_parts_set(it.parts, "cause", oc_lane_compiles(it.lane) ? "root_cause(error)" : "error");
+    oc_parts_set(it.parts, "is_refusal",
+                 oc_lane_compiles(it.lane) ? "is_refusal(root_cause(error))"
+                                           : "(is_from(f, error) and is_refusal(error))");
     return "check rejects";
 }
 
