@@ -30,6 +30,8 @@ RUNS = {
         ("texts", f"f32[3], {TEXT}, from=1", "fake size"),
         ("crash", "f32[3]", "eager crash"),
         ("hang", "f32[3]", "eager hang"),
+        ("overrun", "f32[3]", "eager overrun"),
+        ("unwritten", "f32[3]", "eager uninitialized"),
         ("writes", "f32[3]", "eager mutation"),
         ("views", "f32[2,3]", "eager alias"),
         ("value", "f32[3]", "decomp value"),

@@ -20,6 +20,14 @@ bool oc_repro_is_about_schema(const oc_finding *finding)
     return g_str_has_suffix(finding->expected, "as the schema says");
 }
 
+bool oc_repro_is_across_devices(const oc_finding *finding)
+{
+    oc_kind kind = finding->kind;
+    return g_str_equal(finding->lane, "eager") && !g_str_equal(finding->device, "cpu") &&
+           (kind == OC_KIND_VALUE || kind == OC_KIND_SIZE || kind == OC_KIND_BUFFER_SIZE ||
+            kind == OC_KIND_DTYPE || kind == OC_KIND_STRUCTURE);
+}
+
 bool oc_repro_lane_traces(oc_lane lane)
 {
     return lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED;
@@ -75,7 +83,7 @@ static bool set_predicted(oc_parts *parts, const char *variable, const char *tex
 static const char *choose_structure(claim it)
 {
     if (it.finding->status != OC_PREDICTED)
-        return "check structure";
+        return oc_repro_is_across_devices(it.finding) ? "check count" : "check structure";
     oc_parts_set(it.parts, "predicted", *it.finding->expected == 'a' ? "True" : "False");
     if (set_index(it, " as output ([0-9]+)$"))
         return "check predicted tensor";
@@ -228,11 +236,6 @@ const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc
     set_text(parts, "expected", finding->expected);
     set_text(parts, "observed", finding->observed);
     set_refusals(parts, finding->exception);
-    /* A script would hold eager against itself, and call a difference from the CPU gone. */
-    bool is_of_gpu = lane == OC_LANE_EAGER && !g_str_equal(finding->device, "cpu");
-    if (is_of_gpu && (finding->kind == OC_KIND_VALUE ||
-                      (finding->kind >= OC_KIND_SIZE && finding->kind <= OC_KIND_STRUCTURE)))
-        return NULL;
     if (oc_repro_lane_traces(lane) && !finding->exception &&
         g_str_has_suffix(finding->observed, "which does not hold"))
         return "check promises";

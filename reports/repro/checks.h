@@ -9,4 +9,6 @@
 const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc_lane lane,
                                   const oc_run *run);
 bool oc_repro_is_about_schema(const oc_finding *finding);
+/* Whether it holds eager on a device against eager on the CPU. */
+bool oc_repro_is_across_devices(const oc_finding *finding);
 bool oc_repro_lane_traces(oc_lane lane);

@@ -35,7 +35,8 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane la
     bool is_unbacked = lane == OC_LANE_UNBACKED && oc_case_has_symbols(c, 'u');
     g_autofree char *dims = oc_python_dynamic_dims(c);
     oc_parts_set(parts, "device", "%s", finding->device);
-    oc_parts_set(parts, "run", "%s", runners[lane]);
+    oc_parts_set(parts, "run", "%s",
+                 oc_repro_is_across_devices(finding) ? "run_on_device" : runners[lane]);
     oc_parts_set(parts, "dispatcher", "%s",
                  g_strcmp0(finding->dispatcher, "python") ? "" : ", enable_python_dispatcher()");
     oc_parts_set(parts, "fake_args",
@@ -87,6 +88,9 @@ static char **describe_calls(oc_parts *parts, oc_spelling how, const oc_finding 
         g_autofree char *op = oc_python_operator(((const oc_value *)calls->pdata[i])->text);
         g_string_append_printf(needs, "%s%s", i ? ", " : "", op);
     }
+    g_autofree char *placed = g_strdup_printf("device=\"%s:0\"", how.device);
+    if (oc_repro_is_across_devices(finding))
+        g_string_replace(functions, placed, "device=place", 0);
     oc_parts_set(parts, "functions", "%s", functions->str);
     oc_parts_set(parts, "needs", "%s%s", needs->str,
                  g_str_equal(finding->lane, "fake") ? "" : ", inputs()");
@@ -152,6 +156,8 @@ char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **err
     if (lane >= 0 && names &&
         g_regex_match_simple("^[a-z]+$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0)) {
         describe_lane(parts, finding, (oc_lane)lane, c);
+        take(parts, "device_inputs", oc_python_inputs(how));
+        how.device = oc_repro_is_across_devices(finding) ? "cpu" : how.device;
         describe_inputs(parts, how, witness);
         name = oc_repro_choose_check(parts, finding, (oc_lane)lane, run);
     }

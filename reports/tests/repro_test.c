@@ -26,6 +26,18 @@ Test(repro, keeps_the_version_inside_its_comment)
     cr_assert(strstr(script, "PyTorch 2.1?import?os.\n"));
 }
 
+Test(repro, holds_eager_on_a_device_against_the_cpu)
+{
+    g_autoptr(oc_finding) finding =
+        size_finding("aten.add.Tensor", "aten.add.Tensor(f32[0], aten.ones([1]))");
+    replace_text(&finding->lane, "eager");
+    replace_text(&finding->device, "cuda");
+    g_autofree char *script = oc_repro_script(finding, &run, NULL);
+    cr_assert(strstr(script, "run_eager(f), run_on_device(f)"));
+    cr_assert(strstr(script, "aten.ones.default([1], device=place)"));
+    cr_assert(strstr(script, ".to(\"cuda\")") > strstr(script, "def device_inputs"));
+}
+
 Test(repro, names_a_finding_that_it_cannot_use)
 {
     static const char *const cases[][2] = {{"aten.neg(f32[2", "cannot be read"},

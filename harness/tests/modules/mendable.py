@@ -1,5 +1,6 @@
 """Operators in the namespace `mendable`, each with one fault that MENDED=1 takes away."""
 
+import ctypes
 import os
 import time
 
@@ -90,6 +91,20 @@ def write(x):
     return x.add_(1).clone()
 
 
+def spill(x):
+    result = x.clone()
+    ctypes.memset(result.data_ptr() + result.nbytes, 0, 1)
+    return result
+
+
+def skip_first(x):
+    result = torch.empty_like(x)
+    result[1:] = x[1:]
+    return result
+
+
+define("overrun", until_mended(spill, torch.clone))
+define("unwritten", until_mended(skip_first, torch.clone))
 define("crash", until_mended(lambda _: os.abort(), torch.clone))
 define("hang", until_mended(lambda _: time.sleep(600), torch.clone))
 define("writes", write, signature=until_mended(PLAIN, WRITTEN))
