@@ -66,4 +66,5 @@ add_subdirectory(harness)
 
 install(FILES README.md DESTINATION share/doc/opconform)
 install(DIRECTORY docs DESTINATION share/doc/opconform PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ci/templates DESTINATION share/doc/opconform USE_SOURCE_PERMISSIONS)
 include(ci/packaging.cmake)
