@@ -109,7 +109,8 @@ static char *write_comparison(const oc_digest *digest)
     if (!digest->has_reference)
         return g_strdup("There is no baseline and no finished earlier run to compare with.");
     const oc_run *run = digest->snapshot->run;
-    const char *file = json_string_value(json_object_get(run->options, "baseline"));
+    const char *path = json_string_value(json_object_get(run->options, "baseline"));
+    g_autofree char *file = path ? g_path_get_basename(path) : NULL;
     const char *python = json_string_value(json_object_get(run->options, "baseline_python"));
     GString *line = g_string_new("Compared with ");
     if (digest->previous) {
@@ -161,8 +162,9 @@ static void add_alerts(oc_digest *digest)
     const oc_valid_share *share = &snapshot->standings->valid_share;
     const char *caveat = oc_snapshot_caveat(snapshot);
     if (caveat)
-        add_alert(digest, !g_str_equal(snapshot->run->state, "finished"),
-                  g_strconcat(caveat, ".", NULL));
+        add_alert(digest, true, g_strconcat(caveat, ".", NULL));
+    if (json_object_get(snapshot->run->options, "shard"))
+        add_alert(digest, false, g_strdup("This is one shard; 'opconform merge' joins a run."));
     if (compared_nothing(snapshot->op_counts))
         add_alert(digest, true, g_strdup("The run compared nothing."));
     if (share->has_dropped)

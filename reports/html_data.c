@@ -61,7 +61,8 @@ static void drop_nulls(json_t *object)
         json_object_del(object, key);
 }
 
-static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, line_table *table)
+static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, const char *cause,
+                              line_table *table)
 {
     const oc_finding *finding = entry->finding;
     json_t *object = oc_json_finding(finding);
@@ -70,7 +71,7 @@ static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, li
     set_text(object, "note", entry->note);
     set_text(object, "reason", entry->reason);
     set_text(object, "link", entry->link);
-    set_text(object, "cause", finding->answered_by);
+    set_text(object, "cause", cause);
     if (oc_entry_is_present(entry)) {
         set_text(object, "variants", g_hash_table_lookup(digest->snapshot->variants, finding->id));
         add_repro(object, finding, digest->snapshot->run, table);
@@ -79,6 +80,24 @@ static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, li
     }
     drop_nulls(object);
     return object;
+}
+
+static json_t *describe_entries(const oc_digest *digest, line_table *table)
+{
+    /* Only the listing knows the causes; an entry may hold another sample of its finding. */
+    const GPtrArray *listing = digest->snapshot->findings;
+    g_autoptr(GHashTable) causes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < listing->len; i++) {
+        const oc_finding *finding = listing->pdata[i];
+        g_hash_table_insert(causes, finding->id, finding->cause);
+    }
+    json_t *list = json_array();
+    for (guint i = 0; i < digest->entries->len; i++) {
+        const oc_entry *entry = oc_digest_entry(digest, i);
+        const char *cause = g_hash_table_lookup(causes, entry->finding->id);
+        json_array_append_new(list, describe_entry(digest, entry, cause, table));
+    }
+    return list;
 }
 
 static json_t *describe_counts(const void *item)
@@ -126,9 +145,7 @@ json_t *oc_html_data(const oc_digest *digest)
 {
     const oc_snapshot *snapshot = digest->snapshot;
     line_table table = {json_array(), json_object()};
-    json_t *findings = json_array();
-    for (guint i = 0; i < digest->entries->len; i++)
-        json_array_append_new(findings, describe_entry(digest, oc_digest_entry(digest, i), &table));
+    json_t *findings = describe_entries(digest, &table);
     json_decref(table.positions);
 
     /* As text, since JavaScript would round a large seed. */

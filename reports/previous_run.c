@@ -5,8 +5,12 @@
 static bool options_agree(const oc_run *earlier, const oc_run *later)
 {
     json_t *a = json_copy(earlier->options), *b = json_copy(later->options);
-    json_object_del(a, "jobs");
-    json_object_del(b, "jobs");
+    /* The rest decides the cases, and includes a digest of the files that the run read. */
+    static const char *const incidental[] = {"jobs", "all", "token", "merged", "shards"};
+    for (size_t i = 0; i < G_N_ELEMENTS(incidental); i++) {
+        json_object_del(a, incidental[i]);
+        json_object_del(b, incidental[i]);
+    }
     bool agree = json_equal(a, b);
     json_decref(a);
     json_decref(b);
@@ -15,11 +19,8 @@ static bool options_agree(const oc_run *earlier, const oc_run *later)
 
 bool oc_run_repeats(const oc_run *earlier, const oc_run *later)
 {
-    /* Files are known by name only, and may have been edited in between. */
-    bool reads_files = json_array_size(json_object_get(later->options, "seeds")) > 0 ||
-                       json_array_size(json_object_get(later->settings, "rules")) > 0;
-    return oc_run_is_whole(earlier) && oc_run_is_whole(later) && !reads_files &&
-           json_integer_value(json_object_get(later->options, "count")) > 0 &&
+    bool is_timed = json_number_value(json_object_get(later->options, "time_s")) > 0;
+    return oc_run_is_whole(earlier) && oc_run_is_whole(later) && !is_timed &&
            earlier->seed == later->seed && options_agree(earlier, later) &&
            json_equal(earlier->settings, later->settings);
 }

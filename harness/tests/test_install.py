@@ -41,7 +41,8 @@ def unpacked(packages):
 
 def sweep_with(workspace, program):
     workspace.program = program
-    workspace("run", "--ops", "aten.copysign.Tensor", "--count", 60, "--lanes", "fake", code=1)
+    options = ["--count", 60, "--lanes", "fake", "--no-reduce"]
+    workspace("run", "--ops", "aten.copysign.Tensor", *options, code=1)
     assert workspace.ops()["aten.copysign.Tensor"]["family"] == "binary"
     assert workspace.findings()[0]["id"] in workspace("report", "--format", "html").stdout
 

@@ -79,7 +79,7 @@ function facts(finding) {
     ["Source", finding.source],
     ["What matters", finding.matters?.trim()],
     ["Stages", finding.stages?.trim()],
-    ["Cause", finding.cause],
+    ["Answered by", finding.answered_by],
     ["Same cause", finding.cause &&
       linksTo(others(findingsByCause.get(finding.cause)), (other) => other.op)],
     ["Same operator",

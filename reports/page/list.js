@@ -22,7 +22,7 @@ const ORDERS = {
 };
 
 const SEARCHED = ["id", "op", "kind", "standing", "case", "expected", "observed", "detail", "source",
-  "original", "cause", "reason"];
+  "original", "answered_by", "note", "reason"];
 
 let listed = [];
 

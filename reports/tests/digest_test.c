@@ -24,7 +24,7 @@ static void add_run(recipe made)
     g_autoptr(oc_store) store = oc_store_open("test.db", OC_STORE_CREATE, NULL);
     g_autoptr(oc_run) run = g_new0(oc_run, 1);
     run->seed = made.seed;
-    run->options = json_pack("{si}", "count", made.is_timed ? 0 : 10);
+    run->options = json_pack("{si}", "time_s", made.is_timed ? 60 : 0);
     run->settings = json_object();
     cr_assert(oc_store_start_run(store, run, NULL));
     oc_op_counts counts = {.op = OP, .cases = 10, .valid = 10 - made.invalid, .compared = 1};

@@ -1,0 +1,340 @@
+"""The HTML report in headless Chromium, and JUnit and Markdown through parsers of their own."""
+
+import csv
+import html
+import json
+import re
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from junitparser import Error, Failure, JUnitXml, Skipped
+from markdown_it import MarkdownIt
+from playwright.sync_api import expect, sync_playwright
+from workspace import MAIN_RELEASE, PATIENCE_S, python_of
+
+CASES = [
+    # Wrong on both releases.
+    "aten.copysign.Tensor(f32[2,3][1,2], f32[2,3])",
+    "aten.addmm.default(f32[3,2], f32[1,4], f32[4,2])",
+    # Wrong on 2.5.1 only.
+    "aten.split.Tensor(f32[0], 0)",
+    "aten.nansum.default(f32[3,4], [])",
+    # Skipped.
+    "aten.nonzero.default(f32[3])",
+    "aten.nonzero.default(f32[4])",
+]
+SWEEP = ["test.cases", "--lanes", "fake", "-j", 1]
+MARKUP = '</script><img src=x onerror="document.title=1"><!-- ]]> &amp; `a|b` \\| **c** @d\x1b\n# e'
+MANY = 10_000
+
+
+def execute(database, statement, rows=((),)):
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.executemany(statement, rows)
+
+
+@pytest.fixture(scope="module")
+def stored(new_workspace):
+    """Three real runs: on 2.5.1, the same on the main release, and that with 1 as its baseline."""
+    with new_workspace() as workspace:
+        workspace.write_cases(CASES)
+        workspace("run", *SWEEP, "--no-reduce", "--python", python_of("2.5.1"), code=1)
+        workspace("report", "-o", "baseline.csv")
+        workspace("run", *SWEEP, "--no-reduce", code=1)
+        old, new = ({row["id"] for row in workspace.json("findings", "--run", n)} for n in (1, 2))
+        workspace.fixed = old - new
+        # Drops a lasting finding from the baseline, so that it is new, and gives others a link.
+        workspace.unlisted = min(old & new)
+        edit_baseline(workspace.folder / "baseline.csv", workspace.unlisted)
+        workspace("run", *SWEEP, "--baseline", "baseline.csv", code=1)
+        assert len(workspace.fixed) == 2
+        yield workspace
+
+
+def edit_baseline(path, dropped):
+    with open(path, newline="") as file:
+        rows = list(csv.DictReader(file))
+    with open(path, "w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0].keys())
+        writer.writeheader()
+        edits = {"reason": "known to us", "link": "javascript:document.title=1"}
+        writer.writerows({**row, **edits} for row in rows if row["id"] != dropped)
+
+
+@pytest.fixture
+def copy(stored, workspace):
+    """A workspace whose database a test may change."""
+    shutil.copy(stored.folder / "opconform.db", workspace.folder)
+    workspace.database = workspace.folder / "opconform.db"
+    return workspace
+
+
+@pytest.fixture
+def marked_up(copy):
+    """Has markup in every text of run 2 that comes from PyTorch or a user."""
+    columns = {
+        "samples": ["case_text", "expected", "observed", "detail", "source"],
+        "findings": ["op"],
+        "skips": ["example"],
+    }
+    for table, names in columns.items():
+        for name in names:
+            execute(copy.database, f"UPDATE {table} SET {name} = ? WHERE run = 2", [(MARKUP,)])
+    execute(copy.database, "UPDATE runs SET torch_version = ?1, host = ?1", [(MARKUP,)])
+    execute(copy.database, "DELETE FROM samples WHERE run = 1")
+    return copy
+
+
+@pytest.fixture
+def crowded(copy):
+    """Has MANY more findings in run 2."""
+    rows = [(f"oc-{n:010x}", f"many.op{n}.default", n) for n in range(MANY)]
+    execute(
+        copy.database,
+        "INSERT INTO findings (run, id, op, lane, device, output)"
+        " VALUES (2, ?1, ?2, 'fake', 'cpu', 0 * ?3)",
+        rows,
+    )
+    execute(
+        copy.database,
+        "INSERT INTO samples (run, id, variant, kind, status, contract, case_text, expected,"
+        " observed) VALUES (2, ?1, 'float/sized/contiguous', 'size', 'confirmed', 'in',"
+        " ?2 || '(f32[2,' || ?3 || '])', 'size [2,5,7]', 'size [2,6,7]')",
+        rows,
+    )
+    execute(copy.database, "INSERT INTO hits VALUES (2, ?1, 1000 + ?3 + 0 * length(?2))", rows)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or pytest.fail("no chromium; run the tests with ci/test")
+    expect.set_options(timeout=PATIENCE_S * 100)
+    with sync_playwright() as playwright:
+        # The browser resolves no name, so it reaches no host.
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a run's report, and fails the test on any error, refusal or request of the page."""
+    contexts, complaints = [], []
+
+    def open_report(workspace, run, fragment="", **options):
+        path = workspace.folder / f"run-{run}.html"
+        workspace("report", "--run", run, "-o", path)
+        contexts.append(browser.new_context(offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", complaints.append)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("request", lambda r: r.is_navigation_request() or complaints.append(r.url))
+        page.goto(path.as_uri() + fragment)
+        return page
+
+    yield open_report
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+def listed(page):
+    return page.eval_on_selector_all(".finding", "rows => rows.map(row => row.id)")
+
+
+def linked(page, change):
+    links = page.locator(f"#{change}-findings a").all()
+    return {link.get_attribute("href")[1:] for link in links}
+
+
+def test_the_page_opens_with_what_is_new_and_fixed_against_the_baseline(stored, visit):
+    page = visit(stored, 3)
+    assert linked(page, "new") == {stored.unlisted}
+    assert linked(page, "fixed") == stored.fixed
+    expect(page.locator("h1")).to_contain_text(f"{len(stored.fixed)} fixed")
+    expect(page.locator("#fixed-findings")).to_be_in_viewport()
+    assert not stored.fixed & set(listed(page))
+
+    page.locator("#fixed-findings a").first.click()
+    row = page.locator(".finding[open]")
+    expect(row).to_contain_text("known to us")
+    expect(row).to_contain_text("javascript:")
+    assert row.locator("a[href^=javascript]").count() == 0
+
+
+def test_without_a_baseline_only_a_repeated_run_shows_a_fix(stored, copy, visit):
+    page = visit(copy, 2)
+    expect(page.locator("#reference")).to_contain_text("run 1, on PyTorch 2.5.1")
+    assert linked(page, "fixed") == stored.fixed
+
+    execute(copy.database, "UPDATE runs SET seed = 5 WHERE id = 1")
+    page = visit(copy, 2)
+    assert linked(page, "fixed") == set()
+    page.select_option("#change", "unchecked")
+    assert set(listed(page)) == stored.fixed
+
+
+def test_a_link_opens_a_finding_with_its_dims_marked_and_a_repro_that_runs(stored, visit):
+    finding = next(row for row in stored.json("findings") if row["kind"] == "stride")
+    permissions = ["clipboard-read", "clipboard-write"]
+    page = visit(stored, 3, "#" + finding["id"], permissions=permissions)
+    row = page.locator("#" + finding["id"])
+    expect(row.locator(".sides")).to_be_in_viewport()
+    dims = [re.findall(r"\d+", finding[side]) for side in ("expected", "observed")]
+    differing = [pair for pair in zip(*dims) if pair[0] != pair[1]]
+    marked = [row.locator(f".{side} mark").all_inner_texts() for side in ("expected", "observed")]
+    assert list(zip(*marked)) == differing != []
+
+    row.get_by_label("Copy: Repro script").click()
+    expect(row.get_by_label("Copy: Repro script")).to_have_text("Copied")
+    script = page.evaluate("navigator.clipboard.readText()")
+    assert script == stored("repro", finding["id"]).stdout
+    ran = subprocess.run([python_of(MAIN_RELEASE), "-c", script], capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout.split(":")[0]) == (1, "expected")
+
+
+def test_the_heat_map_trend_and_skips_agree_with_the_database(stored, visit):
+    page = visit(stored, 3)
+    ops, findings = stored.ops(), stored.json("findings")
+    binary = {row["id"] for row in findings if ops[row["op"]]["family"] == "binary"}
+    page.get_by_label(f"binary in fake@cpu: {len(binary)} finding").click()
+    assert set(listed(page)) == binary
+
+    counts = [str(len(stored.json("findings", "--run", run))) for run in (3, 2, 1)]
+    assert page.locator("#runs td:last-child").all_inner_texts() == counts
+    assert page.locator("#charts rect").count() == 2 * 3
+
+    skip = ops["aten.nonzero.default"]["skips"][0]
+    row = page.locator(".skip", has_text=skip["reason"])
+    row.locator("summary").click()
+    expect(row).to_contain_text(f"aten.nonzero.default {skip['count']} cases")
+
+
+def test_many_findings_are_searched_sorted_and_reached_by_keyboard(crowded, visit):
+    page = visit(crowded, 2, f"#oc-{MANY - 1:010x}")
+    expect(page.locator(".finding[open]")).to_contain_text(f"many.op{MANY - 1}.default")
+    page.click("#clear")
+    # What keeps the page quick: the document stays small, and scripts share their lines.
+    assert page.evaluate("document.querySelectorAll('*').length") < 2000
+    assert (crowded.folder / "run-2.html").stat().st_size < 1000 * MANY
+
+    page.keyboard.press("/")
+    page.keyboard.type("OP777 size")
+    assert len(listed(page)) == 11
+    page.select_option("#order", "cases")
+    assert listed(page)[:2] == [f"oc-{7779:010x}", f"oc-{7778:010x}"]
+    page.locator("#clear").focus()
+    for key in ("Tab", "j", "j", "k", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".finding[open] mark")).to_have_text(["5", "6"])
+    assert page.locator(".finding[open]").get_attribute("id") == f"oc-{7778:010x}"
+
+    page.fill("#search", "many.")
+    page.click("#more")
+    assert len(listed(page)) == 100
+    page.select_option("#kind", "stride")
+    expect(page.locator("#list")).to_have_text("Nothing matches.")
+
+
+def test_markup_stays_text_in_the_page(marked_up, visit):
+    page = visit(marked_up, 2)
+    for summary in page.locator(".row > summary").all():
+        summary.click()
+    row = page.locator(".finding").first
+    expect(row.locator(".observed")).to_be_visible()
+    assert row.locator("summary code").text_content() == MARKUP
+    assert row.locator(".observed pre").text_content() == MARKUP
+    assert MARKUP in page.locator("#skip-list").text_content()
+    assert page.locator("img").count() == 0
+    assert page.title().startswith("opconform: ")
+
+
+def test_the_page_fits_a_phone_and_follows_the_colour_scheme(stored, visit):
+    phone = {"width": 340, "height": 700}
+    page = visit(stored, 3, "#" + stored.unlisted, viewport=phone, color_scheme="dark")
+    expect(page.locator(".sides")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= phone["width"]
+
+    def brightness():
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return max(map(int, re.findall(r"\d+", colour)))
+
+    assert brightness() < 64
+    page.click("#theme")
+    assert brightness() > 192
+
+
+def read_junit(workspace, run):
+    """The cases by the last word of their name, after checking the totals that the file states."""
+    workspace("report", "--run", run, "-o", "junit.xml")
+    (suite,) = JUnitXml.fromfile(str(workspace.folder / "junit.xml"))
+    stated = (suite.tests, suite.failures, suite.errors, suite.skipped)
+    suite.update_statistics()
+    assert stated == (suite.tests, suite.failures, suite.errors, suite.skipped)
+    assert len({(case.classname, case.name) for case in suite}) == suite.tests
+    return {case.name.split()[-1]: case for case in suite}
+
+
+def having(cases, outcome):
+    return {name for name, case in cases.items() if case.result and type(case.result[0]) is outcome}
+
+
+def test_junit_fails_for_what_the_job_fails_for(stored):
+    present = {row["id"] for row in stored.json("findings")}
+    assert having(read_junit(stored, 2), Failure) == present
+    cases = read_junit(stored, 3)
+    assert having(cases, Failure) == {stored.unlisted}
+    assert having(cases, Skipped) & present == present - having(cases, Failure)
+    assert all(cases[name].is_passed for name in stored.fixed)
+    assert having(cases, Error) == set()
+
+
+def test_every_format_warns_of_a_run_that_did_not_finish(copy, visit):
+    execute(copy.database, "UPDATE runs SET state = 'interrupted'")
+    assert having(read_junit(copy, 3), Error) == {"run"}
+    assert "was interrupted" in copy("report", "--format", "markdown").stdout
+    expect(visit(copy, 3).locator(".alert")).to_contain_text("was interrupted")
+
+
+def test_markup_stays_text_in_junit(marked_up):
+    cases = read_junit(marked_up, 2)
+    case = cases[min(having(cases, Failure))]
+    spelled = MARKUP.replace("\x1b", "\\u001b")
+    assert case.classname == spelled
+    assert f"observed: {spelled}\n" in case.result[0].text
+
+
+def render_markdown(workspace, run):
+    text = workspace("report", "--format", "markdown", "--run", run).stdout
+    return MarkdownIt().enable("table").render(text)
+
+
+def test_markdown_lists_the_new_then_the_fixed(stored):
+    new, fixed = render_markdown(stored, 3).split("<h3>")[1:3]
+    assert new.startswith("New (") and stored.unlisted in new
+    assert fixed.startswith("Fixed (") and set(re.findall(r"oc-\w+", fixed)) == stored.fixed
+
+
+def test_markup_stays_text_in_markdown(marked_up):
+    rendered = render_markdown(marked_up, 2)
+    plain = {"h2", "h3", "p", "code", "table", "thead", "tbody", "tr", "th", "td"}
+    assert set(re.findall(r"<(\w+)", rendered)) <= plain
+    cells = re.findall(r"<td><code>(.*)</code></td>", rendered.split("<h3>")[1])
+    one_line = MARKUP.replace("\x1b\n", "  ").replace("\\|", "\\ |")
+    assert [html.unescape(cell) for cell in cells[4:7]] == [one_line] * 3
+
+
+def test_markdown_stays_short(crowded):
+    rendered = render_markdown(crowded, 2)
+    assert len(rendered) < 30_000
+    assert int(re.search(r"And (\d+) more", rendered)[1]) >= MANY - 25
+
+
+def test_a_large_seed_reaches_the_page_exactly(copy, visit):
+    execute(copy.database, "UPDATE runs SET seed = ?", [(2**63 - 1,)])
+    shown = json.loads(visit(copy, 1).locator("#about pre").text_content())
+    assert int(shown["seed"]) == 2**63 - 1
