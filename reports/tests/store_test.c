@@ -49,6 +49,7 @@ Test(store, every_field_of_a_sample_comes_back)
     sent->output = OC_NO_OUTPUT;
     sent->status = OC_FLAKY;
     sent->hits = 5;
+    replace_text(&sent->cause, sent->id); /* a listing makes a lone finding its own cause */
     replace_text(&sent->exception, "Error");
     replace_text(&sent->dispatcher, "both");
     replace_text(&sent->detail, "one\n\xff two");
