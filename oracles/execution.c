@@ -7,6 +7,7 @@
 #include "oracles/values/judge.h"
 #include "oracles/values/path.h"
 #include "oracles/values/sharing.h"
+#include "oracles/wording.h"
 
 /* Compiled code promises eager's strides only for a dense output, and lays out an intermediate,
  * and so any view of one, as it likes. */
@@ -56,8 +57,9 @@ static void judge_backward(const oc_request *claim, const oc_observation *real,
         oc_opinion_note_skip(opinion, excuse, oc_observation_print(raised));
         return;
     }
-    oc_finding *finding = oc_findings_add(opinion->findings, OC_KIND_REJECTS, OC_NO_OUTPUT,
-                                          g_strdup("gradients"), oc_observation_print(raised));
+    oc_finding *finding =
+        oc_findings_add(opinion->findings, OC_KIND_REJECTS, OC_NO_OUTPUT,
+                        g_strdup(OC_SAYS_GRADIENTS), oc_observation_print(raised));
     finding->exception = g_strdup(raised->exception);
     finding->source = g_strdup(raised->source);
 }

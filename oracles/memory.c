@@ -1,5 +1,7 @@
 #include "oracles/memory.h"
 
+#include "oracles/wording.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,10 +14,8 @@ void oc_judge_overrun(const oc_observation *observation, GPtrArray *findings)
     if (!overrun ||
         json_unpack(overrun, "{sI sI sI}", "size", &size, "offset", &offset, "bytes", &bytes) != 0)
         return;
-    oc_findings_add(findings, OC_KIND_OVERRUN, OC_NO_OUTPUT,
-                    g_strdup_printf("writes within a buffer of %lld bytes", size),
-                    g_strdup_printf("%lld byte%s changed outside it, the nearest at offset %lld",
-                                    bytes, bytes == 1 ? "" : "s", offset));
+    oc_findings_add(findings, OC_KIND_OVERRUN, OC_NO_OUTPUT, g_strdup_printf(OC_SAYS_BUFFER, size),
+                    g_strdup_printf(OC_SAYS_OVERRUN, bytes, bytes == 1 ? "" : "s", offset));
 }
 
 static bool is_readable(const oc_output *tensor)

@@ -1,12 +1,21 @@
 #include "oracles/metadata.h"
 
+#include "oracles/wording.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-static char *print_ints(const char *label, const int64_t *ints, int count)
+static char *print_size(const oc_layout *layout)
 {
-    GString *text = g_string_new(label);
-    oc_ints_print(text, ints, count);
+    g_autoptr(GString) ints = g_string_new(NULL);
+    oc_ints_print(ints, layout->size, layout->rank);
+    return g_strdup_printf(OC_SAYS_SIZE, ints->str);
+}
+
+static char *print_strides(const oc_layout *layout)
+{
+    GString *text = g_string_new("strides ");
+    oc_ints_print(text, layout->stride, layout->rank);
     return g_string_free(text, false);
 }
 
@@ -45,19 +54,16 @@ static void compare_placement(const oc_output *real, const oc_output *claimed, G
 {
     const oc_layout *a = &real->layout, *b = &claimed->layout;
     if (!same_addressing(a, b))
-        oc_findings_add(findings, OC_KIND_STRIDE, real->slot,
-                        print_ints("strides ", a->stride, a->rank),
-                        print_ints("strides ", b->stride, b->rank));
+        oc_findings_add(findings, OC_KIND_STRIDE, real->slot, print_strides(a), print_strides(b));
     if (a->offset != b->offset)
         oc_findings_add(findings, OC_KIND_OFFSET, real->slot,
                         g_strdup_printf("offset %" PRId64, a->offset),
                         g_strdup_printf("offset %" PRId64, b->offset));
     if (storage_is_too_small(claimed) && !storage_is_too_small(real))
-        oc_findings_add(
-            findings, OC_KIND_BUFFER_SIZE, real->slot,
-            g_strdup_printf("a storage of at least %" PRId64 " elements", oc_layout_span(b)),
-            g_strdup_printf("a storage of %" PRId64 " elements",
-                            claimed->storage_bytes / claimed->element_bytes));
+        oc_findings_add(findings, OC_KIND_BUFFER_SIZE, real->slot,
+                        g_strdup_printf(OC_SAYS_STORAGE_NEEDED, oc_layout_span(b)),
+                        g_strdup_printf("a storage of %" PRId64 " elements",
+                                        claimed->storage_bytes / claimed->element_bytes));
 }
 
 void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed,
@@ -66,11 +72,10 @@ void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed
     const oc_layout *a = &real->layout, *b = &claimed->layout;
     if (!g_str_equal(real->dtype, claimed->dtype))
         oc_findings_add(findings, OC_KIND_DTYPE, real->slot,
-                        g_strconcat("dtype ", real->dtype, NULL),
-                        g_strconcat("dtype ", claimed->dtype, NULL));
+                        g_strdup_printf(OC_SAYS_DTYPE, real->dtype),
+                        g_strdup_printf(OC_SAYS_DTYPE, claimed->dtype));
     if (!oc_metadata_same_size(real, claimed))
-        oc_findings_add(findings, OC_KIND_SIZE, real->slot, print_ints("size ", a->size, a->rank),
-                        print_ints("size ", b->size, b->rank));
+        oc_findings_add(findings, OC_KIND_SIZE, real->slot, print_size(a), print_size(b));
     else if (a->stride && b->stride && !oc_layout_is_empty(a))
         compare_placement(real, claimed, findings);
 }

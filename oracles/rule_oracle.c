@@ -3,6 +3,7 @@
 #include "cases/notation.h"
 #include "oracles/excuse.h"
 #include "oracles/metadata.h"
+#include "oracles/wording.h"
 
 #include <inttypes.h>
 
@@ -44,7 +45,7 @@ static oc_output expect(oc_arena *arena, const oc_term *rule, const oc_output *o
 
 static char *print_count(int count)
 {
-    return g_strdup_printf("%d item%s", count, count == 1 ? "" : "s");
+    return g_strdup_printf(OC_SAYS_ITEMS, count, count == 1 ? "" : "s");
 }
 
 static bool compare_slot(oc_arena *arena, const oc_term *rule, int slot, const oc_output *outputs,
@@ -65,7 +66,7 @@ static bool compare_slot(oc_arena *arena, const oc_term *rule, int slot, const o
         if (is_tensor != (outputs[i].dtype != NULL)) {
             oc_findings_add(
                 findings, OC_KIND_STRUCTURE, OC_NO_OUTPUT,
-                g_strdup_printf("%s as output %d", is_tensor ? "a tensor" : "None", slot),
+                g_strdup_printf(is_tensor ? OC_SAYS_TENSOR_OUTPUT : OC_SAYS_NONE_OUTPUT, slot),
                 oc_output_print(&outputs[i]));
         } else if (is_tensor) {
             oc_output expected = expect(arena, item, &outputs[i]);

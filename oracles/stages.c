@@ -1,8 +1,7 @@
 #include "oracles/stages.h"
 
 #include "cases/resize.h"
-
-#include <string.h>
+#include "oracles/wording.h"
 
 GArray *oc_stages_up_to(oc_target target)
 {
@@ -40,7 +39,7 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
     oc_request request = {c, target, .calls = count_calls_to(c, finding->op),
                           .names_answerer = true};
     if (target.lane == OC_LANE_DECOMP)
-        request.is_alternate = finding->detail && strstr(finding->detail, OC_INDUCTORS_OWN);
+        request.is_alternate = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
     else
         request.is_alternate = g_strcmp0(finding->dispatcher, "default") != 0;
     return json_string_value(

@@ -4,6 +4,7 @@
 #include "cases/resize.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
+#include "oracles/wording.h"
 
 #include <string.h>
 
@@ -169,7 +170,7 @@ static void check_promises(const oc_observation *traced, const GArray *bindings,
         oc_findings_add(
             findings, is_about_output ? OC_KIND_SIZE : OC_KIND_REJECTS, OC_NO_OUTPUT,
             oc_observation_print(real),
-            g_strdup_printf("the %s %s, which does not hold", constraint->kind, constraint->text));
+            g_strdup_printf(OC_SAYS_BROKEN_CONSTRAINT, constraint->kind, constraint->text));
         return;
     }
 }

@@ -4,6 +4,7 @@
 #include "oracles/dynamic/guards.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
+#include "oracles/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -318,9 +319,9 @@ static void add_leak(const suspect *s, const oc_point *witness, bool is_pin, GPt
     finding->source = g_strdup(s->guard->source);
     finding->witness = oc_case_print(witness->c);
     g_autofree char *why =
-        is_pin ? g_strdup_printf("; one formula fits eager's sizes there and at %u more values",
-                                 s->breakers->len)
-               : g_strdup(", just as traced");
+        is_pin
+            ? g_strdup_printf("; " OC_SAYS_ONE_FORMULA " and at %u more values", s->breakers->len)
+            : g_strdup(", just as traced");
     bool is_threshold = !is_pin && is_tuning_threshold(s, witness);
     finding->contract = is_threshold ? OC_CONTRACT_OUT : OC_CONTRACT_UNKNOWN;
     finding->detail = g_strdup_printf(

@@ -2,6 +2,7 @@
 
 #include "oracles/metadata.h"
 #include "oracles/values/closeness.h"
+#include "oracles/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -145,23 +146,22 @@ static bool eager_repeats_itself(const dispute *d, place at)
 static char *print_element(const oc_output *tensor, place at, const oc_elements *elements,
                            int64_t index)
 {
-    static const char *const roles[] = {
-        [OC_ROLE_OUTPUT] = "", [OC_ROLE_INPUT] = "of input", [OC_ROLE_GRADIENT] = "of gradient"};
     g_autofree char *number = oc_number_print(elements->items[index], elements->dtype);
-    GString *text = g_string_new(number);
-    if (g_str_equal(at.uniqueness, "any_order")) {
-        g_string_append_printf(text, " at place %" PRId64 " once sorted", index);
-        return g_string_free(text, false);
-    }
+    if (g_str_equal(at.uniqueness, "any_order"))
+        return g_strdup_printf(OC_SAYS_SORTED_ELEMENT, number, index);
     const oc_layout *layout = &tensor->layout;
     g_autofree int64_t *coordinates = g_new(int64_t, layout->rank);
     for (int dim = layout->rank - 1; dim >= 0; index /= layout->size[dim--])
         coordinates[dim] = index % layout->size[dim];
-    g_string_append(text, g_str_equal(at.uniqueness, "magnitude") ? " in magnitude at " : " at ");
-    oc_ints_print(text, coordinates, layout->rank);
-    if (at.role != OC_ROLE_OUTPUT)
-        g_string_append_printf(text, " %s %d", roles[at.role], at.index);
-    return g_string_free(text, false);
+    g_autoptr(GString) where = g_string_new(NULL);
+    oc_ints_print(where, coordinates, layout->rank);
+    g_autofree char *element = g_strdup_printf(
+        g_str_equal(at.uniqueness, "magnitude") ? OC_SAYS_MAGNITUDE : OC_SAYS_ELEMENT, number,
+        where->str);
+    if (at.role == OC_ROLE_OUTPUT)
+        return g_steal_pointer(&element);
+    return g_strdup_printf(at.role == OC_ROLE_INPUT ? OC_SAYS_OF_INPUT : OC_SAYS_OF_GRADIENT,
+                           element, at.index);
 }
 
 static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)

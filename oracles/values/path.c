@@ -4,6 +4,7 @@
 #include "cases/resize.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
+#include "oracles/wording.h"
 
 static oc_case *with_other_idle_strides(const oc_case *c)
 {
@@ -80,7 +81,7 @@ void oc_judge_path(oc_hearing *hearing, const oc_request *claim, oc_opinion *opi
     else if (!oc_values_roughly_agree(ruling, a, b) && repeats_itself(hearing, own, a) &&
              repeats_itself(hearing, other, b))
         finding = oc_findings_add(opinion->findings, OC_KIND_PATH, OC_NO_OUTPUT,
-                                  g_strdup("the same values"), g_strdup("other values"));
+                                  g_strdup(OC_SAYS_SAME_VALUES), g_strdup("other values"));
     if (!finding)
         return;
     finding->witness = oc_case_print(twin);

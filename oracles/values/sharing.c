@@ -3,6 +3,7 @@
 #include "cases/call.h"
 #include "oracles/metadata.h"
 #include "oracles/values/closeness.h"
+#include "oracles/wording.h"
 
 enum { NO_INPUT = -1 };
 
@@ -65,16 +66,17 @@ static void compare_input(const oc_observation *real, const oc_observation *clai
     if (!oc_metadata_same_size(own, other) || g_strcmp0(own->dtype, other->dtype) != 0) {
         g_autofree char *expected = oc_output_print(own), *observed = oc_output_print(other);
         oc_findings_add(findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
-                        g_strdup_printf("input %d ends as %s", i, expected),
-                        g_strdup_printf("input %d ends as %s", i, observed));
+                        g_strdup_printf(OC_SAYS_INPUT_METADATA, i, expected),
+                        g_strdup_printf(OC_SAYS_INPUT_METADATA, i, observed));
     } else if (i < claimed->before.count && i < real->before.count &&
                !oc_observation_fact(real, "drew") &&
                has_new_values(real, i) != has_new_values(claimed, i) &&
                ends_elsewhere(real, claimed, i)) {
         bool is_written = has_new_values(real, i);
-        oc_findings_add(findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
-                        g_strdup_printf("input %d is %s", i, is_written ? "written" : "unchanged"),
-                        g_strdup_printf("input %d is %s", i, is_written ? "unchanged" : "written"));
+        oc_findings_add(
+            findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
+            g_strdup_printf(OC_SAYS_INPUT_WRITE, i, is_written ? "written" : "unchanged"),
+            g_strdup_printf(OC_SAYS_INPUT_WRITE, i, is_written ? "unchanged" : "written"));
     }
 }
 
@@ -143,11 +145,10 @@ void oc_judge_schema(oc_hearing *hearing, const oc_observation *real, GPtrArray 
         oc_parameter parameter = parameter_of(hearing->c, op, bound, tensors->pdata[i]);
         bool is_reshaped = !same_metadata(&real->before.items[i], &real->inputs.items[i]);
         if (!parameter.is_written && (is_reshaped || has_new_values(real, i)))
-            oc_findings_add(
-                findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
-                g_strdup_printf("'%s' is unchanged, as the schema says", parameter.name),
-                g_strdup_printf("'%s' has new %s", parameter.name,
-                                is_reshaped ? "metadata" : "values"));
+            oc_findings_add(findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
+                            g_strdup_printf(OC_SAYS_SCHEMA_UNCHANGED, parameter.name),
+                            g_strdup_printf("'%s' has new %s", parameter.name,
+                                            is_reshaped ? "metadata" : "values"));
     }
     for (int i = 0; i < real->output_count; i++) {
         int input = shared_input(real, &real->outputs[i]), slot = real->outputs[i].slot;
@@ -155,8 +156,7 @@ void oc_judge_schema(oc_hearing *hearing, const oc_observation *real, GPtrArray 
             continue;
         oc_parameter parameter = parameter_of(hearing->c, op, bound, tensors->pdata[input]);
         if (!parameter.aliases)
-            oc_findings_add(findings, OC_KIND_ALIAS, slot,
-                            g_strdup("new storage, as the schema says"),
+            oc_findings_add(findings, OC_KIND_ALIAS, slot, g_strdup(OC_SAYS_SCHEMA_NEW_STORAGE),
                             g_strdup_printf("the storage of '%s'", parameter.name));
     }
 }
@@ -192,7 +192,7 @@ void oc_judge_received(const oc_op *op, const oc_observation *real, const oc_obs
             continue;
         g_autofree char *expected = oc_output_print(own), *observed = oc_output_print(given);
         oc_findings_add(findings, OC_KIND_STRIDE, OC_NO_OUTPUT,
-                        g_strdup_printf("%s receives %s", op->name, expected),
-                        g_strdup_printf("%s receives %s", op->name, observed));
+                        g_strdup_printf(OC_SAYS_RECEIVES, op->name, expected),
+                        g_strdup_printf(OC_SAYS_RECEIVES, op->name, observed));
     }
 }

@@ -1,7 +1,8 @@
-/* One kind can stand for several claims, which the judges tell apart in the finding's texts. */
+/* One kind can stand for several claims, which oracles/wording.h tells apart. */
 #include "reports/repro/checks.h"
 
 #include "cases/notation.h"
+#include "oracles/wording.h"
 #include "reports/repro/python.h"
 
 #include <math.h>
@@ -17,7 +18,8 @@ typedef struct {
 
 bool oc_repro_is_about_schema(const oc_finding *finding)
 {
-    return g_str_has_suffix(finding->expected, "as the schema says");
+    return oc_wording_matches(OC_SAYS_SCHEMA_UNCHANGED, finding->expected) ||
+           oc_wording_matches(OC_SAYS_SCHEMA_NEW_STORAGE, finding->expected);
 }
 
 bool oc_repro_is_across_devices(const oc_finding *finding)
@@ -33,20 +35,24 @@ bool oc_repro_lane_traces(oc_lane lane)
     return lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED;
 }
 
-/* The pattern's one group, or NULL. */
-static char *capture(const char *pattern, const char *text)
+static bool expects(claim it, const char *format)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return oc_wording_matches(format, it.finding->expected);
 }
 
-static bool set_index(claim it, const char *pattern)
+/* Sets $index to the number that `format` has at `position`, if the expected text matches. */
+static bool set_index(claim it, const char *format, int position)
 {
-    g_autofree char *index = capture(pattern, it.finding->expected);
+    g_autofree char *index = oc_wording_read(format, it.finding->expected, position);
     if (index)
         oc_parts_set(it.parts, "index", "%s", index);
     return index != NULL;
+}
+
+/* What goes into a script unquoted must be no more than a name or a list of numbers. */
+static bool has_only(const char *text, const char *letters)
+{
+    return text && *text && !text[strspn(text, letters)];
 }
 
 static void set_text(oc_parts *parts, const char *variable, const char *text)
@@ -69,11 +75,12 @@ static void set_refusals(oc_parts *parts, const char *exception)
 /* Turns "size [2,3]" or "dtype f32" into Python. */
 static bool set_predicted(oc_parts *parts, const char *variable, const char *text)
 {
-    g_autofree char *sizes = capture("^size (\\[[-0-9,]*\\])$", text);
+    g_autofree char *sizes = oc_wording_read(OC_SAYS_SIZE, text, 0),
+                    *name = oc_wording_read(OC_SAYS_DTYPE, text, 0);
     oc_dtype dtype;
-    if (sizes)
+    if (has_only(sizes, G_CSET_DIGITS "[-,]"))
         oc_parts_set(parts, variable, "torch.Size(%s)", sizes);
-    else if (g_str_has_prefix(text, "dtype ") && oc_dtype_from_name(strchr(text, ' ') + 1, &dtype))
+    else if (name && oc_dtype_from_name(name, &dtype))
         oc_parts_set(parts, variable, "torch.%s", oc_dtype_describe(dtype)->torch_name);
     else
         return false;
@@ -84,24 +91,25 @@ static const char *choose_structure(claim it)
 {
     if (it.finding->status != OC_PREDICTED)
         return oc_repro_is_across_devices(it.finding) ? "check count" : "check structure";
-    oc_parts_set(it.parts, "predicted", *it.finding->expected == 'a' ? "True" : "False");
-    if (set_index(it, " as output ([0-9]+)$"))
+    bool is_tensor = set_index(it, OC_SAYS_TENSOR_OUTPUT, 0);
+    oc_parts_set(it.parts, "predicted", is_tensor ? "True" : "False");
+    if (is_tensor || set_index(it, OC_SAYS_NONE_OUTPUT, 0))
         return "check predicted tensor";
-    return set_index(it, "^([0-9]+) items?$") ? "check predicted count" : NULL;
+    return set_index(it, OC_SAYS_ITEMS, 0) ? "check predicted count" : NULL;
 }
 
 static const char *choose_metadata(claim it)
 {
     const oc_finding *finding = it.finding;
     bool is_traced = oc_repro_lane_traces(it.lane);
-    g_autofree char *receiver = capture("^([\\w.]+) receives ", finding->expected);
-    if (receiver) {
+    g_autofree char *receiver = oc_wording_read(OC_SAYS_RECEIVES, finding->expected, 0);
+    if (has_only(receiver, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.")) {
         g_autofree char *op = oc_python_operator(receiver);
         oc_parts_set(it.parts, "op", "%s", op);
         set_text(it.parts, "receiver", receiver);
         return "check received";
     }
-    if (g_str_has_prefix(finding->expected, "a storage of")) {
+    if (expects(it, OC_SAYS_STORAGE_NEEDED)) {
         const char *bytes = "((last + 1) * x.element_size(), x.untyped_storage().nbytes())";
         g_autofree char *known = is_traced ? oc_parts_expand(it.parts, "known sizes") : NULL;
         if (is_traced)
@@ -129,7 +137,7 @@ static const char *choose_metadata(claim it)
 
 static const char *choose_rejects(claim it)
 {
-    bool is_backward = g_str_equal(it.finding->expected, "gradients");
+    bool is_backward = expects(it, OC_SAYS_GRADIENTS);
     g_autofree char *run = oc_parts_expand(it.parts, "lane call");
     oc_parts_set(it.parts, "returned_by_eager",
                  is_backward ? "brief(gradients(*run_eager(f)))" : "brief(run_eager(f)[1])");
@@ -158,8 +166,8 @@ static const char *choose_death(claim it, const oc_run *run)
 /* glibc notices a write only if it changes the byte right after a buffer. */
 static const char *choose_overrun(claim it)
 {
-    g_autofree char *size = capture("buffer of ([0-9]+) bytes", it.finding->expected),
-                    *nearest = capture("offset (-?[0-9]+)$", it.finding->observed);
+    g_autofree char *size = oc_wording_read(OC_SAYS_BUFFER, it.finding->expected, 0),
+                    *nearest = oc_wording_read(OC_SAYS_OVERRUN, it.finding->observed, 2);
     oc_parts_set(it.parts, "is_out_of_reach", "%s",
                  size && !g_strcmp0(size, nearest) ? "" : " or not is_damaged");
     return g_str_equal(it.finding->device, "cpu") ? "check overrun" : "check device overrun";
@@ -187,27 +195,28 @@ static char *spell_tolerance(const oc_finding *finding)
 
 static const char *choose_values(claim it)
 {
-    const char *expected = it.finding->expected;
-    if (!strstr(expected, " at "))
+    bool is_sorted = expects(it, OC_SAYS_SORTED_ELEMENT),
+         is_magnitude = expects(it, OC_SAYS_MAGNITUDE);
+    if (!is_sorted && !is_magnitude && !expects(it, OC_SAYS_ELEMENT))
         return "check numbers";
     g_autofree char *tolerance = spell_tolerance(it.finding);
     oc_parts_set(it.parts, "compared", "%s%s",
-                 strstr(expected, "once sorted")    ? "in_order(a), in_order(b)"
-                 : strstr(expected, "in magnitude") ? "a.abs(), b.abs()"
-                                                    : "a, b",
+                 is_sorted      ? "in_order(a), in_order(b)"
+                 : is_magnitude ? "a.abs(), b.abs()"
+                                : "a, b",
                  tolerance);
-    if (set_index(it, " of input ([0-9]+)$"))
+    if (set_index(it, OC_SAYS_OF_INPUT, 1))
         return "check input values";
-    return set_index(it, " of gradient ([0-9]+)$") ? "check gradients" : "check output values";
+    return set_index(it, OC_SAYS_OF_GRADIENT, 1) ? "check gradients" : "check output values";
 }
 
 static const char *choose_mutation(claim it)
 {
     if (oc_repro_is_about_schema(it.finding))
         return "check schema writes";
-    if (set_index(it, "^input ([0-9]+) ends as "))
+    if (set_index(it, OC_SAYS_INPUT_METADATA, 0))
         return "check input metadata";
-    return set_index(it, "^input ([0-9]+) is ") ? "check writes" : NULL;
+    return set_index(it, OC_SAYS_INPUT_WRITE, 0) ? "check writes" : NULL;
 }
 
 static const char *choose_with_witness(claim it)
@@ -217,13 +226,12 @@ static const char *choose_with_witness(claim it)
     if (!finding->witness)
         return NULL;
     if (finding->kind == OC_KIND_PATH)
-        return g_str_equal(finding->expected, "the same values") ? "check path values"
-                                                                 : "check kernels";
+        return expects(it, OC_SAYS_SAME_VALUES) ? "check path values" : "check kernels";
     if (finding->kind == OC_KIND_DATA_DEPENDENT)
         return "check question";
     if (finding->kind == OC_KIND_GUARD_MISSING)
         return is_compiled ? "check compiled guard missing" : "check traced guard missing";
-    if (finding->detail && strstr(finding->detail, "one formula fits"))
+    if (oc_wording_mentions(finding->detail, OC_SAYS_ONE_FORMULA))
         return is_compiled ? "check compiled pin" : "check traced pin";
     return is_compiled ? "check compiled guard leak" : "check traced guard leak";
 }
@@ -237,7 +245,7 @@ const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc
     set_text(parts, "observed", finding->observed);
     set_refusals(parts, finding->exception);
     if (oc_repro_lane_traces(lane) && !finding->exception &&
-        g_str_has_suffix(finding->observed, "which does not hold"))
+        oc_wording_matches(OC_SAYS_BROKEN_CONSTRAINT, finding->observed))
         return "check promises";
     switch (finding->kind) {
     case OC_KIND_SIZE:

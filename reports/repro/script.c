@@ -2,11 +2,10 @@
 
 #include "cases/notation.h"
 #include "cases/resize.h"
+#include "oracles/wording.h"
 #include "reports/repro/checks.h"
 #include "reports/repro/python.h"
 #include "reports/repro/settings.h"
-
-#include <string.h>
 
 static void take(oc_parts *parts, const char *variable, char *value)
 {
@@ -31,7 +30,7 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane la
     static const char *const runners[OC_LANE_COUNT] = {
         "run_eager",      "run_fake",     "run_traced",  "run_traced",
         "run_decomposed", "run_compiled", "run_compiled"};
-    bool is_inductors = finding->detail && strstr(finding->detail, "Inductor's own");
+    bool is_inductors = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
     bool is_unbacked = lane == OC_LANE_UNBACKED && oc_case_has_symbols(c, 'u');
     g_autofree char *dims = oc_python_dynamic_dims(c);
     oc_parts_set(parts, "device", "%s", finding->device);
