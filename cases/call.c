@@ -63,6 +63,8 @@ static bool refuse(GError **error, const oc_op *op, const char *problem, const c
 
 bool oc_call_bind(const oc_op *op, const oc_value *call, oc_value **bound, GError **error)
 {
+    g_autofree oc_value **unwanted = bound ? NULL : g_new(oc_value *, op->parameter_count);
+    bound = bound ? bound : unwanted;
     for (int p = 0; p < op->parameter_count; p++)
         bound[p] = NULL;
     for (int i = 0; i < call->count; i++) {
@@ -83,6 +85,20 @@ bool oc_call_bind(const oc_op *op, const oc_value *call, oc_value **bound, GErro
         if (!bound[p] && !op->parameters[p].default_value)
             return refuse(error, op, "missing argument", op->parameters[p].name);
     return true;
+}
+
+const oc_value *oc_case_find_misfit(const oc_catalog *catalog, const oc_case *c, GError **error)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < calls->len; i++) {
+        const oc_value *call = calls->pdata[i];
+        const oc_op *op = oc_catalog_find(catalog, call->text);
+        if (!op)
+            oc_fail(error, OC_ERROR_UNSUPPORTED, "no operator %s", call->text);
+        if (!op || !oc_call_bind(op, call, NULL, error))
+            return call;
+    }
+    return NULL;
 }
 
 oc_value *oc_call_build(oc_arena *arena, const oc_op *op, oc_value *const *bound)

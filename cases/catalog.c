@@ -89,7 +89,6 @@ static oc_op *read_op(oc_arena *arena, const json_t *item)
         read_parameters(arena, json_object_get(item, "parameters"), &op->parameter_count);
     op->returns = read_parameters(arena, json_object_get(item, "returns"), &op->return_count);
     const char **kernels = read_names(arena, json_object_get(item, "kernels"));
-    op->has_cpu_kernel = g_strv_contains(kernels, "CPU");
     op->is_composite = g_strv_contains(kernels, "CompositeImplicitAutograd");
     return op->name && op->schema ? op : NULL;
 }

@@ -37,7 +37,7 @@ typedef struct {
     int parameter_count, return_count;
     oc_parameter *parameters, *returns;
     const char **tags; /* ends with NULL */
-    bool has_cpu_kernel, is_composite;
+    bool is_composite;
 } oc_op;
 
 typedef struct oc_catalog oc_catalog;

@@ -3,6 +3,7 @@
 #include "reports/terminal.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 oc_common_options oc_options;
 
@@ -115,4 +116,11 @@ int oc_cli_execute(const oc_command *command, char **argv)
         return OC_EXIT_FAILURE;
     }
     return code;
+}
+
+bool oc_cli_is_same_file(const char *left, const char *right)
+{
+    struct stat a, b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }

@@ -41,3 +41,6 @@ int oc_cli_execute(const oc_command *command, char **argv);
 
 /* A line on stderr, after "opconform: ". */
 void oc_cli_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Whether both paths lead to one existing file, which an output must then not overwrite. */
+bool oc_cli_is_same_file(const char *left, const char *right);

@@ -48,17 +48,11 @@ static bool refuse_unknown_op(oc_subject *subject, const char *name, GError **er
 
 bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error)
 {
-    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
-    for (guint i = 0; i < calls->len; i++) {
-        const oc_value *call = calls->pdata[i];
-        const oc_op *op = oc_catalog_find(subject->catalog, call->text);
-        if (!op)
-            return refuse_unknown_op(subject, call->text, error);
-        g_autofree oc_value **bound = g_new(oc_value *, op->parameter_count);
-        if (!oc_call_bind(op, call, bound, error))
-            return false;
-    }
-    return true;
+    g_autoptr(GError) misfit = NULL;
+    const oc_value *call = oc_case_find_misfit(subject->catalog, c, &misfit);
+    if (call && misfit->code == OC_ERROR_UNSUPPORTED)
+        return refuse_unknown_op(subject, call->text, error);
+    return !call || oc_fail(error, OC_ERROR_INPUT, "%s", misfit->message);
 }
 
 static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **error)

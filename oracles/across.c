@@ -33,12 +33,6 @@ static bool rule_tells_apart(const oc_ruling *on_cpu, const oc_ruling *on_device
     return !g_str_equal(a, b);
 }
 
-static bool is_auxiliary(const oc_ruling *ruling, int slot)
-{
-    const oc_term *output = oc_ruling_output(ruling, slot, 0);
-    return output && output->items[OC_OUTPUT_AUXILIARY]->integer;
-}
-
 static void drop_rightful_differences(const oc_ruling *on_cpu, const oc_ruling *on_device,
                                       GPtrArray *findings)
 {
@@ -47,7 +41,8 @@ static void drop_rightful_differences(const oc_ruling *on_cpu, const oc_ruling *
         const oc_finding *finding = findings->pdata[i];
         bool is_shape = finding->kind == OC_KIND_SIZE || finding->kind == OC_KIND_DTYPE;
         if ((is_shape ? shapes_may_differ : finding->kind != OC_KIND_VALUE) ||
-            is_auxiliary(on_cpu, finding->output) || is_auxiliary(on_device, finding->output))
+            oc_ruling_is_auxiliary(on_cpu, finding->output) ||
+            oc_ruling_is_auxiliary(on_device, finding->output))
             g_ptr_array_remove_index(findings, i);
     }
 }

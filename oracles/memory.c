@@ -1,11 +1,10 @@
 #include "oracles/memory.h"
 
+#include "oracles/values/elements.h"
 #include "oracles/wording.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { MOST_ELEMENTS = 1 << 24 };
 
 void oc_judge_overrun(const oc_observation *observation, GPtrArray *findings)
 {
@@ -16,18 +15,6 @@ void oc_judge_overrun(const oc_observation *observation, GPtrArray *findings)
         return;
     oc_findings_add(findings, OC_KIND_OVERRUN, OC_NO_OUTPUT, g_strdup_printf(OC_SAYS_BUFFER, size),
                     g_strdup_printf(OC_SAYS_OVERRUN, bytes, bytes == 1 ? "" : "s", offset));
-}
-
-static bool is_readable(const oc_output *tensor)
-{
-    const oc_layout *layout = &tensor->layout;
-    if (!tensor->bytes || !tensor->element_bytes || layout->offset < 0)
-        return false;
-    for (int d = 0; d < layout->rank; d++)
-        if (layout->size[d] < 0 || layout->stride[d] < 0)
-            return false;
-    return oc_layout_numel(layout) <= MOST_ELEMENTS &&
-           oc_layout_span(layout) <= tensor->storage_bytes / tensor->element_bytes;
 }
 
 static bool holds(const oc_output *tensor, int64_t index, uint8_t poison)
@@ -50,10 +37,12 @@ typedef struct {
 static gaps find_gaps(const oc_output *tensor, const oc_output *again)
 {
     gaps found = {0};
-    if (!is_readable(tensor) || !memchr(tensor->bytes, OC_POISON, (size_t)tensor->storage_bytes))
+    if (!oc_elements_are_readable(tensor) ||
+        !memchr(tensor->bytes, OC_POISON, (size_t)tensor->storage_bytes))
         return found;
     found.total = oc_layout_numel(&tensor->layout);
-    if (again && (!is_readable(again) || oc_layout_numel(&again->layout) != found.total))
+    if (again &&
+        (!oc_elements_are_readable(again) || oc_layout_numel(&again->layout) != found.total))
         return found;
     for (int64_t i = 0; i < found.total; i++)
         if (holds(tensor, i, OC_POISON) && (!again || holds(again, i, OC_OTHER_POISON)) &&

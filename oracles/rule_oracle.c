@@ -125,12 +125,6 @@ void oc_rule_oracle_audit(oc_hearing *hearing, const oc_observation *real)
     }
 }
 
-static bool is_auxiliary(const oc_ruling *ruling, int slot)
-{
-    const oc_term *output = oc_ruling_output(ruling, slot, 0);
-    return output && output->items[OC_OUTPUT_AUXILIARY]->integer;
-}
-
 static bool disputes(const oc_ruling *ruling, const oc_observation *observed,
                      const oc_finding *finding)
 {
@@ -172,7 +166,7 @@ void oc_rule_oracle_weigh(const oc_ruling *ruling, const oc_observation *real,
     finding->contract = is_in ? OC_CONTRACT_IN : OC_CONTRACT_OUT;
     if (!finding->detail)
         finding->detail = take_side(ruling, real, claimed, finding);
-    if (finding->kind == OC_KIND_SIZE && is_auxiliary(ruling, finding->output))
+    if (finding->kind == OC_KIND_SIZE && oc_ruling_is_auxiliary(ruling, finding->output))
         finding->kind = OC_KIND_BUFFER_SIZE;
 }
 
@@ -183,7 +177,7 @@ static bool holds_on_any_device(const oc_ruling *ruling, const oc_finding *findi
     if (finding->kind == OC_KIND_STRIDE || finding->kind == OC_KIND_OFFSET)
         return false;
     return ruling->depends_on_device ||
-           (finding->kind != OC_KIND_STRUCTURE && !is_auxiliary(ruling, finding->output));
+           (finding->kind != OC_KIND_STRUCTURE && !oc_ruling_is_auxiliary(ruling, finding->output));
 }
 
 void oc_rule_oracle_stand_in(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion)

@@ -25,11 +25,6 @@ static json_t *intern_lines(line_table *table, const char *text)
     return positions;
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    json_object_set_new(object, key, oc_json_text(text));
-}
-
 static void add_repro(json_t *object, const oc_finding *finding, const oc_run *run,
                       line_table *table)
 {
@@ -38,7 +33,7 @@ static void add_repro(json_t *object, const oc_finding *finding, const oc_run *r
     if (script)
         json_object_set_new(object, "repro", intern_lines(table, script));
     else
-        set_text(object, "no_repro", error->message);
+        oc_json_set_text(object, "no_repro", error->message);
 }
 
 static const char *name_change(const oc_digest *digest, const oc_entry *entry)
@@ -66,14 +61,15 @@ static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, co
 {
     const oc_finding *finding = entry->finding;
     json_t *object = oc_json_finding(finding);
-    set_text(object, "change", name_change(digest, entry));
-    set_text(object, "standing", oc_digest_label(digest, entry));
-    set_text(object, "note", entry->note);
-    set_text(object, "reason", entry->reason);
-    set_text(object, "link", entry->link);
-    set_text(object, "cause", cause);
+    oc_json_set_text(object, "change", name_change(digest, entry));
+    oc_json_set_text(object, "standing", oc_digest_label(digest, entry));
+    oc_json_set_text(object, "note", entry->note);
+    oc_json_set_text(object, "reason", entry->reason);
+    oc_json_set_text(object, "link", entry->link);
+    oc_json_set_text(object, "cause", cause);
     if (oc_entry_is_present(entry)) {
-        set_text(object, "variants", g_hash_table_lookup(digest->snapshot->variants, finding->id));
+        oc_json_set_text(object, "variants",
+                         g_hash_table_lookup(digest->snapshot->variants, finding->id));
         add_repro(object, finding, digest->snapshot->run, table);
     } else {
         json_object_set_new(object, "absent", json_true());
@@ -154,9 +150,9 @@ json_t *oc_html_data(const oc_digest *digest)
 
     json_t *data = json_pack("{so so so sb}", "run", run, "findings", findings, "repro_lines",
                              table.lines, "has_reference", digest->has_reference);
-    set_text(data, "headline", digest->headline);
-    set_text(data, "comparison", digest->comparison);
-    set_text(data, "rule_lane", OC_RULE_LANE);
+    oc_json_set_text(data, "headline", digest->headline);
+    oc_json_set_text(data, "comparison", digest->comparison);
+    oc_json_set_text(data, "rule_lane", OC_RULE_LANE);
     json_object_set_new(data, "alerts", describe_each(digest->alerts, describe_alert));
     json_object_set_new(data, "ops", describe_each(snapshot->op_counts, describe_counts));
     json_object_set_new(data, "skips", describe_each(snapshot->skips, describe_skip));

@@ -8,7 +8,7 @@ json_t *oc_json_text(const char *text)
     return json_string(valid);
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
+void oc_json_set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, oc_json_text(text));
 }
@@ -21,31 +21,31 @@ static void set_integer(json_t *object, const char *key, int64_t value)
 json_t *oc_json_finding(const oc_finding *finding)
 {
     json_t *object = json_object();
-    set_text(object, "id", finding->id);
-    set_text(object, "op", finding->op);
-    set_text(object, "kind", oc_kind_names[finding->kind]);
-    set_text(object, "lane", finding->lane);
-    set_text(object, "device", finding->device);
-    set_text(object, "status", oc_status_names[finding->status]);
-    set_text(object, "contract", oc_contract_names[finding->contract]);
-    set_text(object, "case", finding->case_text);
-    set_text(object, "expected", finding->expected);
-    set_text(object, "observed", finding->observed);
+    oc_json_set_text(object, "id", finding->id);
+    oc_json_set_text(object, "op", finding->op);
+    oc_json_set_text(object, "kind", oc_kind_names[finding->kind]);
+    oc_json_set_text(object, "lane", finding->lane);
+    oc_json_set_text(object, "device", finding->device);
+    oc_json_set_text(object, "status", oc_status_names[finding->status]);
+    oc_json_set_text(object, "contract", oc_contract_names[finding->contract]);
+    oc_json_set_text(object, "case", finding->case_text);
+    oc_json_set_text(object, "expected", finding->expected);
+    oc_json_set_text(object, "observed", finding->observed);
     json_object_set_new(object, "output",
                         finding->output == OC_NO_OUTPUT ? json_null()
                                                         : json_integer(finding->output));
-    set_text(object, "exception", finding->exception);
-    set_text(object, "variant", finding->variant);
-    set_text(object, "dispatcher", finding->dispatcher);
-    set_text(object, "detail", finding->detail);
-    set_text(object, "source", finding->source);
-    set_text(object, "witness", finding->witness);
-    set_text(object, "original", finding->original);
-    set_text(object, "matters", finding->matters);
-    set_text(object, "stage", finding->stage);
-    set_text(object, "stages", finding->stages);
-    set_text(object, "answered_by", finding->answered_by);
-    set_text(object, "cause", finding->cause);
+    oc_json_set_text(object, "exception", finding->exception);
+    oc_json_set_text(object, "variant", finding->variant);
+    oc_json_set_text(object, "dispatcher", finding->dispatcher);
+    oc_json_set_text(object, "detail", finding->detail);
+    oc_json_set_text(object, "source", finding->source);
+    oc_json_set_text(object, "witness", finding->witness);
+    oc_json_set_text(object, "original", finding->original);
+    oc_json_set_text(object, "matters", finding->matters);
+    oc_json_set_text(object, "stage", finding->stage);
+    oc_json_set_text(object, "stages", finding->stages);
+    oc_json_set_text(object, "answered_by", finding->answered_by);
+    oc_json_set_text(object, "cause", finding->cause);
     set_integer(object, "hits", finding->hits);
     return object;
 }
@@ -54,14 +54,14 @@ json_t *oc_json_run(const oc_run *run)
 {
     json_t *object = json_object();
     set_integer(object, "id", run->id);
-    set_text(object, "started", run->started);
-    set_text(object, "finished", run->finished);
-    set_text(object, "state", run->state);
+    oc_json_set_text(object, "started", run->started);
+    oc_json_set_text(object, "finished", run->finished);
+    oc_json_set_text(object, "state", run->state);
     set_integer(object, "seed", run->seed);
-    set_text(object, "torch_version", run->torch_version);
-    set_text(object, "torch_revision", run->torch_revision);
-    set_text(object, "python", run->python);
-    set_text(object, "host", run->host);
+    oc_json_set_text(object, "torch_version", run->torch_version);
+    oc_json_set_text(object, "torch_revision", run->torch_revision);
+    oc_json_set_text(object, "python", run->python);
+    oc_json_set_text(object, "host", run->host);
     json_object_set(object, "options", run->options);
     json_object_set(object, "settings", run->settings);
     return object;
@@ -70,11 +70,11 @@ json_t *oc_json_run(const oc_run *run)
 static json_t *skip_object(const oc_skip *skip)
 {
     json_t *object = json_object();
-    set_text(object, "lane", skip->lane);
-    set_text(object, "device", skip->device);
-    set_text(object, "reason", skip->reason);
+    oc_json_set_text(object, "lane", skip->lane);
+    oc_json_set_text(object, "device", skip->device);
+    oc_json_set_text(object, "reason", skip->reason);
     set_integer(object, "count", skip->count);
-    set_text(object, "example", skip->example);
+    oc_json_set_text(object, "example", skip->example);
     return object;
 }
 
@@ -83,7 +83,7 @@ json_t *oc_json_op_row(const oc_op_row *row)
     json_t *object = json_object(), *skips = json_array();
     for (guint i = 0; i < row->skips->len; i++)
         json_array_append_new(skips, skip_object(row->skips->pdata[i]));
-    set_text(object, "op", row->counts->op);
+    oc_json_set_text(object, "op", row->counts->op);
     json_object_set_new(object, "core", json_boolean(row->counts->core));
     set_integer(object, "cases", row->counts->cases);
     set_integer(object, "valid", row->counts->valid);
@@ -91,8 +91,8 @@ json_t *oc_json_op_row(const oc_op_row *row)
     set_integer(object, "skipped", row->counts->skipped);
     set_integer(object, "findings", row->findings);
     json_object_set_new(object, "skips", skips);
-    set_text(object, "refusal", oc_op_row_refusal(row));
-    set_text(object, "family", row->counts->family);
+    oc_json_set_text(object, "refusal", oc_op_row_refusal(row));
+    oc_json_set_text(object, "family", row->counts->family);
     set_integer(object, "allowed", row->counts->allowed);
     set_integer(object, "allowed_valid", row->counts->allowed_valid);
     set_integer(object, "predicted", row->counts->predicted);

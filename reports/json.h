@@ -8,6 +8,7 @@
 
 /* A string in which U+FFFD stands for each byte that is not UTF-8, or null for NULL. */
 json_t *oc_json_text(const char *text);
+void oc_json_set_text(json_t *object, const char *key, const char *text);
 
 json_t *oc_json_finding(const oc_finding *finding);
 json_t *oc_json_run(const oc_run *run);

@@ -58,7 +58,7 @@ sqlite3 *oc_sql_handle(const oc_sql *sql)
     return sql->handle;
 }
 
-void oc_sql_rollback(oc_sql *sql)
+static void roll_back(oc_sql *sql)
 {
     if (sql->handle && !sqlite3_get_autocommit(sql->handle))
         sqlite3_exec(sql->handle, "ROLLBACK", NULL, NULL, NULL);
@@ -74,7 +74,7 @@ bool oc_sql_fail(oc_sql *sql, GError **error)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "%s: %s (%s)", sql->path, message, g_strerror(cause));
     else
         oc_fail(error, OC_ERROR_ENVIRONMENT, "%s: %s", sql->path, message);
-    oc_sql_rollback(sql);
+    roll_back(sql);
     return false;
 }
 
@@ -110,7 +110,7 @@ bool oc_sql_query(oc_sql *sql, const char *statement, const oc_sql_value *values
         code = sqlite3_step(prepared);
     sqlite3_reset(prepared);
     if (code == SQLITE_ROW) {
-        oc_sql_rollback(sql);
+        roll_back(sql);
         return oc_fail(error, OC_ERROR_INPUT, "%s is damaged: a row holds an unknown value",
                        sql->path);
     }

@@ -26,7 +26,6 @@ sqlite3 *oc_sql_handle(const oc_sql *sql);
 
 /* Reports the connection's last error, rolls back any open transaction and returns false. */
 bool oc_sql_fail(oc_sql *sql, GError **error);
-void oc_sql_rollback(oc_sql *sql);
 
 /* The values of a statement's parameters, in order. A NULL text is SQL's NULL. */
 typedef struct {

@@ -17,7 +17,8 @@ bool oc_parameter_is_placement(const oc_parameter *parameter)
            g_str_equal(parameter->name, "pin_memory");
 }
 
-bool oc_parameter_needs_no_clause(const oc_parameter *parameter)
+/* Whether a rule that does not govern the parameter still serves its operator. */
+static bool needs_no_clause(const oc_parameter *parameter)
 {
     return parameter->default_value || oc_parameter_is_out(parameter) ||
            (oc_parameter_is_placement(parameter) && parameter->is_optional) ||
@@ -66,7 +67,7 @@ static int count_misfits(const oc_op_rule *fitted)
         if (is_governed(fitted, p) || oc_parameter_is_out(parameter) ||
             oc_parameter_is_placement(parameter))
             continue;
-        if (!oc_parameter_needs_no_clause(parameter))
+        if (!needs_no_clause(parameter))
             return UNFIT;
         misfits += 2;
     }

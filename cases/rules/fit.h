@@ -12,5 +12,3 @@ char *oc_packet_name(const char *op);
 
 /* A parameter that says where or with what generator to run, which no rule need govern. */
 bool oc_parameter_is_placement(const oc_parameter *parameter);
-/* Whether a rule that does not govern the parameter still serves its operator. */
-bool oc_parameter_needs_no_clause(const oc_parameter *parameter);

@@ -56,6 +56,12 @@ static void note(oc_ruling *ruling, oc_validity validity, const char *reason)
     ruling->reason = reason;
 }
 
+bool oc_ruling_is_auxiliary(const oc_ruling *ruling, int slot)
+{
+    const oc_term *output = oc_ruling_output(ruling, slot, 0);
+    return output && output->items[OC_OUTPUT_AUXILIARY]->integer;
+}
+
 const char *oc_output_uniqueness(const oc_term *output)
 {
     const oc_term *values = output->items[OC_OUTPUT_VALUES];

@@ -23,7 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_ruling, oc_ruling_free)
 
 /* The `index`th leaf of return `slot` if the rule knows it to be a tensor, else NULL. */
 const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index);
-/* Its `values`: "exact", "unspecified", "rounded", "any_order" or "magnitude". */
+/* Whether return `slot` is a buffer, a workspace or saved statistics. */
+bool oc_ruling_is_auxiliary(const oc_ruling *ruling, int slot);
+/* An output's `values`: "exact", "unspecified", "rounded", "any_order" or "magnitude". */
 const char *oc_output_uniqueness(const oc_term *output);
 
 /* Whether the rules call the case invalid, for its metadata or for its values. */

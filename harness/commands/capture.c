@@ -2,8 +2,6 @@
 #include "harness/commands.h"
 #include "harness/recorder.h"
 
-#include <sys/stat.h>
-
 static struct {
     char *output, *ops;
 } given;
@@ -17,11 +15,9 @@ static const GOptionEntry capture_options[] = {
 
 static bool check_paths(const char *script, GError **error)
 {
-    struct stat source, target;
-    if (stat(script, &source) != 0 || S_ISDIR(source.st_mode))
+    if (!g_file_test(script, G_FILE_TEST_EXISTS) || g_file_test(script, G_FILE_TEST_IS_DIR))
         return oc_fail(error, OC_ERROR_INPUT, "%s: no such script", script);
-    if (given.output && stat(given.output, &target) == 0 && source.st_dev == target.st_dev &&
-        source.st_ino == target.st_ino)
+    if (given.output && oc_cli_is_same_file(given.output, script))
         return oc_fail(error, OC_ERROR_INPUT, "-o %s would overwrite the script", given.output);
     return true;
 }

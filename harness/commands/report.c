@@ -9,7 +9,6 @@
 #include "reports/markdown.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define FORMAT_NAMES "csv|html|junit|markdown"
 
@@ -64,18 +63,11 @@ static const report_format *choose_format(GError **error)
     return NULL;
 }
 
-static bool is_same_file(const char *left, const char *right)
-{
-    struct stat a, b;
-    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static bool check_options(GError **error)
 {
     if (output && !*output)
         return oc_fail(error, OC_ERROR_INPUT, "the file name after -o is empty");
-    if (output && is_same_file(output, oc_options.db))
+    if (output && oc_cli_is_same_file(output, oc_options.db))
         return oc_fail(error, OC_ERROR_INPUT, "-o %s would overwrite the database", output);
     return true;
 }

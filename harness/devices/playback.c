@@ -118,19 +118,6 @@ const char *oc_playback_introduce(const oc_playback *recording, const oc_templat
     return g_intern_string(sentence);
 }
 
-static bool can_run(const oc_catalog *catalog, const oc_case *c)
-{
-    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
-    for (guint i = 0; i < calls->len; i++) {
-        const oc_value *call = calls->pdata[i];
-        const oc_op *op = oc_catalog_find(catalog, call->text);
-        g_autofree oc_value **bound = op ? g_new(oc_value *, op->parameter_count) : NULL;
-        if (!op || !oc_call_bind(op, call, bound, NULL))
-            return false;
-    }
-    return true;
-}
-
 GPtrArray *oc_playback_cases(const oc_playback *recording, const oc_catalog *catalog,
                              const char *ops, GError **error)
 {
@@ -145,7 +132,7 @@ GPtrArray *oc_playback_cases(const oc_playback *recording, const oc_catalog *cat
         }
         if (!oc_globs_match(globs, oc_case_op(c)))
             continue;
-        if (!can_run(catalog, c)) {
+        if (oc_case_find_misfit(catalog, c, NULL)) {
             unknown++;
             continue;
         }

@@ -94,7 +94,9 @@ static oc_kind general_kind(const oc_finding *finding)
     return finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
 }
 
-bool oc_replay_matches(const oc_finding *a, const oc_finding *b)
+/* Whether two findings are one defect, whatever their messages and exception classes: both change
+ * between releases. */
+static bool is_same_defect(const oc_finding *a, const oc_finding *b)
 {
     return general_kind(a) == general_kind(b) && a->output == b->output &&
            g_str_equal(a->op, b->op) && g_str_equal(a->lane, b->lane) &&
@@ -118,25 +120,15 @@ GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding)
 
 char *oc_replay_find_misfit(const oc_catalog *catalog, const oc_case *c)
 {
-    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
-    for (guint i = 0; i < calls->len; i++) {
-        const oc_value *call = calls->pdata[i];
-        const oc_op *op = oc_catalog_find(catalog, call->text);
-        if (!op)
-            return g_strconcat("no operator ", call->text, NULL);
-        g_autofree oc_value **bound = g_new(oc_value *, op->parameter_count);
-        g_autoptr(GError) misfit = NULL;
-        if (!oc_call_bind(op, call, bound, &misfit))
-            return g_strdup(misfit->message);
-    }
-    return NULL;
+    g_autoptr(GError) misfit = NULL;
+    return oc_case_find_misfit(catalog, c, &misfit) ? g_strdup(misfit->message) : NULL;
 }
 
 static oc_replay read_verdict(const oc_verdict *verdict, const oc_finding *finding)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {
         const oc_finding *seen = verdict->findings->pdata[i];
-        if (oc_replay_matches(seen, finding))
+        if (is_same_defect(seen, finding))
             return (oc_replay){OC_REPLAY_SHOWS, g_strdup(seen->observed)};
     }
     /* What was skipped may be the very part that had the defect. */

@@ -36,9 +36,6 @@ bool oc_replayer_run(oc_replayer *replayer, const oc_finding *finding, oc_replay
 bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_replay *replay,
                   GError **error);
 
-/* Whether two findings are one defect, whatever their messages and exception classes: both change
- * between releases. */
-bool oc_replay_matches(const oc_finding *a, const oc_finding *b);
 /* The one target of the subject that shows the finding, or none. */
 GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding);
 /* Why a build's operators do not take the case, or NULL. */

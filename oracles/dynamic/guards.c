@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_TRACED_VISITS = 12, MOST_COMPILED_VISITS = 3, MOST_QUESTION_VISITS = 8 };
+enum { MOST_TRACED_VISITS = 12, MOST_COMPILED_VISITS = 3 };
 
 bool oc_same_structure(const oc_observation *a, const oc_observation *b)
 {
@@ -21,28 +21,13 @@ bool oc_same_structure(const oc_observation *a, const oc_observation *b)
     return true;
 }
 
-/* Unable to ask about an unbacked size, PyTorch by design takes the general path, which may lay out
- * the result of a strided input in another way than eager does. */
-static bool may_lay_out_freely(const oc_request *claim)
-{
-    g_autoptr(GPtrArray) tensors = oc_case_collect(claim->c, OC_VALUE_TENSOR);
-    for (guint i = 0; claim->target.lane == OC_LANE_UNBACKED &&
-                      oc_case_has_symbols(claim->c, 'u') && i < tensors->len;
-         i++) {
-        const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
-        if (!oc_layout_has_default_strides(layout) || layout->offset)
-            return true;
-    }
-    return false;
-}
-
 static bool compare_trace(const oc_request *claim, const oc_observation *traced, GArray *bindings,
                           const oc_observation *real, GPtrArray *differences)
 {
     g_autoptr(oc_observation) claimed = oc_trace_outputs_at(traced, bindings, real);
     if (claimed)
         oc_metadata_compare(real, claimed, differences);
-    if (may_lay_out_freely(claim))
+    if (oc_trace_lays_out_freely(claim->target.lane, claim->c))
         oc_findings_drop_placement(differences);
     return claimed != NULL;
 }
@@ -175,61 +160,6 @@ static void check_promises(const oc_observation *traced, const GArray *bindings,
     }
 }
 
-static void add_question(oc_survey *survey, const oc_constraint *question, const oc_point *other,
-                         GPtrArray *findings)
-{
-    g_autofree char *here = oc_point_print(survey, survey->home),
-                    *there = oc_point_print(survey, other);
-    g_autofree char *first = oc_observation_print(survey->home->real),
-                    *second = oc_observation_print(other->real);
-    oc_finding *finding = oc_findings_add(findings, OC_KIND_DATA_DEPENDENT, OC_NO_OUTPUT,
-                                          g_strdup("a trace that asks nothing"),
-                                          g_strdup_printf("tracing demands %s", question->text));
-    finding->source = g_strdup(survey->traced->source);
-    finding->witness = oc_case_print(other->c);
-    finding->detail = g_strdup_printf("Tracing demands the value of %s, yet eager gives the same "
-                                      "structure on both sides: %s at %s, and %s at %s.",
-                                      question->text, first, here, second, there);
-}
-
-static void judge_question(oc_hearing *hearing, const oc_request *claim,
-                           const oc_observation *traced, oc_opinion *opinion)
-{
-    const json_t *asked = oc_observation_fact(traced, "question");
-    oc_constraint question = {"question", json_object_get(asked, "tree"),
-                              json_string_value(json_object_get(asked, "text"))};
-    g_autoptr(GArray) bindings = oc_case_symbols(claim->c);
-    int64_t answer;
-    oc_expression_status status = oc_expression_evaluate(question.tree, bindings, &answer);
-    /* Whether a truth value or an integer is demanded, the other side is where the answer changes.
-     */
-    json_auto_t *same_answer = json_pack("[sOI]", "Equality", question.tree, (json_int_t)answer);
-    question.tree = same_answer;
-    const char *unknown;
-    g_autoptr(oc_survey) survey = status == OC_EVALUATED && question.text
-                                      ? oc_survey_new(hearing, claim, traced, &question, &unknown)
-                                      : NULL;
-    if (!survey || !oc_survey_visit(survey, survey->home)) {
-        oc_opinion_excuse(opinion,
-                          status == OC_UNBOUND_SYMBOL ? "the output depends on data"
-                          : survey                    ? "the case is too large to resize"
-                                                      : OC_UNKNOWN_EXPRESSION_REASON,
-                          traced);
-        return;
-    }
-    const oc_point *witness = NULL;
-    for (guint i = 0, visits = 0; i < survey->points->len && visits < MOST_QUESTION_VISITS; i++) {
-        oc_point *point = survey->points->pdata[i];
-        if (point->broken != 1 || !oc_survey_visit(survey, point))
-            continue;
-        if (!oc_same_structure(survey->home->real, point->real))
-            return;
-        witness = visits++ ? witness : point;
-    }
-    if (witness)
-        add_question(survey, &question, witness, opinion->findings);
-}
-
 void oc_judge_tracing(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion)
 {
     oc_request eager = oc_eager_request(claim);
@@ -237,7 +167,7 @@ void oc_judge_tracing(oc_hearing *hearing, const oc_request *claim, oc_opinion *
                          *traced = oc_hearing_observe(hearing, claim);
     if (real->outcome == OC_RETURNED && traced->outcome == OC_RAISED &&
         oc_observation_fact(traced, "question")) {
-        judge_question(hearing, claim, traced, opinion);
+        oc_judge_question(hearing, claim, traced, opinion);
         return;
     }
     if (!oc_judge_outcomes(hearing, claim, real, traced, opinion))

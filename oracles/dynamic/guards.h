@@ -10,7 +10,9 @@ void oc_judge_tracing(oc_hearing *hearing, const oc_request *claim, oc_opinion *
 void oc_judge_guards(oc_hearing *hearing, const oc_request *claim, const oc_observation *traced,
                      oc_opinion *opinion);
 
-/* The parts of that. */
+/* The parts of those two. */
+void oc_judge_question(oc_hearing *hearing, const oc_request *claim, const oc_observation *traced,
+                       oc_opinion *opinion);
 void oc_find_leaks(oc_survey *survey, oc_opinion *opinion);
 /* Appends how the traced metadata differs from eager's at a visited point. False where the trace
  * has an expression that cannot be evaluated. */

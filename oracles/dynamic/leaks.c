@@ -1,6 +1,7 @@
 /* A guard is a leak only with a witness: a size that it alone turns away, at which nothing is
  * wrong. */
 #include "cases/notation.h"
+#include "oracles/dynamic/formula.h"
 #include "oracles/dynamic/guards.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
@@ -13,7 +14,6 @@ enum {
     NEAR_VISITS = 6,
     MOST_VISITS = 8,
     FEWEST_FITTED_SIZES = 4,
-    LARGEST_DIVISOR = 16,
     TUNING_THRESHOLD = 1024,
     NOT_PINNED = -1,
 };
@@ -125,40 +125,6 @@ static bool at_every_call(oc_survey *survey, const oc_point *point,
            holds(survey->home->real, point->real);
 }
 
-static int64_t size_at(const oc_point *point, int output, int dim)
-{
-    return point->real->outputs[output].layout.size[dim];
-}
-
-/* Whether some b makes (a * s + b) // c this size at every point. */
-static bool fits(const GPtrArray *points, int symbol, int output, int dim, int64_t a, int64_t c)
-{
-    double lowest = -INFINITY, highest = INFINITY;
-    for (guint i = 0; i < points->len; i++) {
-        const oc_point *point = points->pdata[i];
-        double b = (double)c * (double)size_at(point, output, dim) -
-                   (double)a * (double)oc_point_value(point, symbol);
-        lowest = MAX(lowest, b);
-        highest = MIN(highest, b + (double)c - 1);
-    }
-    return lowest <= highest;
-}
-
-static bool has_formula(const GPtrArray *points, int symbol, int output, int dim)
-{
-    const oc_point *home = points->pdata[points->len - 1], *far = home;
-    for (guint i = 0; i < points->len; i++)
-        if (((const oc_point *)points->pdata[i])->distance > far->distance)
-            far = points->pdata[i];
-    double slope = (double)(size_at(far, output, dim) - size_at(home, output, dim)) /
-                   (double)(oc_point_value(far, symbol) - oc_point_value(home, symbol));
-    for (int c = 1; c <= LARGEST_DIVISOR; c++)
-        for (int off = -1; off <= 1; off++)
-            if (fits(points, symbol, output, dim, llround(slope * c) + off, c))
-                return true;
-    return false;
-}
-
 static const oc_point *witness_pin(suspect *s, int symbol)
 {
     const oc_observation *real = s->survey->home->real;
@@ -168,7 +134,7 @@ static const oc_point *witness_pin(suspect *s, int symbol)
     g_ptr_array_add(points, s->survey->home);
     for (int output = 0; output < real->output_count; output++)
         for (int dim = 0; dim < real->outputs[output].layout.rank; dim++)
-            if (!has_formula(points, symbol, output, dim))
+            if (!oc_size_has_formula(points, symbol, output, dim))
                 return NULL;
     for (guint i = 0; i < s->breakers->len; i++)
         if (at_every_call(s->survey, s->breakers->pdata[i], have_same_small_sizes))

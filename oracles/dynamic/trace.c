@@ -1,5 +1,7 @@
 #include "oracles/dynamic/trace.h"
 
+#include "cases/resize.h"
+
 static const char *text_of(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
@@ -144,4 +146,17 @@ char *oc_trace_print(const oc_observation *traced)
         }
     }
     return g_string_free(text, false);
+}
+
+bool oc_trace_lays_out_freely(oc_lane lane, const oc_case *c)
+{
+    if (lane != OC_LANE_UNBACKED || !oc_case_has_symbols(c, 'u'))
+        return false;
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++) {
+        const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
+        if (!oc_layout_has_default_strides(layout) || layout->offset)
+            return true;
+    }
+    return false;
 }

@@ -1,7 +1,9 @@
 /* What symbolic tracing recorded: constraints, and outputs whose sizes are expressions. */
 #pragma once
 
+#include "cases/case.h"
 #include "cases/expression.h"
+#include "oracles/lane.h"
 #include "oracles/observation.h"
 
 #define OC_UNKNOWN_EXPRESSION_REASON "an expression that cannot be evaluated"
@@ -26,3 +28,7 @@ oc_observation *oc_trace_outputs_at(const oc_observation *traced, GArray *bindin
 
 /* One line: the outputs and the guards. */
 char *oc_trace_print(const oc_observation *traced);
+
+/* Unable to ask about an unbacked size, PyTorch by design takes the general path, which may lay out
+ * the result of a strided input in another way than eager does. */
+bool oc_trace_lays_out_freely(oc_lane lane, const oc_case *c);

@@ -87,20 +87,22 @@ static int64_t address_of(const oc_layout *layout, int64_t index)
     return address;
 }
 
-static bool is_readable(const oc_output *tensor)
+bool oc_elements_are_readable(const oc_output *tensor)
 {
     const oc_layout *layout = &tensor->layout;
+    if (!tensor->bytes || !tensor->element_bytes || layout->offset < 0)
+        return false;
     for (int d = 0; d < layout->rank; d++)
         if (layout->size[d] < 0 || layout->stride[d] < 0)
             return false;
-    return layout->offset >= 0 && oc_layout_numel(layout) <= MOST_ELEMENTS &&
+    return oc_layout_numel(layout) <= MOST_ELEMENTS &&
            oc_layout_span(layout) <= tensor->storage_bytes / tensor->element_bytes;
 }
 
 oc_elements *oc_elements_read(const oc_output *tensor)
 {
     oc_dtype dtype;
-    if (!tensor->bytes || !oc_dtype_from_name(tensor->dtype, &dtype) || !is_readable(tensor))
+    if (!oc_elements_are_readable(tensor) || !oc_dtype_from_name(tensor->dtype, &dtype))
         return NULL;
     oc_elements *elements = g_new(oc_elements, 1);
     int64_t count = oc_layout_numel(&tensor->layout);

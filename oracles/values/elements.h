@@ -14,7 +14,10 @@ typedef struct {
     oc_number *items; /* in logical row-major order, with the lazy conj and neg bits applied */
 } oc_elements;
 
-/* NULL where the bytes were not sent, or the layout reaches beyond them. */
+/* False where the bytes were not sent, the layout reaches beyond them, or it has too many elements.
+ */
+bool oc_elements_are_readable(const oc_output *tensor);
+/* NULL where they are not readable, or of a dtype that the notation lacks. */
 oc_elements *oc_elements_read(const oc_output *tensor);
 void oc_elements_free(oc_elements *elements);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_elements, oc_elements_free)

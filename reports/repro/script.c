@@ -1,7 +1,7 @@
 #include "reports/repro.h"
 
 #include "cases/notation.h"
-#include "cases/resize.h"
+#include "oracles/dynamic/trace.h"
 #include "oracles/wording.h"
 #include "reports/repro/checks.h"
 #include "reports/repro/python.h"
@@ -13,17 +13,6 @@ static void take(oc_parts *parts, const char *variable, char *value)
     g_free(value);
 }
 
-static bool has_plain_layouts(const oc_case *c)
-{
-    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
-    for (guint i = 0; i < tensors->len; i++) {
-        const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
-        if (!oc_layout_has_default_strides(layout) || layout->offset)
-            return false;
-    }
-    return true;
-}
-
 static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane lane,
                           const oc_case *c)
 {
@@ -31,7 +20,6 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane la
         "run_eager",      "run_fake",     "run_traced",  "run_traced",
         "run_decomposed", "run_compiled", "run_compiled"};
     bool is_inductors = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
-    bool is_unbacked = lane == OC_LANE_UNBACKED && oc_case_has_symbols(c, 'u');
     g_autofree char *dims = oc_python_dynamic_dims(c);
     oc_parts_set(parts, "device", "%s", finding->device);
     oc_parts_set(parts, "run", "%s",
@@ -46,8 +34,7 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane la
     oc_parts_set(parts, "dynamic_dims", "%s", dims);
     oc_parts_set(parts, "compiled_args",
                  g_str_equal(dims, "[]") ? "inputs()" : "dynamic(inputs())");
-    oc_parts_set(parts, "compares_placement",
-                 is_unbacked && !has_plain_layouts(c) ? "False" : "True");
+    oc_parts_set(parts, "compares_placement", oc_trace_lays_out_freely(lane, c) ? "False" : "True");
     take(parts, "symbols", oc_python_symbols(c, lane == OC_LANE_UNBACKED));
 }
 
