@@ -1,5 +1,7 @@
 #include "cases/call.h"
 
+#include "cases/spelling.h"
+
 #include <string.h>
 
 static bool is_number(const oc_value *value)
@@ -14,7 +16,8 @@ static bool is_computed(const oc_value *value)
            value->kind == OC_VALUE_ITEM;
 }
 
-/* As lenient as torch.ops, which reads numbers as tensors and 0-dim tensors as numbers. */
+/* As lenient as torch.ops, which reads numbers as tensors and 0-dim tensors as numbers,
+ * though never as a Scalar. */
 static bool item_fits(oc_type type, const oc_value *value)
 {
     if (is_computed(value))
@@ -27,8 +30,9 @@ static bool item_fits(oc_type type, const oc_value *value)
         return is_number(value) || value->kind == OC_VALUE_TENSOR || value->kind == OC_VALUE_NONE;
     case OC_TYPE_FLOAT:
     case OC_TYPE_BOOL:
-    case OC_TYPE_SCALAR:
         return is_number(value) || value->kind == OC_VALUE_TENSOR;
+    case OC_TYPE_SCALAR:
+        return is_number(value);
     case OC_TYPE_STRING:
     case OC_TYPE_DEVICE:
         return value->kind == OC_VALUE_STRING;
@@ -99,6 +103,15 @@ const oc_value *oc_case_find_misfit(const oc_catalog *catalog, const oc_case *c,
             return call;
     }
     return NULL;
+}
+
+char *oc_call_suggest(const oc_catalog *catalog, const oc_value *call)
+{
+    g_autoptr(GPtrArray) overloads = oc_catalog_overloads(catalog, call->text);
+    for (guint i = overloads->len; i-- > 0;)
+        if (!oc_call_bind(oc_catalog_find(catalog, overloads->pdata[i]), call, NULL, NULL))
+            g_ptr_array_remove_index(overloads, i);
+    return oc_spelling_suggest(call->text, overloads, G_MAXINT);
 }
 
 oc_value *oc_call_build(oc_arena *arena, const oc_op *op, oc_value *const *bound)

@@ -10,6 +10,8 @@ bool oc_call_bind(const oc_op *op, const oc_value *call, oc_value **bound, GErro
 /* The first call whose operator the catalog lacks, with an OC_ERROR_UNSUPPORTED, or whose arguments
  * do not bind. NULL where all fit. */
 const oc_value *oc_case_find_misfit(const oc_catalog *catalog, const oc_case *c, GError **error);
+/* "; did you mean A?" for the overloads that take the arguments of `call`, or "". */
+char *oc_call_suggest(const oc_catalog *catalog, const oc_value *call);
 
 /* The call that passes `bound`: by position up to the first NULL, by keyword after it. */
 oc_value *oc_call_build(oc_arena *arena, const oc_op *op, oc_value *const *bound);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { NAMESPACE_TYPOS = 2 };
+
 struct oc_catalog {
     oc_arena *arena;
     GPtrArray *ops;
@@ -141,22 +143,42 @@ const oc_op *oc_catalog_find(const oc_catalog *catalog, const char *name)
     return g_hash_table_lookup(catalog->by_name, name);
 }
 
-char *oc_catalog_suggest(const oc_catalog *catalog, const char *name)
+/* Those that begin with the first `length` bytes of `prefix`. */
+static GPtrArray *list_names(const oc_catalog *catalog, const char *prefix, size_t length)
 {
-    /* A wrong overload of a real operator is the commonest slip, and no distance finds those. */
-    const char *last_dot = strrchr(name, '.');
-    size_t packet_length = last_dot ? (size_t)(last_dot - name) + 1 : strlen(name);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GPtrArray) overloads = g_ptr_array_new();
+    GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < catalog->ops->len; i++) {
         const oc_op *op = catalog->ops->pdata[i];
-        g_ptr_array_add(names, (char *)op->name);
-        if (strncmp(op->name, name, packet_length) == 0)
-            g_ptr_array_add(overloads, (char *)op->name);
+        if (strncmp(op->name, prefix, length) == 0)
+            g_ptr_array_add(names, (char *)op->name);
     }
-    if (overloads->len > 0 && strchr(name, '.') != last_dot)
+    return names;
+}
+
+GPtrArray *oc_catalog_overloads(const oc_catalog *catalog, const char *name)
+{
+    return list_names(catalog, name, (size_t)(strrchr(name, '.') - name) + 1);
+}
+
+char *oc_catalog_suggest(const oc_catalog *catalog, const char *name)
+{
+    const char *dot = strchr(name, '.');
+    if (!dot)
+        return g_strdup_printf("; names start with a namespace, as in aten.%s", name);
+    /* A wrong overload of a real operator is the commonest slip, and no distance finds those. */
+    g_autoptr(GPtrArray) overloads = oc_catalog_overloads(catalog, name);
+    if (overloads->len > 0 && dot != strrchr(name, '.'))
         return oc_spelling_suggest(name, overloads, G_MAXINT);
-    return oc_spelling_suggest(name, names, (int)strlen(name) / 2);
+
+    size_t length = (size_t)(dot - name);
+    g_autoptr(GPtrArray) names = list_names(catalog, "", 0);
+    g_autoptr(GPtrArray) neighbours = list_names(catalog, name, length + 1);
+    if (neighbours->len > 0 || strcspn(name, "*?[") < length)
+        return oc_spelling_suggest(name, names, (int)strlen(name) / 2);
+    g_autofree char *typo = oc_spelling_suggest(name, names, NAMESPACE_TYPOS);
+    return *typo ? g_steal_pointer(&typo)
+                 : g_strdup_printf("; the namespace %.*s is empty, so is a --load missing?",
+                                   (int)length, name);
 }
 
 bool oc_op_has_tag(const oc_op *op, const char *tag)

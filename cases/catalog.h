@@ -49,7 +49,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_catalog, oc_catalog_free)
 /* oc_op pointers, sorted by name. */
 const GPtrArray *oc_catalog_ops(const oc_catalog *catalog);
 const oc_op *oc_catalog_find(const oc_catalog *catalog, const char *name);
-/* "; did you mean A, B or C?", or "" where nothing is close. */
+/* The names of the operators that differ from `name`, which has a dot, at most after its last. */
+GPtrArray *oc_catalog_overloads(const oc_catalog *catalog, const char *name);
+/* What to append to a message about an unknown name or glob, such as "; did you mean A?", or "". */
 char *oc_catalog_suggest(const oc_catalog *catalog, const char *name);
 
 bool oc_op_has_tag(const oc_op *op, const char *tag);

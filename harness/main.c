@@ -1,9 +1,12 @@
+#include "cases/spelling.h"
 #include "harness/commands.h"
 #include "harness/manual.h"
 #include "harness/replay/git_bisect.h"
 
 #include <locale.h>
 #include <stdio.h>
+
+enum { MOST_TYPOS = 2 };
 
 static const oc_command *const commands[] = {
     &oc_run_command,     &oc_check_command,  &oc_findings_command, &oc_show_command,
@@ -24,9 +27,25 @@ static void print_help(FILE *stream)
           "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
           "  opconform report --format csv -o findings.csv\n\n"
           "Exit codes: 0 nothing unexpected, 1 findings, 2 bad usage or input, 3 the harness or\n"
-          "its environment failed, 125 (check) this build cannot run the case.\n\n"
+          "its environment failed, 125 (check, repro) this build cannot run the case.\n\n"
           "'opconform COMMAND --help' lists a command's options; --version prints the version.\n",
           stream);
+}
+
+static int execute(const char *name, char **argv)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(name, commands[i]->name))
+            return oc_cli_execute(commands[i], argv);
+        g_ptr_array_add(names, (char *)commands[i]->name);
+    }
+    g_autofree char *suggestion = oc_spelling_suggest(name, names, MOST_TYPOS);
+    if (*name == '-')
+        oc_cli_message("expected a command before '%s' (see 'opconform --help')", name);
+    else
+        oc_cli_message("unknown command '%s'%s (see 'opconform --help')", name, suggestion);
+    return OC_EXIT_USAGE;
 }
 
 static int dispatch(int argc, char **argv)
@@ -36,6 +55,8 @@ static int dispatch(int argc, char **argv)
         return OC_EXIT_USAGE;
     }
     const char *name = argv[1];
+    if (g_str_equal(name, "help") && argc > 2 && *argv[2] != '-')
+        return execute(argv[2], (char *[]){argv[2], "--help", NULL});
     if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
         print_help(stdout);
         return OC_EXIT_OK;
@@ -52,11 +73,7 @@ static int dispatch(int argc, char **argv)
         oc_manual_print_completion(stdout, commands, G_N_ELEMENTS(commands));
         return OC_EXIT_OK;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (g_str_equal(name, commands[i]->name))
-            return oc_cli_execute(commands[i], argv + 1);
-    oc_cli_message("unknown command '%s' (see 'opconform --help')", name);
-    return OC_EXIT_USAGE;
+    return execute(name, argv + 1);
 }
 
 int main(int argc, char **argv)

@@ -81,13 +81,14 @@ void oc_manual_print_page(FILE *stream, const oc_command *const *commands, size_
         print_command(stream, commands[i]);
     fputs(".SH ENVIRONMENT\n"
           ".TP\n.B OPCONFORM_PYTHON\nThe interpreter to test, unless \\-\\-python names one.\n"
+          ".TP\n.B XDG_CACHE_HOME\nCompiled kernels are kept in opconform/compiled under it.\n"
           ".TP\n.B NO_COLOR\nTurns colour off.\n"
           ".SH EXIT STATUS\n"
           ".TP\n.B 0\nNothing unexpected.\n"
           ".TP\n.B 1\nFindings that the baseline does not list.\n"
           ".TP\n.B 2\nBad usage or input.\n"
           ".TP\n.B 3\nThe harness or its environment failed, or a run compared nothing.\n"
-          ".TP\n.B 125\nFrom check: this build cannot run the case.\n"
+          ".TP\n.B 125\nFrom check and repro: this build cannot run the case.\n"
           ".SH SEE ALSO\nThe full manual is installed in\n.IR share/doc/opconform .\n",
           stream);
 }

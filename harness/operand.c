@@ -23,6 +23,12 @@ oc_operand *oc_operand_read(const char *text, GError **error)
     if (oc_is_finding_id(text) && !load_finding(operand, text, error))
         return NULL;
     oc_case *c = oc_case_parse(operand->finding ? operand->finding->case_text : text, error);
+    if (!c && !operand->finding && g_file_test(text, G_FILE_TEST_IS_REGULAR)) {
+        g_clear_error(error);
+        oc_fail(error, OC_ERROR_INPUT, "%s is a file, not a case; 'opconform run' takes files",
+                text);
+        return NULL;
+    }
     if (!c) {
         g_prefix_error(error, "<case>:1:");
         return NULL;

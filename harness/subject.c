@@ -36,23 +36,22 @@ static json_t *list_op_names(const GPtrArray *cases)
     return names;
 }
 
-static bool refuse_unknown_op(oc_subject *subject, const char *name, GError **error)
-{
-    g_autoptr(oc_catalog) whole = oc_template_catalog(subject->template, NULL, error);
-    if (!whole)
-        return false;
-    g_autofree char *suggestion = oc_catalog_suggest(whole, name);
-    return oc_fail(error, OC_ERROR_UNSUPPORTED, "PyTorch %s has no operator %s%s",
-                   oc_template_fact(subject->template, "torch_version"), name, suggestion);
-}
-
 bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error)
 {
     g_autoptr(GError) misfit = NULL;
     const oc_value *call = oc_case_find_misfit(subject->catalog, c, &misfit);
-    if (call && misfit->code == OC_ERROR_UNSUPPORTED)
-        return refuse_unknown_op(subject, call->text, error);
-    return !call || oc_fail(error, OC_ERROR_INPUT, "%s", misfit->message);
+    if (!call)
+        return true;
+    g_autoptr(oc_catalog) whole = oc_template_catalog(subject->template, NULL, error);
+    if (!whole)
+        return false;
+    g_autofree char *suggestion = oc_call_suggest(whole, call);
+    if (misfit->code == OC_ERROR_INPUT)
+        return oc_fail(error, OC_ERROR_INPUT, "%s%s", misfit->message, suggestion);
+    g_autofree char *near = *suggestion ? NULL : oc_catalog_suggest(whole, call->text);
+    return oc_fail(error, OC_ERROR_UNSUPPORTED, "PyTorch %s has no operator %s%s",
+                   oc_template_fact(subject->template, "torch_version"), call->text,
+                   near ? near : suggestion);
 }
 
 static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **error)

@@ -70,7 +70,11 @@ Test(call, an_unknown_operator_gets_near_matches)
         {"demo.poll.default", "; did you mean demo.pool.default?"},
         {"demo.add.tensor", "; did you mean demo.add.Tensor?"},
         {"demo.add.X", "; did you mean demo.add.Scalar or demo.add.Tensor?"},
-        {"nothing.like.these", ""},
+        {"dmeo.pool.default", "; did you mean demo.pool.default?"},
+        {"demo.nothing_like_any_of_these", ""},
+        {"*.nothing_like_any_of_these", ""},
+        {"pool", "; names start with a namespace, as in aten.pool"},
+        {"mine.*", "; the namespace mine is empty, so is a --load missing?"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autofree char *suggestion = oc_catalog_suggest(catalog, rows[i][0]);

@@ -135,9 +135,10 @@ const oc_command oc_bisect_command = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "Find the first build that has a defect, and the first that has it no more",
-    .examples = "  opconform bisect oc-1f0c9a27d4 --python old/bin/python --python new/bin/python\n"
-                "  opconform bisect 'aten.nansum(f32[3,4], [])' --lanes fake --all \\\n"
-                "      $(ci/install-torch 2.5.1 2.8.0 2.14.1 | sed 's/^/--python /')\n",
+    .examples =
+        "  opconform bisect oc-1f0c9a27d4 --python old/bin/python --python new/bin/python\n"
+        "  opconform bisect 'aten.nansum(f32[3,4], [])' --lanes fake --all \\\n"
+        "      --python 2.5/bin/python --python 2.8/bin/python --python nightly/bin/python\n",
     .options = (const GOptionEntry *const[]){bisect_options, oc_question_options, oc_lane_options,
                                              OC_SETTINGS_OPTIONS_BUT_PYTHON, oc_db_option,
                                              oc_run_option, oc_json_option, NULL},

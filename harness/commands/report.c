@@ -53,9 +53,10 @@ static const report_format formats[] = {{"csv", ".csv", write_csv},
 
 static const report_format *choose_format(GError **error)
 {
+    g_autofree char *file = g_ascii_strdown(output ? output : "", -1);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (format_name ? g_str_equal(format_name, formats[i].name)
-                        : output && g_str_has_suffix(output, formats[i].ending))
+                        : g_str_has_suffix(file, formats[i].ending))
             return &formats[i];
     if (!format_name)
         return &formats[0];
@@ -95,7 +96,8 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
     if (!oc_atomic_file_write(output, report, error))
         return OC_EXIT_BY_ERROR;
     guint count = snapshot->findings->len;
-    oc_cli_message("wrote %u finding%s to %s", count, count == 1 ? "" : "s", output);
+    oc_cli_message("wrote %u finding%s to %s as %s", count, count == 1 ? "" : "s", output,
+                   format->name);
     return OC_EXIT_OK;
 }
 

@@ -9,6 +9,7 @@
 #include "harness/workers/stop.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* The latest run, or with --shard the latest of that shard. Leaves `*found` alone if none is. */
 static bool find_earlier_run(oc_store *store, oc_run **found, GError **error)
@@ -106,8 +107,19 @@ static oc_exit resume(const oc_order *order, oc_store *store, const oc_run *earl
                : OC_EXIT_BY_ERROR;
 }
 
+static bool check_files(char **files, GError **error)
+{
+    for (char **file = files; *file; file++)
+        if (strchr(*file, '(') && !g_file_test(*file, G_FILE_TEST_EXISTS))
+            return oc_fail(error, OC_ERROR_INPUT,
+                           "%s: no such file; 'opconform check' takes a single case", *file);
+    return true;
+}
+
 static oc_exit run(char **files, GError **error)
 {
+    if (!check_files(files, error))
+        return OC_EXIT_BY_ERROR;
     g_autoptr(oc_store) store = NULL;
     g_autoptr(oc_run) earlier = NULL;
     if (oc_order_resumes() && !open_for_resuming(files, &store, &earlier, error))

@@ -126,8 +126,8 @@ const oc_command oc_show_command = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "Show one finding, its samples, and how to replay it",
-    .examples = "  opconform show oc-3f9a1c07be\n"
-                "  opconform show oc-3f9a1c07be --run 3 --json\n",
+    .examples = "  opconform show oc-1f0c9a27d4\n"
+                "  opconform show oc-1f0c9a27d4 --run 3 --json\n",
     .options = (const GOptionEntry *const[]){oc_run_option, oc_json_option, oc_db_option, NULL},
     .run = show_finding,
 };

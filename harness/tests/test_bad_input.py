@@ -21,6 +21,10 @@ def refusal(workspace, *arguments, code):
     ("line", "code", "words"),
     [
         ("sweep", 2, "unknown command 'sweep'"),
+        ("finding", 2, "did you mean findings?"),
+        ("help sweep", 2, "unknown command 'sweep'"),
+        ("--db other.db findings", 2, "expected a command before '--db'"),
+        ("run 'aten.relu(f32[3])'", 2, "'opconform check' takes a single case"),
         ("run --nonsense", 2, "--nonsense"),
         ("run --time soon", 2, "expected a duration"),
         ("run --time 0s", 2, "expected a duration"),
@@ -46,6 +50,8 @@ def refusal(workspace, *arguments, code):
         ("run --lanes eager --load no_such_module", 3, "cannot import no_such_module"),
         ("check --lanes eager 'aten.rellu(f32[3])'", 125, "did you mean aten.relu.default"),
         ("check --lanes eager 'aten.mm(f32[3,3])'", 2, "missing argument 'mat2'"),
+        ("check --lanes eager 'aten.add(f32[3], f32[3])'", 2, "did you mean aten.add.Tensor"),
+        ("check --lanes eager 'mine.op(f32[3])'", 125, "is a --load missing?"),
     ],
 )
 def test_mistake_on_the_command_line(workspace, line, code, words):
@@ -69,6 +75,22 @@ def test_mistake_in_a_file_names_its_line(workspace, case, words):
     line = refusal(workspace, "run", cases, "--lanes", "eager", code=2)
     assert line.startswith("opconform: test.cases:3:")
     assert words in line
+
+
+def test_file_in_place_of_a_case(workspace):
+    line = refusal(workspace, "check", workspace.write_cases([RELU]), code=2)
+    assert "'opconform run' takes files" in line
+
+
+def test_help_takes_a_command(workspace):
+    assert workspace("help", "capture").stdout == workspace("capture", "--help").stdout
+
+
+def test_report_names_the_format_that_the_ending_chose(workspace):
+    workspace.run_cases([RELU], "--lanes", "eager", code=0)
+    assert "to R.HTML as html" in workspace("report", "-o", "R.HTML").stderr
+    assert "<html" in (workspace.folder / "R.HTML").read_text()
+    assert "to r.txt as csv" in workspace("report", "-o", "r.txt").stderr
 
 
 def test_file_without_a_case(workspace):
