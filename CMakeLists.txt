@@ -3,6 +3,7 @@ project(opconform VERSION 0.1.0 LANGUAGES C)
 
 option(OPCONFORM_TESTS "Build the Criterion suites" OFF)
 option(OPCONFORM_SANITIZE "Build with ASan and UBSan" OFF)
+option(OPCONFORM_FUZZ "Build the libFuzzer targets, with ASan and UBSan; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -15,9 +16,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE OC_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -Werror)
-if(OPCONFORM_SANITIZE)
+if(OPCONFORM_SANITIZE OR OPCONFORM_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(OPCONFORM_FUZZ)
+  add_compile_definitions(OC_FUZZING)
+  # Clang calls a g_autoptr that is only there to be freed unused.
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-unused-variable)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
@@ -30,6 +36,23 @@ if(OPCONFORM_TESTS)
   pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
   enable_testing()
 endif()
+
+# Makes fuzz_TARGET from each tests/fuzz/TARGET.c. A test build only lists them, for clang-tidy.
+function(opconform_fuzzers library)
+  file(GLOB sources CONFIGURE_DEPENDS tests/fuzz/*.c)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    if(OPCONFORM_FUZZ)
+      add_executable(fuzz_${name} ${source})
+      target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+      set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    else()
+      add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${source})
+    endif()
+    target_link_libraries(fuzz_${name} PRIVATE ${library})
+    target_compile_definitions(fuzz_${name} PRIVATE OC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  endforeach()
+endfunction()
 
 # Makes the library oc_NAME from the current folder, and NAME_tests from its tests/ folder.
 function(opconform_library name)
@@ -47,6 +70,9 @@ function(opconform_library name)
     add_test(NAME ${name} COMMAND ${name}_tests)
     # Criterion ignores how a test's process exits once the test has passed.
     set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR: LeakSanitizer")
+  endif()
+  if(OPCONFORM_TESTS OR OPCONFORM_FUZZ)
+    opconform_fuzzers(oc_${name})
   endif()
 endfunction()
 

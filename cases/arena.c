@@ -4,7 +4,16 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { FIRST_BLOCK_BYTES = 960, LARGEST_SHARED_BLOCK_BYTES = 64 * 1024 };
+#ifdef OC_FUZZING
+/* A block of its exact size for each allocation, so that ASan sees an overrun. */
+enum { GRAIN = 1, FIRST_BLOCK_BYTES = 1, LARGEST_SHARED_BLOCK_BYTES = 1 };
+#else
+enum {
+    GRAIN = alignof(max_align_t),
+    FIRST_BLOCK_BYTES = 960,
+    LARGEST_SHARED_BLOCK_BYTES = 64 << 10
+};
+#endif
 
 typedef struct block {
     struct block *previous;
@@ -46,7 +55,7 @@ void oc_arena_adopt(oc_arena *arena, oc_arena *other)
 
 void *oc_arena_alloc(oc_arena *arena, size_t bytes)
 {
-    bytes = (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    bytes = (bytes + GRAIN - 1) / GRAIN * GRAIN;
     if (!arena->last || bytes > arena->capacity - arena->used) {
         size_t grown = CLAMP(arena->capacity * 2, FIRST_BLOCK_BYTES, LARGEST_SHARED_BLOCK_BYTES);
         arena->capacity = MAX(grown, bytes);
