@@ -79,7 +79,7 @@ static bool allows_broadcast(oc_evaluation *e, const oc_term *domain, const oc_t
 
 static bool allows_joined(oc_evaluation *e, const oc_term *domain, const oc_term *list)
 {
-    for (int split = 0; split <= list->count; split++) {
+    for (int split = 0; split <= list->count && oc_visit(e, 1); split++) {
         oc_term head = {OC_TERM_LIST, split, list->items};
         oc_term tail = {OC_TERM_LIST, list->count - split,
                         split ? list->items + split : list->items};
@@ -135,6 +135,8 @@ bool oc_domain_allows(oc_evaluation *e, const oc_term *domain, const oc_term *va
 {
     if (value->kind == OC_TERM_UNKNOWN)
         return oc_halt_expecting(e, "an argument", value);
+    if (!oc_visit(e, 1))
+        return false;
     switch (domain->kind) {
     case OC_TERM_UNKNOWN:
         return true;

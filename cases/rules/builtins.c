@@ -14,6 +14,11 @@ static bool is_list(oc_evaluation *e, const oc_term *term)
     return term->kind == OC_TERM_LIST;
 }
 
+static bool may_walk(oc_evaluation *e, const oc_term *list)
+{
+    return is_list(e, list) && oc_visit(e, list->count);
+}
+
 static const oc_term *length(oc_evaluation *e, arguments a)
 {
     return is_list(e, a[0]) ? oc_term_int(e->arena, a[0]->count) : NULL;
@@ -38,7 +43,9 @@ static const oc_term *device(oc_evaluation *e, arguments a)
 static const oc_term *fold(oc_evaluation *e, const oc_term *list, oc_sign sign,
                            const oc_term *total)
 {
-    for (int i = 0; total && is_list(e, list) && i < list->count; i++)
+    if (!may_walk(e, list))
+        return NULL;
+    for (int i = 0; total && i < list->count; i++)
         total = oc_operate(e, sign, total, list->items[i]);
     return total;
 }
@@ -57,7 +64,7 @@ static const oc_term *extreme(oc_evaluation *e, arguments a, oc_sign beats)
 {
     const oc_term *list =
         a[1] == &oc_none ? a[0] : oc_term_pair(e->arena, OC_TERM_LIST, a[0], a[1]);
-    if (!is_list(e, list) || list->count == 0)
+    if (!may_walk(e, list) || list->count == 0)
         return oc_halt(e, OC_RULE_FAULT, "an empty list has no least or greatest item");
     const oc_term *best = list->items[0];
     for (int i = 1; i < list->count; i++) {
@@ -81,7 +88,9 @@ static const oc_term *greatest(oc_evaluation *e, arguments a)
 
 static const oc_term *any(oc_evaluation *e, arguments a)
 {
-    for (int i = 0; is_list(e, a[0]) && i < a[0]->count; i++)
+    if (!may_walk(e, a[0]))
+        return NULL;
+    for (int i = 0; i < a[0]->count; i++)
         if (oc_is_true(e, a[0]->items[i]))
             return &oc_true;
     return &oc_false;
@@ -174,7 +183,9 @@ static const oc_term *broadcast(oc_evaluation *e, arguments a)
 {
     int64_t size[OC_MAX_RANK], other[OC_MAX_RANK];
     int rank = 0;
-    for (int i = 0; is_list(e, a[0]) && i < a[0]->count; i++) {
+    if (!may_walk(e, a[0]))
+        return NULL;
+    for (int i = 0; i < a[0]->count; i++) {
         const oc_term *operand = a[0]->items[i];
         if (operand->kind == OC_TERM_TENSOR)
             operand = oc_attribute(e, operand, "size");
@@ -191,8 +202,8 @@ static const oc_term *broadcast(oc_evaluation *e, arguments a)
 static const oc_term *result_type(oc_evaluation *e, arguments a)
 {
     oc_dtype dtype;
-    return is_list(e, a[0]) && oc_result_type(a[0], &dtype) ? oc_term_dtype(e->arena, dtype)
-                                                            : &oc_unknown;
+    return may_walk(e, a[0]) && oc_result_type(a[0], &dtype) ? oc_term_dtype(e->arena, dtype)
+                                                             : &oc_unknown;
 }
 
 static const oc_term *can_cast(oc_evaluation *e, arguments a)

@@ -264,7 +264,9 @@ const oc_term *oc_domain_draw_for(oc_evaluation *e, const oc_term *domain,
 {
     const oc_term *alternatives[MOST_ALTERNATIVES];
     int count = 0;
-    list_alternatives(domain, parameter, alternatives, &count);
+    bool has_choices = domain->kind == OC_TERM_UNION || domain->kind == OC_TERM_USUALLY;
+    if (oc_visit(e, has_choices ? oc_term_weigh(domain) : 1))
+        list_alternatives(domain, parameter, alternatives, &count);
     if (count == 0 || e->validity != OC_VALID)
         return nothing(e);
     /* None comes first by habit, and among a dozen dtypes it deserves more than a thirteenth. */

@@ -4,6 +4,7 @@
 
 /* These end a rule that would never end by itself. */
 enum { DEEPEST = 600, MOST_STEPS = 300000, LONGEST_LIST = 1 << 17 };
+enum { HIGHEST_TERM = 200, HEAVIEST_TERM = 1 << 20, MOST_VISITS = 1 << 22 };
 
 const oc_term *oc_halt(oc_evaluation *e, oc_validity validity, const char *format, ...)
 {
@@ -26,6 +27,20 @@ const oc_term *oc_halt_expecting(oc_evaluation *e, const char *what, const oc_te
 {
     return oc_halt(e, found->kind == OC_TERM_UNKNOWN ? OC_UNDECIDED : OC_RULE_FAULT,
                    "expected %s, found %s", what, oc_term_kind_name(found));
+}
+
+bool oc_visit(oc_evaluation *e, int64_t terms)
+{
+    if ((e->visits += terms) > MOST_VISITS)
+        oc_halt(e, OC_UNDECIDED, "the rule takes too many steps");
+    return e->visits <= MOST_VISITS;
+}
+
+const oc_term *oc_bounded(oc_evaluation *e, const oc_term *term)
+{
+    if (oc_term_weigh(term) > HEAVIEST_TERM || term->height > HIGHEST_TERM)
+        return oc_halt(e, OC_UNDECIDED, "a list or domain is too large to work with");
+    return term;
 }
 
 oc_term *oc_new_list(oc_evaluation *e, int64_t count)
@@ -129,6 +144,8 @@ static const oc_term *subscript(oc_evaluation *e, const oc_term *parts)
     }
     int start = clamp_bound(parts->items[1], list->count, 0);
     int end = clamp_bound(parts->items[2], list->count, list->count);
+    if (!oc_visit(e, MAX(end - start, 0)))
+        return NULL;
     oc_term *slice = oc_term_new(e->arena, OC_TERM_LIST, MAX(end - start, 0));
     for (int i = 0; i < slice->count; i++)
         slice->items[i] = list->items[start + i];
@@ -196,5 +213,5 @@ const oc_term *oc_evaluate(oc_evaluation *e, const oc_node *node, const oc_scope
     e->depth++;
     const oc_term *term = dispatch(e, node, scope);
     e->depth--;
-    return e->validity == OC_VALID ? term : NULL;
+    return e->validity == OC_VALID ? oc_bounded(e, term) : NULL;
 }

@@ -48,6 +48,7 @@ typedef struct {
     bool read_device, read_values;
     oc_place place;
     int depth, steps;
+    int64_t visits; /* to the items of lists and domains */
     oc_validity validity;
     const char *reason; /* "FILE:LINE: ..." once halted */
 } oc_evaluation;
@@ -77,5 +78,9 @@ const oc_term *oc_halt(oc_evaluation *e, oc_validity validity, const char *forma
     G_GNUC_PRINTF(3, 4);
 /* A fault for the wrong kind of term, or no verdict where it is unknown. Returns NULL. */
 const oc_term *oc_halt_expecting(oc_evaluation *e, const char *what, const oc_term *found);
+/* Accounts for a walk over this many terms. False, after a halt, where there have been too many. */
+bool oc_visit(oc_evaluation *e, int64_t terms);
+/* The term, or NULL after a halt for one that is too deep or too large to walk. */
+const oc_term *oc_bounded(oc_evaluation *e, const oc_term *term);
 /* NULL, after a halt, for a list that is too long. */
 oc_term *oc_new_list(oc_evaluation *e, int64_t count);

@@ -30,7 +30,15 @@ static void fail(linker *l, oc_place place, const char *format, ...)
 
 static bool is_bound(const oc_scope *scope, const char *name)
 {
-    return scope && (scope->name == name || is_bound(scope->outer, name));
+    while (scope && scope->name != name)
+        scope = scope->outer;
+    return scope != NULL;
+}
+
+static void count_node(linker *l, oc_place place)
+{
+    if (++l->nodes > MOST_NODES)
+        fail(l, place, "the rules are too large once written out");
 }
 
 static const oc_scope *bind(linker *l, const oc_scope *outer, const char *name)
@@ -93,8 +101,7 @@ static oc_node **link_arguments(linker *l, const oc_node *call, const oc_node *p
 static oc_node *link_node(linker *l, const oc_node *node, const oc_scope *scope)
 {
     oc_node *linked = oc_arena_copy(l->arena, node, sizeof *node);
-    if (++l->nodes > MOST_NODES)
-        fail(l, node->place, "the rules are too large once written out");
+    count_node(l, node->place);
     if (l->error || (node->kind == OC_NODE_NAME && is_bound(scope, node->name)))
         return linked;
     if (node->kind == OC_NODE_NAME || node->kind == OC_NODE_CALL) {
@@ -136,6 +143,7 @@ static void write_out(linker *l, const oc_clause *use, const oc_scope **scope, G
         fail(l, use->place, "templates use each other without end");
         return;
     }
+    count_node(l, use->place);
     oc_node **arguments = link_arguments(l, call, template->parameters, *scope);
     for (int p = 0; p < template->parameters->count; p++) {
         const char *names[] = {template->parameters->children[p]->name, NULL};

@@ -50,7 +50,7 @@ static bool compare(oc_sign sign, const oc_term *a, const oc_term *b)
 static const oc_term *join(oc_evaluation *e, const oc_term *a, const oc_term *b)
 {
     if (a->kind != OC_TERM_LIST || b->kind != OC_TERM_LIST)
-        return oc_term_pair(e->arena, OC_TERM_JOINED, a, b);
+        return oc_bounded(e, oc_term_pair(e->arena, OC_TERM_JOINED, a, b));
     oc_term *list = oc_new_list(e, (int64_t)a->count + b->count);
     for (int i = 0; list && i < list->count; i++)
         list->items[i] = i < a->count ? a->items[i] : b->items[i - a->count];
@@ -94,6 +94,9 @@ const oc_term *oc_operate(oc_evaluation *e, oc_sign sign, const oc_term *a, cons
         return oc_term_pair(e->arena, OC_TERM_UNION, a, b);
     if (a->kind == OC_TERM_UNKNOWN || b->kind == OC_TERM_UNKNOWN)
         return &oc_unknown;
+    bool walks = sign == OC_SIGN_IN || sign == OC_SIGN_EQUAL || sign == OC_SIGN_UNEQUAL;
+    if (walks && !oc_visit(e, (int64_t)oc_term_weigh(a) + oc_term_weigh(b)))
+        return NULL;
     if (sign == OC_SIGN_IN)
         return oc_term_bool(is_plain_list(b) ? oc_list_has(b, a) : oc_domain_allows(e, b, a));
     if (sign == OC_SIGN_EQUAL || sign == OC_SIGN_UNEQUAL) {

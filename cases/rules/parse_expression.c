@@ -10,6 +10,12 @@ enum { DEEPEST = 200 };
 const char *const oc_sign_spellings[OC_SIGN_COUNT] = {"==", "!=", "<", "<=", ">", ">=", "in", "|",
                                                       "..", "+",  "-", "*",  "/", "//", "%",  "**"};
 
+static void check_depth(oc_tokens *tokens, int depth)
+{
+    if (depth > DEEPEST)
+        oc_tokens_fail(tokens, "a shorter or less deeply nested expression");
+}
+
 oc_node *oc_node_new(oc_tokens *tokens, oc_node_kind kind, int count, oc_node *const *children)
 {
     oc_node *node = oc_arena_array(tokens->arena, oc_node, 1);
@@ -17,6 +23,9 @@ oc_node *oc_node_new(oc_tokens *tokens, oc_node_kind kind, int count, oc_node *c
     node->place = tokens->place;
     node->count = count;
     node->children = oc_arena_copy(tokens->arena, children, sizeof(oc_node *) * (size_t)count);
+    for (int i = 0; i < count; i++)
+        node->height = MAX(node->height, children[i]->height + 1);
+    check_depth(tokens, node->height);
     return node;
 }
 
@@ -29,8 +38,7 @@ static oc_node *constant(oc_tokens *tokens, const oc_term *term)
 
 static void descend(oc_tokens *tokens)
 {
-    if (++tokens->depth > DEEPEST)
-        oc_tokens_fail(tokens, "a shorter or less deeply nested expression");
+    check_depth(tokens, ++tokens->depth);
 }
 
 static oc_node *binary(oc_tokens *tokens, oc_sign sign, oc_node *left, oc_node *right)

@@ -57,7 +57,7 @@ struct oc_node {
     const char *name;
     const char *keyword; /* set on an argument passed by keyword */
     const oc_term *constant;
-    int count;
+    int count, height;
     oc_node **children;
     /* Set by linking, on a call or on the name of a `def`. The children are then one for each
      * parameter, in order. */

@@ -100,6 +100,21 @@ oc_value *oc_term_to_value(oc_arena *arena, const oc_term *term)
     return oc_arena_copy(arena, &value, sizeof value);
 }
 
+int oc_term_weigh(const oc_term *term)
+{
+    /* Threads share the constants, which have no items and so are never written. */
+    if (term->count == 0 || term->weight > 0)
+        return term->weight;
+    int64_t weight = term->count;
+    int height = 0;
+    for (int i = 0; i < term->count; i++) {
+        weight += oc_term_weigh(term->items[i]);
+        height = MAX(height, term->items[i]->height);
+    }
+    ((oc_term *)term)->height = height + 1;
+    return ((oc_term *)term)->weight = (int)MIN(weight, G_MAXINT);
+}
+
 bool oc_term_is_integer(const oc_term *term)
 {
     return term->kind == OC_TERM_INT || term->kind == OC_TERM_BOOL;

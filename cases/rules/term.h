@@ -60,6 +60,7 @@ struct oc_term {
     double real, imaginary;
     const char *text;
     oc_tensor *tensor;
+    int height, weight; /* 0 until oc_term_weigh has been here */
 };
 
 extern const oc_term oc_none, oc_true, oc_false, oc_unknown;
@@ -79,6 +80,10 @@ const oc_term *oc_term_tensor(oc_arena *arena, oc_tensor *tensor, int origin);
 const oc_term *oc_term_from_scalar(oc_arena *arena, const oc_value *value);
 /* NULL for a term that the notation cannot spell. A tensor is shared, not copied. */
 oc_value *oc_term_to_value(oc_arena *arena, const oc_term *term);
+
+/* How many terms are below this one, counting a shared one each time, up to G_MAXINT. Notes it and
+ * the height in the term, whose items must be final. */
+int oc_term_weigh(const oc_term *term);
 
 bool oc_term_is_integer(const oc_term *term); /* bools count, as in Python */
 bool oc_term_is_real(const oc_term *term);    /* integers count */

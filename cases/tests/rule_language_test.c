@@ -42,6 +42,32 @@ Test(rule_files, errors_name_file_line_and_cause)
     }
 }
 
+static void expect_refusal(const GString *rules, const char *cause)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(oc_rulebook) book = fixture_read_rules(rules->str, &error);
+    cr_expect(!book && strstr(error->message, cause), "%s", book ? "it loads" : error->message);
+}
+
+Test(rule_files, brackets_do_not_renew_the_allowed_depth)
+{
+    g_autoptr(GString) rules = g_string_new("rule a.f\n  x in (((1");
+    for (int i = 1; i <= 450; i++)
+        g_string_append(rules, i % 150 ? " + 1" : ")");
+    expect_refusal(rules, "less deeply nested");
+}
+
+Test(rule_files, empty_templates_count_towards_the_size)
+{
+    g_autoptr(GString) rules = g_string_new("rule a.f\n  use t15\ntemplate t0\n");
+    for (int level = 1; level <= 15; level++) {
+        g_string_append_printf(rules, "template t%d\n", level);
+        for (int i = 0; i < 9; i++)
+            g_string_append_printf(rules, "  use t%d\n", level - 1);
+    }
+    expect_refusal(rules, "too large once written out");
+}
+
 Test(rule_files, the_shipped_families_load)
 {
     g_autoptr(GError) error = NULL;
@@ -141,6 +167,34 @@ Test(expressions, are_pythons)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(truths); i++)
         expect_condition(truths[i], OC_VALID, "");
+}
+
+static void expect_no_verdict(const char *condition, const char *reason)
+{
+    g_autofree char *rules =
+        g_strdup_printf("def twice(x, n) = twice([x, x], n - 1) if n else x\n"
+                        "def either(x, n) = either(x | x, n - 1) if n else x\n"
+                        "rule demo.f\n  let long = [1] * 50000\n  require %s\n",
+                        condition);
+    g_auto(fixture) f = fixture_make("f.default", rules);
+    g_autoptr(oc_case) c = fixture_case("demo.f()");
+    g_autoptr(oc_ruling) ruling = oc_rule_on(f.book, c, 0, "cpu");
+    cr_expect(ruling->validity == OC_UNDECIDED && strstr(ruling->reason, reason), "%s", condition);
+}
+
+Test(expressions, give_up_on_terms_that_are_too_large_to_walk)
+{
+    expect_no_verdict("twice(1, 60) == twice(1, 60)", "too large");
+    expect_no_verdict("2 in either(1, 60)", "too large");
+    expect_no_verdict("[] in sum([list_of(1, 0)] * 90000, [])", "too large");
+}
+
+Test(expressions, give_up_on_too_many_walks)
+{
+    expect_no_verdict("[2 in long for i in range(20000)]", "too many steps");
+    expect_no_verdict("[len(long[1:]) for i in range(20000)]", "too many steps");
+    expect_no_verdict("[max(long) for i in range(20000)]", "too many steps");
+    expect_no_verdict("[1] * 40 in sum([list_of(1, unknown)] * 40, [2])", "too many steps");
 }
 
 Test(expressions, halt_with_place_and_cause)
