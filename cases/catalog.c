@@ -7,6 +7,9 @@
 
 enum { NAMESPACE_TYPOS = 2 };
 
+/* One number stands for a whole int[N], so N is allocated. */
+enum { LONGEST_FIXED_LIST = 1024 };
+
 struct oc_catalog {
     oc_arena *arena;
     GPtrArray *ops;
@@ -59,7 +62,8 @@ static oc_parameter *read_parameters(oc_arena *arena, const json_t *described, i
         const char *name = text_field(arena, item, "name");
         parameter->name = name ? name : "";
         read_type(parameter, json_object_get(item, "type"));
-        parameter->length = (int)json_integer_value(json_object_get(item, "length"));
+        json_int_t length = json_integer_value(json_object_get(item, "length"));
+        parameter->length = length > 0 && length <= LONGEST_FIXED_LIST ? (int)length : 0;
         parameter->is_keyword_only = json_is_true(json_object_get(item, "keyword_only"));
         parameter->is_written = json_is_true(json_object_get(item, "written"));
         parameter->aliases = text_field(arena, item, "aliases");
@@ -92,7 +96,7 @@ static oc_op *read_op(oc_arena *arena, const json_t *item)
     op->returns = read_parameters(arena, json_object_get(item, "returns"), &op->return_count);
     const char **kernels = read_names(arena, json_object_get(item, "kernels"));
     op->is_composite = g_strv_contains(kernels, "CompositeImplicitAutograd");
-    return op->name && op->schema ? op : NULL;
+    return op->name && strchr(op->name, '.') && op->schema ? op : NULL;
 }
 
 static int compare_names(const void *a, const void *b)

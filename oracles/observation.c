@@ -158,15 +158,28 @@ static bool read_list(oc_observation *observation, const char *field, oc_output_
     return true;
 }
 
+static bool has_only_tensors(oc_output_list list)
+{
+    for (int i = 0; i < list.count; i++)
+        if (!list.items[i].dtype)
+            return false;
+    return true;
+}
+
+static bool read_tensors(oc_observation *observation, const char *field, oc_output_list *list)
+{
+    return read_list(observation, field, list, NULL) && has_only_tensors(*list);
+}
+
 static bool read_returned(oc_observation *observation)
 {
     oc_output_list outputs = {0};
     observation->structure = "";
     bool sound = read_list(observation, "returned", &outputs, &observation->structure) &&
-                 read_list(observation, "before", &observation->before, NULL) &&
-                 read_list(observation, "inputs", &observation->inputs, NULL) &&
-                 read_list(observation, "gradients", &observation->gradients, NULL) &&
-                 read_list(observation, "received", &observation->received, NULL);
+                 read_tensors(observation, "before", &observation->before) &&
+                 read_tensors(observation, "inputs", &observation->inputs) &&
+                 read_tensors(observation, "gradients", &observation->gradients) &&
+                 read_tensors(observation, "received", &observation->received);
     observation->output_count = outputs.count;
     observation->outputs = outputs.items;
     return sound;

@@ -55,6 +55,9 @@ Test(observation, malformed_replies_are_refused)
         RETURNS(F32("2,3", "1")),
         RETURNS(F32("2.5", "1")),
         RETURNS(F32("2", "null")),
+        "{'returned':['None'],'before':['list',['int']]}",
+        "{'returned':['None'],'inputs':['list',['None']]}",
+        "{'returned':['None'],'gradients':['None']}",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
         g_autoptr(oc_observation) observation = reply_parse(replies[i]);
