@@ -67,14 +67,31 @@ static void join(GHashTable *first_with, guint *parents, guint member, char *key
     g_hash_table_replace(first_with, key, &parents[member]);
 }
 
+/* Moves each finding up behind its root, and names that as its cause. */
+static void gather_groups(GPtrArray *findings, guint *parents)
+{
+    guint count = findings->len;
+    g_autofree oc_finding **listed = g_memdup2(findings->pdata, count * sizeof(oc_finding *));
+    g_autofree guint *sizes = g_new0(guint, count), *next_place = g_new(guint, count);
+    for (guint i = 0; i < count; i++) {
+        parents[i] = parents[parents[i]];
+        sizes[parents[i]]++;
+    }
+    for (guint i = 0, taken = 0; i < count; taken += sizes[i++]) {
+        next_place[i] = taken;
+        findings->pdata[next_place[parents[i]]++] = listed[i];
+        g_free(listed[i]->cause);
+        listed[i]->cause = g_strdup(listed[parents[i]]->id);
+    }
+}
+
 void oc_findings_group(GPtrArray *findings)
 {
     guint count = findings->len;
     g_autoptr(GHashTable) first_with = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree guint *parents = g_new(guint, count);
-    g_autofree oc_finding **listed = g_memdup2(findings->pdata, count * sizeof(oc_finding *));
     for (guint i = 0; i < count; i++) {
-        const oc_finding *finding = listed[i];
+        const oc_finding *finding = findings->pdata[i];
         const char *kind = oc_kind_names[finding->kind];
         g_autofree char *stem = stem_of(finding->op);
         parents[i] = i;
@@ -87,13 +104,5 @@ void oc_findings_group(GPtrArray *findings)
                                          : complaint_of(finding);
         join(first_with, parents, i, g_strjoin("|", kind, finding->source, complaint, NULL));
     }
-    for (guint i = 0; i < count; i++)
-        parents[i] = parents[parents[i]];
-    for (guint root = 0, placed = 0; root < count; root++)
-        for (guint i = root; parents[root] == root && i < count; i++)
-            if (parents[i] == root) {
-                g_free(listed[i]->cause);
-                listed[i]->cause = g_strdup(listed[root]->id);
-                findings->pdata[placed++] = listed[i];
-            }
+    gather_groups(findings, parents);
 }

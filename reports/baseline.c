@@ -1,6 +1,6 @@
 #include "reports/baseline.h"
 
-#include "cases/globs.h"
+#include "reports/baseline_globs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@ static void free_row(void *item)
     json_decref(row->cells);
     json_decref(row->samples);
     oc_finding_free(row->finding);
+    oc_baseline_globs_free(row->globs);
     g_free(row);
 }
 
@@ -95,7 +96,10 @@ oc_baseline_row *oc_baseline_add(GPtrArray *baseline, json_t *cells)
     row->mark = read_name(row, "mark", oc_mark_names, OC_MARK_COUNT, OC_MARK_NONE);
     row->finding = describe_finding(row);
     row->samples = list_samples(row);
+    row->globs = baseline->len ? NULL : oc_baseline_globs_new();
     g_ptr_array_add(baseline, row);
+    if (row->mark == OC_MARK_SKIP || (row->mark != OC_MARK_NONE && !*row->finding->id))
+        oc_baseline_globs_add(((oc_baseline_row *)baseline->pdata[0])->globs, row);
     return row;
 }
 
@@ -116,22 +120,21 @@ bool oc_baseline_is_flaky(const oc_baseline_row *row)
            (row->mark == OC_MARK_NONE && row->finding->status == OC_FLAKY);
 }
 
-static bool covers_op(const oc_baseline_row *row, const char *op)
+static const oc_baseline_row *find_row(const GPtrArray *baseline, const char *op, oc_row_test *test,
+                                       const void *data)
 {
-    g_autofree char *glob = g_ascii_strdown(row->finding->op, -1);
-    g_autofree char *name = g_ascii_strdown(op, -1);
-    g_autoptr(oc_globs) globs = oc_globs_parse(glob);
-    return oc_globs_match(globs, name);
+    const oc_baseline_row *first = baseline->len ? baseline->pdata[0] : NULL;
+    return first ? oc_baseline_globs_find(first->globs, op, test, data) : NULL;
+}
+
+static bool is_skip(const oc_baseline_row *row, const void *data G_GNUC_UNUSED)
+{
+    return row->mark == OC_MARK_SKIP;
 }
 
 const oc_baseline_row *oc_baseline_find_skip(const GPtrArray *baseline, const char *op)
 {
-    for (guint i = 0; i < baseline->len; i++) {
-        const oc_baseline_row *row = baseline->pdata[i];
-        if (row->mark == OC_MARK_SKIP && covers_op(row, op))
-            return row;
-    }
-    return NULL;
+    return find_row(baseline, op, is_skip, NULL);
 }
 
 static bool allows(const oc_baseline_row *row, const char *column, const char *value)
@@ -140,16 +143,15 @@ static bool allows(const oc_baseline_row *row, const char *column, const char *v
     return !*cell || g_str_equal(cell, value);
 }
 
+static bool excuses(const oc_baseline_row *row, const void *data)
+{
+    const oc_finding *finding = data;
+    return row->mark != OC_MARK_SKIP && allows(row, "kind", oc_kind_names[finding->kind]) &&
+           allows(row, "lane", finding->lane) && allows(row, "device", finding->device);
+}
+
 const oc_baseline_row *oc_baseline_find_pattern(const GPtrArray *baseline,
                                                 const oc_finding *finding)
 {
-    for (guint i = 0; i < baseline->len; i++) {
-        const oc_baseline_row *row = baseline->pdata[i];
-        if ((row->mark == OC_MARK_EXPECTED || row->mark == OC_MARK_FLAKY) && !*row->finding->id &&
-            allows(row, "kind", oc_kind_names[finding->kind]) &&
-            allows(row, "lane", finding->lane) && allows(row, "device", finding->device) &&
-            covers_op(row, finding->op))
-            return row;
-    }
-    return NULL;
+    return find_row(baseline, finding->op, excuses, finding);
 }

@@ -11,15 +11,18 @@ typedef enum { OC_MARK_NONE, OC_MARK_EXPECTED, OC_MARK_FLAKY, OC_MARK_SKIP, OC_M
 
 extern const char *const oc_mark_names[OC_MARK_COUNT];
 
+typedef struct oc_baseline_globs oc_baseline_globs;
+
 typedef struct {
     json_t *cells; /* texts by the name of their column, those of the user's own columns too */
     oc_mark mark;
     oc_finding
         *finding;    /* as the cells describe it; a missing text is empty, or NULL if optional */
     json_t *samples; /* the case of each listed variant, or "" where the row has none */
+    oc_baseline_globs *globs; /* in the first row only: an index of the patterns and skips */
 } oc_baseline_row;
 
-/* An empty array that frees the oc_baseline_row pointers put in it. */
+/* An empty array of oc_baseline_row pointers, which only oc_baseline_add may change. */
 GPtrArray *oc_baseline_new(void);
 /* Appends a row that takes over `cells`. */
 oc_baseline_row *oc_baseline_add(GPtrArray *baseline, json_t *cells);

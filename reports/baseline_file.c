@@ -25,9 +25,10 @@ static char *name_column(const char *heading, guint position)
 static GPtrArray *name_columns(const oc_sheet_row *header, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < header->cells->len; i++) {
         g_autofree char *name = name_column(header->cells->pdata[i], i);
-        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
+        if (!g_hash_table_add(taken, name)) {
             oc_fail(error, OC_ERROR_INPUT, "two columns are named '%s'", name);
             return NULL;
         }

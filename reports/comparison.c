@@ -7,6 +7,7 @@
 #include "reports/terminal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const fate_names[OC_FATE_COUNT] = {"new", "fixed", "still there",
                                                       "not exercised"};
@@ -64,19 +65,27 @@ static bool has_lane(const oc_run *run, const oc_finding *finding)
     return false;
 }
 
+static int by_name(const void *name, const void *counts)
+{
+    return strcmp(name, (*(const oc_op_counts *const *)counts)->op);
+}
+
+/* The store lists operators in the order of their bytes. */
+static bool has_cases(const GPtrArray *op_counts, const char *op)
+{
+    const oc_op_counts *const *found =
+        op_counts->len ? bsearch(op, op_counts->pdata, op_counts->len, sizeof(void *), by_name)
+                       : NULL;
+    return found && (*found)->cases > 0;
+}
+
 /* A chain is counted under its last call. */
 static bool has_op(const oc_snapshot *snapshot, const oc_finding *finding)
 {
     g_autoptr(oc_case) c =
         oc_case_parse(finding->original ? finding->original : finding->case_text, NULL);
-    const char *last_op = c ? oc_case_op(c) : finding->op;
-    for (guint i = 0; i < snapshot->op_counts->len; i++) {
-        const oc_op_counts *counts = snapshot->op_counts->pdata[i];
-        if (counts->cases > 0 &&
-            (g_str_equal(counts->op, finding->op) || g_str_equal(counts->op, last_op)))
-            return true;
-    }
-    return false;
+    return has_cases(snapshot->op_counts, finding->op) ||
+           (c && has_cases(snapshot->op_counts, oc_case_op(c)));
 }
 
 static oc_compared judge_absent(const oc_snapshot *newer, const oc_finding *finding)

@@ -36,13 +36,16 @@ static void append_cell(GString *out, const char *text)
 static GPtrArray *list_columns(const GPtrArray *baseline)
 {
     GPtrArray *columns = g_ptr_array_new();
-    for (const char *const *column = oc_csv_columns; *column; column++)
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *const *column = oc_csv_columns; *column; column++) {
+        g_hash_table_add(listed, (char *)*column);
         g_ptr_array_add(columns, (char *)*column);
+    }
     for (guint i = 0; i < baseline->len; i++) {
         const char *column;
         json_t *text;
         json_object_foreach (((const oc_baseline_row *)baseline->pdata[i])->cells, column, text)
-            if (!g_ptr_array_find_with_equal_func(columns, column, g_str_equal, NULL))
+            if (g_hash_table_add(listed, (char *)column))
                 g_ptr_array_add(columns, (char *)column);
     }
     return columns;

@@ -76,16 +76,19 @@ static void set_fate(oc_compared *row, oc_fate fate, const char *note)
     row->note = g_strdup(note);
 }
 
-/* Fixed only if every one of its cases passes. */
-static bool replay_row(oc_replayer *replayer, const GPtrArray *cases, oc_compared *row,
+/* Fixed only if every one of its cases passes. They start at `*next`, which moves past them. */
+static bool replay_row(oc_replayer *replayer, const GPtrArray *cases, guint *next, oc_compared *row,
                        GError **error)
 {
     set_fate(row, OC_FATE_FIXED, NULL);
-    for (guint i = 0; i < cases->len && row->fate != OC_FATE_STILL_THERE; i++) {
-        g_auto(oc_replay) replay = {0};
-        if (!g_str_equal(((const oc_finding *)cases->pdata[i])->id, row->finding->id))
+    for (; *next < cases->len; ++*next) {
+        oc_finding *sample = cases->pdata[*next];
+        if (!g_str_equal(sample->id, row->finding->id))
+            break;
+        if (row->fate == OC_FATE_STILL_THERE)
             continue;
-        if (!oc_replayer_run(replayer, cases->pdata[i], &replay, error))
+        g_auto(oc_replay) replay = {0};
+        if (!oc_replayer_run(replayer, sample, &replay, error))
             return false;
         if (replay.outcome == OC_REPLAY_SHOWS)
             set_fate(row, OC_FATE_STILL_THERE, "the newer run missed it, but its case shows it");
@@ -116,9 +119,9 @@ static bool replay_absent(oc_comparison *comparison, const char *older_path, GEr
                        interpreter ? interpreter : "python", newer->torch_version);
         return true;
     }
-    for (guint i = 0; i < comparison->rows->len; i++) {
+    for (guint i = 0, next = 0; i < comparison->rows->len; i++) {
         oc_compared *row = &g_array_index(comparison->rows, oc_compared, i);
-        if (row->needs_replay && !replay_row(replayer, cases, row, error))
+        if (row->needs_replay && !replay_row(replayer, cases, &next, row, error))
             return false;
     }
     return true;

@@ -135,3 +135,21 @@ Test(baseline, only_a_drop_that_is_sharp_and_no_chance_counts)
     cr_expect_not(drops("90% valid in aten.*", 10, 7));
     cr_expect_not(drops("90% valid in mine.*", 1000, 100));
 }
+
+Test(baseline, the_first_row_that_covers_an_operator_wins_whatever_its_glob)
+{
+    g_autoptr(GPtrArray) rows = read_text("id,op,mark,reason\n"
+                                          ",*,expected,no skip\n"
+                                          ",a.add.out,skip,overload\n"
+                                          ",*.out,skip,any start\n"
+                                          ",\"b.x, A.Mu?\",skip,list\n" ID ",a.add,skip,packet\n"
+                                          ",a.mul.out,skip,too late\n",
+                                          NULL);
+    const char *const reasons[][2] = {{"a.add.out", "overload"}, {"a.mul.out", "any start"},
+                                      {"a.mul.Tensor", "list"},  {"a.add.Tensor", "packet"},
+                                      {"a.addmm.default", ""},   {"a", ""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++) {
+        const oc_baseline_row *row = oc_baseline_find_skip(rows, reasons[i][0]);
+        cr_expect_str_eq(row ? oc_baseline_cell(row, "reason") : "", reasons[i][1]);
+    }
+}
