@@ -3,6 +3,8 @@
 #include "cases/globs.h"
 #include "oracles/lane.h"
 
+#include <string.h>
+
 /* Empty text gives one empty name, so that it is refused like any unknown one. */
 static char **split_names(const char *list)
 {
@@ -45,10 +47,16 @@ static bool is_listed(char **names, const char *name)
     return !names || g_strv_contains((const char *const *)names, name);
 }
 
+/* A finding names only the type of its device, so "fake@cuda:1" stands for "fake@cuda". */
 static bool lane_is_listed(char **lanes, const oc_finding *finding)
 {
     g_autofree char *on_device = g_strconcat(finding->lane, "@", finding->device, NULL);
-    return is_listed(lanes, finding->lane) || is_listed(lanes, on_device);
+    for (char **lane = lanes; lane && *lane; lane++) {
+        g_autofree char *without_index = g_strndup(*lane, strcspn(*lane, ":"));
+        if (g_str_equal(without_index, on_device))
+            return true;
+    }
+    return is_listed(lanes, finding->lane);
 }
 
 bool oc_filter_findings(const oc_filter *filter, GPtrArray *findings, const GPtrArray *op_counts,

@@ -1,6 +1,6 @@
 /* opconform capture: the distinct operator calls of a user's script, as cases. */
+#include "harness/capture.h"
 #include "harness/commands.h"
-#include "harness/recorder.h"
 
 static struct {
     char *output, *ops;
@@ -27,7 +27,7 @@ static oc_exit capture(char **script, GError **error)
     g_autoptr(oc_globs) ops = oc_globs_parse(given.ops);
     int cases = 0;
     if (!check_paths(*script, error) ||
-        !oc_record(&(oc_recording){script, ops, given.output}, &cases, error))
+        !oc_capture_calls(&(oc_capture){script, ops, given.output}, &cases, error))
         return OC_EXIT_BY_ERROR;
     if (oc_globs_first_unmatched(ops))
         oc_fail(error, OC_ERROR_INPUT, "--ops '%s' matches no call", oc_globs_first_unmatched(ops));
@@ -48,6 +48,6 @@ const oc_command oc_capture_command = {
     .examples = "  opconform capture train.py --steps 1 > model.cases\n"
                 "  opconform capture -o model.cases --python ~/venv/bin/python train.py\n\n"
                 "Everything after SCRIPT goes to the script.\n",
-    .options = (const GOptionEntry *const[]){capture_options, oc_recorder_options, NULL},
+    .options = (const GOptionEntry *const[]){capture_options, oc_capture_options, NULL},
     .run = capture,
 };

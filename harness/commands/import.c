@@ -2,8 +2,8 @@
 #include "cases/import/log.h"
 #include "cases/limits.h"
 #include "cases/text_file.h"
+#include "harness/capture.h"
 #include "harness/commands.h"
-#include "harness/recorder.h"
 
 #include <stdio.h>
 
@@ -72,7 +72,7 @@ static oc_exit import(char **files, GError **error)
     totals counted = {0};
     for (char **file = files; *file; file++)
         import_file(log, *file, &counted);
-    if (given.opinfo && !oc_record(&(oc_recording){.ops = ops}, &counted.cases, error))
+    if (given.opinfo && !oc_capture_calls(&(oc_capture){.ops = ops}, &counted.cases, error))
         return OC_EXIT_BY_ERROR;
     return report(&counted, ops, error) ? OC_EXIT_OK : OC_EXIT_BY_ERROR;
 }
@@ -84,6 +84,6 @@ const oc_command oc_import_command = {
     .summary = "Write the calls in PyTorch's operator logs, or OpInfo's, as cases",
     .examples = "  opconform import resnet50_training.txt > resnet.cases\n"
                 "  opconform import --opinfo --ops 'aten.linalg_*' > linalg.cases\n",
-    .options = (const GOptionEntry *const[]){import_options, oc_recorder_options, NULL},
+    .options = (const GOptionEntry *const[]){import_options, oc_capture_options, NULL},
     .run = import,
 };

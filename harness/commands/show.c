@@ -54,6 +54,9 @@ static char *sample_replay_line(const oc_finding *sample, const oc_run *run)
     add_listed_option(line, "--rules", json_object_get(run->settings, "rules"));
     add_option(line, "--against", json_string_value(json_object_get(run->settings, "against")));
     add_config(line, json_object_get(run->settings, "config"));
+    double timeout = json_number_value(json_object_get(run->settings, "timeout_s"));
+    if (sample->kind == OC_KIND_HANG && timeout > 0)
+        g_string_append_printf(line, " --timeout %g", timeout);
     json_int_t threads = json_integer_value(json_object_get(run->settings, "threads"));
     if (threads > 1)
         g_string_append_printf(line, " --threads %" JSON_INTEGER_FORMAT, threads);

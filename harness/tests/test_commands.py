@@ -107,6 +107,13 @@ def test_replay_by_text_keeps_the_case_away_from_the_shell(stored):
     assert not (stored.folder / "spilled").exists()
 
 
+def test_replay_of_a_hang_keeps_its_timeout(workspace):
+    options = ("--load", FAULTY, "--lanes", "eager", "--timeout", 0.5)
+    workspace.run_cases(["faulty.hang(f32[3])"], *options, code=1)
+    (sample,) = show(workspace, "faulty.hang.default")["samples"]
+    assert " --timeout 0.5" in sample["replay"]
+
+
 def test_id_is_the_same_in_another_release(stored):
     options = ("--lanes", "fake", "--python", python_of("2.5.1"))
     (older,) = stored.json("check", COPYSIGN, *options, code=1)

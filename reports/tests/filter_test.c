@@ -12,6 +12,7 @@ static int passing(oc_filter filter, GError **error)
     g_ptr_array_add(findings, make_finding("aten.add.Scalar", OC_KIND_STRIDE, "v", "c"));
     g_ptr_array_add(findings, make_finding("aten.addmv.default", OC_KIND_CRASH, "v", "c"));
     replace_text(&((oc_finding *)findings->pdata[2])->lane, "eager");
+    replace_text(&((oc_finding *)findings->pdata[1])->device, "cuda");
     return oc_filter_findings(&filter, findings, op_counts, error) ? (int)findings->len : -1;
 }
 
@@ -30,6 +31,7 @@ Test(filter, kinds_and_lanes_narrow_together)
     cr_expect_eq(passing((oc_filter){.kinds = "size, crash"}, NULL), 2);
     cr_expect_eq(passing((oc_filter){.kinds = "size,crash", .lanes = "fake"}, NULL), 1);
     cr_expect_eq(passing((oc_filter){.lanes = "eager@cpu"}, NULL), 1);
+    cr_expect_eq(passing((oc_filter){.lanes = "fake@cuda:1"}, NULL), 1);
 }
 
 Test(filter, mistakes_are_named)

@@ -6,14 +6,14 @@
 #include "cases/globs.h"
 
 /* --python. */
-extern const GOptionEntry oc_recorder_options[];
+extern const GOptionEntry oc_capture_options[];
 
 typedef struct {
     char **script; /* its path and arguments, then NULL; NULL for OpInfo */
     oc_globs *ops;
     /* Opened at the first case. NULL is stdout, and sends what the script prints to stderr. */
     const char *output;
-} oc_recording;
+} oc_capture;
 
 /* Sets `*cases` even where it fails. */
-bool oc_record(const oc_recording *recording, int *cases, GError **error);
+bool oc_capture_calls(const oc_capture *capture, int *cases, GError **error);

@@ -1,4 +1,4 @@
-#include "harness/recorder.h"
+#include "harness/capture.h"
 
 #include "cases/import/log.h"
 #include "harness/cli.h"
@@ -19,7 +19,7 @@ enum { LOG_DESCRIPTOR = 3, MOST_ALIKE = 4 };
 
 static char *given_python;
 
-const GOptionEntry oc_recorder_options[] = {
+const GOptionEntry oc_capture_options[] = {
     {"python", 0, 0, G_OPTION_ARG_FILENAME, &given_python,
      "The interpreter with the PyTorch to use (default: $OPCONFORM_PYTHON, else python3)", "PATH"},
     {NULL}};
@@ -31,7 +31,7 @@ static void end_with_parent(void *unused)
 }
 
 /* Returns the stream of the child's log. */
-static FILE *spawn(const oc_recording *recording, GPid *pid, GError **error)
+static FILE *spawn(const oc_capture *capture, GPid *pid, GError **error)
 {
     g_autofree char *interpreter = oc_python_find(oc_python_choose(given_python), error);
     g_autofree char *launcher = interpreter ? oc_data_path("probe/launch.py", error) : NULL;
@@ -46,12 +46,11 @@ static FILE *spawn(const oc_recording *recording, GPid *pid, GError **error)
     g_ptr_array_add(arguments, interpreter);
     g_ptr_array_add(arguments, launcher);
     g_ptr_array_add(arguments, "record");
-    for (char **word = recording->script; word && *word; word++)
+    for (char **word = capture->script; word && *word; word++)
         g_ptr_array_add(arguments, *word);
     g_ptr_array_add(arguments, NULL);
     /* GLib may close the descriptor that it is given, so it gets one of its own. */
-    int script_stdout =
-        fcntl(recording->output ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    int script_stdout = fcntl(capture->output ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)arguments->pdata, NULL,
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN, end_with_parent, NULL, -1,
@@ -86,9 +85,9 @@ static void say_once(GHashTable *said, const char *op, const GError *refusal)
         oc_cli_message("%s", text);
 }
 
-static bool copy_cases(const oc_recording *recording, FILE *input, int *cases, GError **error)
+static bool copy_cases(const oc_capture *capture, FILE *input, int *cases, GError **error)
 {
-    g_autoptr(oc_log) log = oc_log_new(recording->ops, recording->script ? MOST_ALIKE : 0);
+    g_autoptr(oc_log) log = oc_log_new(capture->ops, capture->script ? MOST_ALIKE : 0);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FILE *output = NULL;
     char *line = NULL;
@@ -98,23 +97,23 @@ static bool copy_cases(const oc_recording *recording, FILE *input, int *cases, G
         g_autofree char *text = oc_log_read_line(log, line, &refusal);
         if (refusal)
             say_once(said, oc_log_operator(log), refusal);
-        if (text && (is_written = write_case(recording->output, &output, text, error)))
+        if (text && (is_written = write_case(capture->output, &output, text, error)))
             ++*cases;
     }
     free(line);
     if (output && output != stdout && fclose(output) != 0 && is_written)
-        return refuse_output(recording->output, error);
+        return refuse_output(capture->output, error);
     return is_written;
 }
 
-bool oc_record(const oc_recording *recording, int *cases, GError **error)
+bool oc_capture_calls(const oc_capture *capture, int *cases, GError **error)
 {
     GPid pid = 0;
     *cases = 0;
-    FILE *input = spawn(recording, &pid, error);
+    FILE *input = spawn(capture, &pid, error);
     if (!input)
         return false;
-    bool is_written = copy_cases(recording, input, cases, error);
+    bool is_written = copy_cases(capture, input, cases, error);
     if (!is_written)
         kill(pid, SIGKILL);
     (void)fclose(input);
@@ -124,6 +123,6 @@ bool oc_record(const oc_recording *recording, int *cases, GError **error)
         return is_written;
     g_autofree char *ending = oc_wait_status_print(status);
     return oc_fail(error, OC_ERROR_ENVIRONMENT, "%s %s%s; kept the %d cases recorded until then",
-                   recording->script ? recording->script[0] : "OpInfo",
+                   capture->script ? capture->script[0] : "OpInfo",
                    WIFSIGNALED(status) ? "was " : "", ending, *cases);
 }
