@@ -1,12 +1,12 @@
-"""Sums up the output of `opconform reduce --json`, for ci/bench."""
+"""How small and how fast 100 findings outside the compiled lanes are reduced."""
 
 from __future__ import annotations
 
-import json
 import math
 import re
 import statistics
-import sys
+
+from program import findings, rows_of, sweep
 
 _SIZES = re.compile(r"\b(?:bool|(?:[iufc]|bf)\d+\w*)\[([^\]]*)\]")
 
@@ -24,7 +24,11 @@ def spread(values: list[float]) -> str:
 
 
 def main() -> None:
-    rows = [json.loads(line) for line in sys.stdin]
+    sweep(
+        "--time", "1m", "--seed", 1, "--no-reduce", "--lanes", "eager,fake,symbolic,unbacked,decomp"
+    )
+    # Ids are hashes, so the first in their order are a fair sample.
+    rows = rows_of("reduce", *sorted(row["id"] for row in findings())[:100])
     print("findings:", len(rows))
     for label, field in (("as found", "original"), ("reduced", "case")):
         sizes = [float(largest_tensor(row[field])) for row in rows]
