@@ -4,7 +4,7 @@
 
 /* These end a rule that would never end by itself. */
 enum { DEEPEST = 600, MOST_STEPS = 300000, LONGEST_LIST = 1 << 17 };
-enum { HIGHEST_TERM = 200, HEAVIEST_TERM = 1 << 20, MOST_VISITS = 1 << 22 };
+enum { HIGHEST_TERM = 200, HEAVIEST_TERM = 1 << 20, MOST_VISITS = 1 << 21 };
 
 const oc_term *oc_halt(oc_evaluation *e, oc_validity validity, const char *format, ...)
 {
@@ -31,8 +31,9 @@ const oc_term *oc_halt_expecting(oc_evaluation *e, const char *what, const oc_te
 
 bool oc_visit(oc_evaluation *e, int64_t terms)
 {
+    /* A draw that is merely undecided would be tried again and again. */
     if ((e->visits += terms) > MOST_VISITS)
-        oc_halt(e, OC_UNDECIDED, "the rule takes too many steps");
+        oc_halt(e, e->drawing ? OC_RULE_FAULT : OC_UNDECIDED, "the rule takes too many steps");
     return e->visits <= MOST_VISITS;
 }
 

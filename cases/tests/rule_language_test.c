@@ -197,6 +197,16 @@ Test(expressions, give_up_on_too_many_walks)
     expect_no_verdict("[1] * 40 in sum([list_of(1, unknown)] * 40, [2])", "too many steps");
 }
 
+Test(expressions, a_draw_with_too_many_walks_is_a_fault)
+{
+    g_auto(fixture) f = fixture_make("f.default", "rule demo.f\n  let long = [1] * 50000\n"
+                                                  "  require [2 in long for i in range(20000)]\n");
+    const char *fault;
+    g_autoptr(oc_case) c = oc_generate(&(oc_generator){.rules = f.book},
+                                       oc_catalog_find(f.catalog, "demo.f.default"), 0, &fault);
+    cr_expect_str_eq(fault, "t.rules:3: the rule takes too many steps");
+}
+
 Test(expressions, halt_with_place_and_cause)
 {
     expect_condition("x.rank == 3", OC_INVALID, "t.rules:5: require x.rank == 3");
