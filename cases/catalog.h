@@ -38,6 +38,7 @@ typedef struct {
     oc_parameter *parameters, *returns;
     const char **tags; /* ends with NULL */
     bool is_composite;
+    bool has_lowering; /* Inductor generates its code; known where its lowerings are imported */
 } oc_op;
 
 typedef struct oc_catalog oc_catalog;

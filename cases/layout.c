@@ -70,8 +70,15 @@ bool oc_layout_is_contiguous(const oc_layout *layout)
 void oc_ints_print(GString *out, const int64_t *ints, int count)
 {
     g_string_append_c(out, '[');
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(out, i ? ",%" PRId64 : "%" PRId64, ints[i]);
+    for (int i = 0; i < count; i++) {
+        if (i)
+            g_string_append_c(out, ',');
+        /* Most are one digit, and printf would be a tenth of the supervisor's work. */
+        if (ints[i] >= 0 && ints[i] <= 9)
+            g_string_append_c(out, (char)('0' + ints[i]));
+        else
+            g_string_append_printf(out, "%" PRId64, ints[i]);
+    }
     g_string_append_c(out, ']');
 }
 

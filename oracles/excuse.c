@@ -18,6 +18,7 @@ static const struct {
     {ANY_LANE, "MissingError", NULL, "not in this release"},
     {ANY_LANE, OC_DEVICE_RETIRED, NULL, OC_RETIRED_REASON},
     {ANY_LANE, OC_NOT_RECORDED, NULL, "not in the recording"},
+    {ANY_LANE, OC_TOO_SLOW, NULL, "a large case timed out"},
     {EAGER, OC_DEVICE_ASSERTION, NULL, "eager refuses the values"},
     {ANY_LANE, NULL, "error: out of memory", NO_MEMORY},
     {ANY_LANE, NULL, "_ALLOC_FAILED", NO_MEMORY},
@@ -76,5 +77,21 @@ oc_observation *oc_excused_observation(const char *exception, const char *messag
     oc_observation *observation = oc_observation_new(OC_RAISED, message);
     observation->exception = exception;
     observation->call = 0;
+    return observation;
+}
+
+oc_observation *oc_excuse_slowness(const oc_case *c, oc_observation *observation)
+{
+    /* From here on, honest work that is quadratic in the elements can take seconds. */
+    enum { MANY_ELEMENTS = 10000 };
+    if (observation->outcome != OC_HUNG)
+        return observation;
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++) {
+        if (oc_layout_numel(&((const oc_value *)tensors->pdata[i])->tensor->layout) < MANY_ELEMENTS)
+            continue;
+        g_autoptr(oc_observation) hung = observation;
+        return oc_excused_observation(OC_TOO_SLOW, hung->message);
+    }
     return observation;
 }

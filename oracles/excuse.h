@@ -13,5 +13,10 @@ const char *oc_excuse(oc_lane lane, const oc_observation *raised);
 #define OC_DEVICE_ASSERTION "DeviceAssertion"
 #define OC_DEVICE_RETIRED "DeviceRetired"
 #define OC_NOT_RECORDED "NotRecorded"
+#define OC_TOO_SLOW "TooSlow"
 #define OC_RETIRED_REASON "the device was retired"
 oc_observation *oc_excused_observation(const char *exception, const char *message);
+
+/* Takes an observation of the case and returns it, or an excused one for a timeout that the size of
+ * the inputs can explain. */
+oc_observation *oc_excuse_slowness(const oc_case *c, oc_observation *observation);

@@ -12,12 +12,29 @@
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
 
+/* A long size may be squared, or give as many outputs. Such a case costs as much as a thousand. */
+static bool is_bulky(const oc_term *returns)
+{
+    enum { MOST_OUTPUTS = 200, MOST_ELEMENTS = 1 << 21 };
+    if (returns->kind == OC_TERM_OUTPUT) {
+        const oc_term *size = returns->items[OC_OUTPUT_SIZE];
+        double elements = 1;
+        for (int d = 0; d < size->count; d++)
+            elements *= size->items[d]->kind == OC_TERM_INT ? (double)size->items[d]->integer : 1;
+        return elements > MOST_ELEMENTS;
+    }
+    for (int i = 0; i < returns->count; i++)
+        if (i == MOST_OUTPUTS || is_bulky(returns->items[i]))
+            return true;
+    return false;
+}
+
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_dice *dice,
                            char **fault)
 {
     g_autofree char *complaint = NULL;
     bool has_values =
-        generator->flavour == OC_FLAVOUR_STATIC || generator->flavour == OC_FLAVOUR_COMPILED;
+        generator->flavour == OC_FLAVOUR_STATIC || generator->flavour >= OC_FLAVOUR_COMPILED;
     int64_t long_size = has_values ? oc_draw_long_size(dice) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
@@ -29,6 +46,10 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
         }
         if (!drawn.call)
             break;
+        if (long_size && is_bulky(drawn.returns)) {
+            long_size = 0;
+            continue;
+        }
         oc_case_append(c, NULL, drawn.call);
         /* Default values follow from a tensor's position, which is only known now. */
         g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
@@ -124,6 +145,8 @@ static const struct {
     [OC_FLAVOUR_DYNAMIC] = {10, 0, 0, 100, 's'},
     [OC_FLAVOUR_UNBACKED] = {10, 0, 0, 100, 'u'},
     [OC_FLAVOUR_COMPILED] = {35, 30, 20, 15, 's'},
+    [OC_FLAVOUR_COMPILED_STATIC] = {35, 30, 15, 0},
+    [OC_FLAVOUR_COMPILED_DYNAMIC] = {35, 10, 10, 100, 's'},
 };
 
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,

@@ -11,6 +11,9 @@ typedef enum {
     OC_FLAVOUR_DYNAMIC,  /* with dynamic sizes */
     OC_FLAVOUR_UNBACKED, /* with unbacked sizes */
     OC_FLAVOUR_COMPILED, /* many chains, some with gradients or dynamic sizes */
+    /* Inductor takes those in two parts, since only static cases can share a graph. */
+    OC_FLAVOUR_COMPILED_STATIC,
+    OC_FLAVOUR_COMPILED_DYNAMIC,
 } oc_flavour;
 
 typedef struct {

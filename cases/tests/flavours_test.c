@@ -14,7 +14,8 @@ static const char SCHEMAS[] = "mm.default a:Tensor b:Tensor\n"
                               "bump.default x:Tensor! 0\n"
                               "neg.default x:Tensor\n"
                               "flat.default x:Tensor\n"
-                              "total.default x:Tensor";
+                              "total.default x:Tensor\n"
+                              "square.default x:Tensor";
 static const char RULES[] = "namespace demo\n"
                             "rule mm\n"
                             "  a in tensor(f32, [extent, extent])\n"
@@ -39,7 +40,10 @@ static const char RULES[] = "namespace demo\n"
                             "  return out(f32, [x.numel])\n"
                             "rule total\n"
                             "  x in tensor(f32, shape)\n"
-                            "  return out(f32, [])\n";
+                            "  return out(f32, [])\n"
+                            "rule square\n"
+                            "  x in tensor(f32, [extent])\n"
+                            "  return out(f32, [x.numel, x.numel])\n";
 
 static fixture demo;
 static oc_partners partners;
@@ -124,8 +128,9 @@ Test(flavours, sizes_0_and_1_get_no_symbol)
 
 Test(flavours, each_flavour_has_its_own_kind_of_symbol)
 {
-    int dynamic[OC_FLAVOUR_COMPILED + 1] = {0}, unbacked[OC_FLAVOUR_COMPILED + 1] = {0};
-    for (oc_flavour flavour = 0; flavour <= OC_FLAVOUR_COMPILED; flavour++)
+    enum { FLAVOURS = OC_FLAVOUR_COMPILED_DYNAMIC + 1 };
+    int dynamic[FLAVOURS] = {0}, unbacked[FLAVOURS] = {0};
+    for (oc_flavour flavour = 0; flavour <= OC_FLAVOUR_COMPILED_DYNAMIC; flavour++)
         for (int index = 0; index < 100; index++) {
             g_autoptr(oc_case) c = generate(flavour, "demo.mm.default", index);
             g_free(print_and_read_back(c));
@@ -136,6 +141,24 @@ Test(flavours, each_flavour_has_its_own_kind_of_symbol)
     cr_expect(dynamic[OC_FLAVOUR_DYNAMIC] > 60 && !unbacked[OC_FLAVOUR_DYNAMIC]);
     cr_expect(unbacked[OC_FLAVOUR_UNBACKED] > 60 && !dynamic[OC_FLAVOUR_UNBACKED]);
     cr_expect(dynamic[OC_FLAVOUR_COMPILED] > 0 && !unbacked[OC_FLAVOUR_COMPILED]);
+    cr_expect(!dynamic[OC_FLAVOUR_COMPILED_STATIC] && dynamic[OC_FLAVOUR_COMPILED_DYNAMIC] > 60);
+}
+
+static int count_long_cases(const char *op)
+{
+    int count = 0;
+    for (int index = 0; index < 1000; index++) {
+        g_autoptr(oc_case) c = generate(OC_FLAVOUR_COMPILED_STATIC, op, index);
+        g_autofree char *text = oc_case_print(c);
+        count += strstr(text, "32771") != NULL;
+    }
+    return count;
+}
+
+Test(flavours, a_long_size_is_not_drawn_where_the_output_would_be_its_square)
+{
+    cr_expect_gt(count_long_cases("demo.total.default"), 0);
+    cr_expect_eq(count_long_cases("demo.square.default"), 0);
 }
 
 /* One case a line. */

@@ -10,28 +10,40 @@ static const struct track {
     oc_flavour flavour;
     unsigned lanes;
     int time_share, count_share;
+    int worth; /* of a finding: the slow lanes have fewer, but no other lane can show them */
 } tracks[] = {
-    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 40, 80},
-    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 17, 10},
-    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 8, 6},
-    {OC_FLAVOUR_COMPILED, LANE(AOT), 7, 3},
-    {OC_FLAVOUR_COMPILED, LANE(INDUCTOR), 28, 1},
+    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 36, 80, 1},
+    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 15, 10, 2},
+    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 6, 5, 2},
+    {OC_FLAVOUR_COMPILED, LANE(AOT), 5, 3, 5},
+    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 32, 1, 20},
+    {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, 1, 20},
 };
 
-enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 2000000, RANKS = 4 };
+enum {
+    TRACK_COUNT = G_N_ELEMENTS(tracks),
+    COMPILE_ESTIMATE_US = 250000,
+    SECONDS_PER_GRAPH_CASE = 5
+};
 
 struct oc_agenda {
     const oc_sweep *sweep;
     GMutex lock;
     oc_schedule *schedules[TRACK_COUNT]; /* NULL for a track that the run lacks */
     bool is_done[TRACK_COUNT];
-    double spent_us[TRACK_COUNT];
+    double spent_us[TRACK_COUNT]; /* over the favour that the track had then */
+    oc_yield yields[TRACK_COUNT];
     int64_t total;
 };
 
 static bool compiles(const oc_sweep *sweep, int track)
 {
-    return !sweep->cases && tracks[track].flavour == OC_FLAVOUR_COMPILED;
+    return !sweep->cases && tracks[track].flavour >= OC_FLAVOUR_COMPILED;
+}
+
+static oc_lane first_lane(int track)
+{
+    return (oc_lane)g_bit_nth_lsf(tracks[track].lanes, -1);
 }
 
 static bool is_in_run(const oc_sweep *sweep, int track)
@@ -74,7 +86,8 @@ static void skip_what_is_done(oc_agenda *agenda, const GArray *done, int source)
         int64_t lead = oc_ledger_lead(done, track, oc_sweep_source_name(agenda->sweep, source));
         if (!agenda->schedules[track] || lead == 0)
             continue;
-        oc_schedule_delay(agenda->schedules[track], source, RANKS);
+        oc_schedule_delay(agenda->schedules[track], source,
+                          (double)(compiles(agenda->sweep, track) ? lead : 1));
         oc_schedule_skip(agenda->schedules[track], source,
                          lead - lead % deal_of(agenda->sweep, track, source).block);
     }
@@ -100,16 +113,16 @@ static void divide_count(oc_agenda *agenda, int source)
     }
 }
 
-/* A short run cannot take every operator through the slow lanes. It starts with those that
- * compilers see most: core ones, then others that return their result, and last those without a
- * rule. */
-static int rank_op(const oc_subject *subject, const oc_op *op)
+/* The first track gives every operator a turn at once. The others cannot in a short run, so a light
+ * operator waits there until the heavy ones have had several. */
+static void weigh_ops(const oc_sweep *sweep, int track, oc_schedule *schedule)
 {
-    bool has_out =
-        op->parameter_count > 0 && oc_parameter_is_out(&op->parameters[op->parameter_count - 1]);
-    if (!oc_rulebook_find(subject->rules, op->name))
-        return 3;
-    return oc_op_has_tag(op, "core") ? 0 : 1 + has_out;
+    for (int i = 0; i < (int)sweep->ops->len; i++) {
+        oc_schedule_weigh(
+            schedule, i,
+            oc_steering_weight(sweep->subject->rules, sweep->ops->pdata[i], first_lane(track)));
+        oc_schedule_delay(schedule, i, track > 0);
+    }
 }
 
 oc_agenda *oc_agenda_new(const oc_sweep *sweep, const GArray *done)
@@ -132,8 +145,7 @@ oc_agenda *oc_agenda_new(const oc_sweep *sweep, const GArray *done)
         agenda->schedules[track] = schedule;
         if (compiles(sweep, track))
             oc_schedule_fix_batch(schedule, sweep->count ? OC_CASES_PER_GRAPH : 1);
-        for (guint i = 0; track > 0 && i < sweep->ops->len; i++)
-            oc_schedule_delay(schedule, (int)i, rank_op(sweep->subject, sweep->ops->pdata[i]));
+        weigh_ops(sweep, track, schedule);
     }
     for (int source = 0; source < (int)sweep->ops->len; source++) {
         if (sweep->count)
@@ -156,9 +168,8 @@ void oc_agenda_free(oc_agenda *agenda)
 static double backlog(const oc_agenda *agenda, int track)
 {
     /* A lane whose compiler is broken only has skips to count. */
-    bool is_broken =
-        compiles(agenda->sweep, track) &&
-        agenda->sweep->subject->plan.breakdowns[g_bit_nth_lsf(tracks[track].lanes, -1)];
+    bool is_broken = compiles(agenda->sweep, track) &&
+                     agenda->sweep->subject->plan.breakdowns[first_lane(track)];
     return agenda->spent_us[track] / (is_broken ? 0.1 : tracks[track].time_share);
 }
 
@@ -175,7 +186,18 @@ static int choose_track(const oc_agenda *agenda)
 /* Charged while the work runs, so that not every worker starts to compile at once. */
 static double advance_us(const oc_assignment *assignment)
 {
-    return assignment->compiles ? COMPILE_ESTIMATE_US : 0;
+    return assignment->compiles ? COMPILE_ESTIMATE_US * assignment->count : 0;
+}
+
+/* Under --time a graph takes one case each of several operators, and a short run cannot wait for a
+ * large one. Under --count, what shares a graph must not depend on timing. */
+static int batches_per_assignment(const oc_sweep *sweep, int track)
+{
+    if (!compiles(sweep, track) || sweep->count ||
+        tracks[track].flavour == OC_FLAVOUR_COMPILED_DYNAMIC)
+        return 1;
+    return (int)CLAMP(sweep->time_limit_s / SECONDS_PER_GRAPH_CASE, OC_CASES_PER_GRAPH,
+                      OC_LARGEST_BATCH);
 }
 
 bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
@@ -186,9 +208,7 @@ bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
         *assignment =
             (oc_assignment){track, tracks[track].flavour, sweep->cases ? 0 : tracks[track].lanes,
                             compiles(sweep, track)};
-        /* Under --time a graph takes one case each of several operators; under --count, what shares
-         * a graph must not depend on timing. */
-        int wanted = assignment->compiles && !sweep->count ? OC_CASES_PER_GRAPH : 1;
+        int wanted = batches_per_assignment(sweep, track);
         while (assignment->count < wanted &&
                oc_schedule_take(agenda->schedules[track], &assignment->batches[assignment->count]))
             assignment->count++;
@@ -200,13 +220,28 @@ bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
     return false;
 }
 
+static double favour_of(const oc_agenda *agenda, int track)
+{
+    oc_yield all = {0};
+    for (const oc_yield *yield = agenda->yields; yield < agenda->yields + TRACK_COUNT; yield++)
+        all = (oc_yield){all.seconds + yield->seconds, all.new_findings + yield->new_findings};
+    return oc_yield_favour(agenda->yields[track], all);
+}
+
 void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_t elapsed_us)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&agenda->lock);
-    agenda->spent_us[assignment->track] += (double)elapsed_us - advance_us(assignment);
-    for (int i = 0; i < assignment->count; i++)
-        oc_schedule_charge(agenda->schedules[assignment->track], &assignment->batches[i],
-                           elapsed_us / assignment->count);
+    int track = assignment->track, new_findings = 0;
+    for (int i = 0; i < assignment->count; i++) {
+        new_findings += assignment->harvests[i].new_findings;
+        oc_schedule_charge(agenda->schedules[track], &assignment->batches[i],
+                           elapsed_us / assignment->count,
+                           oc_steering_price(assignment->harvests[i]));
+    }
+    oc_yield_add(&agenda->yields[track], (double)elapsed_us / G_USEC_PER_SEC,
+                 new_findings * tracks[track].worth);
+    agenda->spent_us[track] +=
+        (double)elapsed_us / favour_of(agenda, track) - advance_us(assignment);
 }
 
 void oc_agenda_retire(oc_agenda *agenda, int source)

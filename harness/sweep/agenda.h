@@ -4,6 +4,7 @@
 
 #include "cases/generate/generator.h"
 #include "harness/sweep/schedule.h"
+#include "harness/sweep/steering.h"
 #include "harness/sweep/sweep.h"
 
 typedef struct oc_agenda oc_agenda;
@@ -16,7 +17,8 @@ typedef struct {
     unsigned leading_lanes;
     bool compiles;
     int count;
-    oc_batch batches[OC_CASES_PER_GRAPH]; /* at most OC_LARGEST_BATCH cases in all */
+    oc_batch batches[OC_LARGEST_BATCH];    /* at most OC_LARGEST_BATCH cases in all */
+    oc_harvest harvests[OC_LARGEST_BATCH]; /* of each batch, once it has run */
 } oc_assignment;
 
 /* Hands out the places of the sweep's shard, from about where the ledger `done` ends. */

@@ -4,8 +4,9 @@ enum { BATCH_US = 20000, FIRST_BATCH = 2 };
 
 typedef struct {
     int64_t next_index, end_index;
-    int64_t spent_us; /* including the estimates of batches that are still running */
-    int64_t case_us;  /* as last measured, or 0 */
+    double weight;
+    double spent_us; /* over the weight, with the estimates of batches that are still running */
+    int64_t case_us; /* as last measured, or 0 */
     guint32 tie_break;
     GSequenceIter *place; /* NULL once the source has no more cases */
 } source;
@@ -34,6 +35,7 @@ oc_schedule *oc_schedule_new(int sources, int64_t cases_each, int64_t seed)
     schedule->queue = g_sequence_new(NULL);
     g_autoptr(GRand) order = g_rand_new_with_seed((guint32)seed);
     for (source *s = schedule->sources; s < schedule->sources + sources; s++) {
+        s->weight = 1;
         s->end_index = cases_each;
         s->tie_break = g_rand_int(order);
         s->place = g_sequence_insert_sorted(schedule->queue, s, compare_sources, NULL);
@@ -51,9 +53,9 @@ void oc_schedule_free(oc_schedule *schedule)
     g_free(schedule);
 }
 
-static void add_time(source *s, int64_t microseconds)
+static void add_time(source *s, double microseconds)
 {
-    s->spent_us += microseconds;
+    s->spent_us += microseconds / s->weight;
     if (s->place)
         g_sequence_sort_changed(s->place, compare_sources, NULL);
 }
@@ -72,9 +74,14 @@ void oc_schedule_skip(oc_schedule *schedule, int source_index, int64_t first)
         oc_schedule_retire(schedule, source_index);
 }
 
-void oc_schedule_delay(oc_schedule *schedule, int source_index, int rank)
+void oc_schedule_weigh(oc_schedule *schedule, int source_index, double weight)
 {
-    add_time(&schedule->sources[source_index], rank);
+    schedule->sources[source_index].weight = weight;
+}
+
+void oc_schedule_delay(oc_schedule *schedule, int source_index, double batches)
+{
+    add_time(&schedule->sources[source_index], batches * BATCH_US);
 }
 
 void oc_schedule_fix_batch(oc_schedule *schedule, int cases)
@@ -96,16 +103,19 @@ bool oc_schedule_take(oc_schedule *schedule, oc_batch *batch)
     s->next_index += count;
     if (s->next_index == s->end_index)
         g_clear_pointer(&s->place, g_sequence_remove);
-    add_time(s, batch->estimate_us);
+    add_time(s, (double)batch->estimate_us);
     return true;
 }
 
-void oc_schedule_charge(oc_schedule *schedule, const oc_batch *batch, int64_t elapsed_us)
+void oc_schedule_charge(oc_schedule *schedule, const oc_batch *batch, int64_t elapsed_us,
+                        double price)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&schedule->lock);
     source *s = &schedule->sources[batch->source];
-    s->case_us = MAX(elapsed_us / batch->count, 1);
-    add_time(s, elapsed_us - batch->estimate_us);
+    if (!schedule->fixed_batch)
+        s->case_us = MAX(elapsed_us / batch->count, 1);
+    int64_t charged_us = schedule->fixed_batch ? BATCH_US : elapsed_us;
+    add_time(s, price * (double)charged_us - (double)batch->estimate_us);
 }
 
 void oc_schedule_retire(oc_schedule *schedule, int source_index)

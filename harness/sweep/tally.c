@@ -171,8 +171,8 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
     }
 }
 
-void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, bool has_samples,
-                  const oc_stretch *entry)
+int oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, bool has_samples,
+                 const oc_stretch *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
     unsaved *u = tally->pending;
@@ -197,8 +197,10 @@ void oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, b
         const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
         count_skip(u, op, oc_lane_names[skipped->target.lane], skipped);
     }
+    int known = tally->totals.findings;
     count_findings(tally, verdict->findings, has_samples);
     g_array_append_vals(u->stretches, entry, 1);
+    return tally->totals.findings - known;
 }
 
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped,

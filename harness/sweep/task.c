@@ -12,6 +12,7 @@ typedef struct {
     const char *rule_fault;
     oc_stretch entry;
     bool is_done;
+    oc_harvest *harvest;
 } task;
 
 static task make_task(const oc_bench *bench, const oc_assignment *assignment, int source,
@@ -83,14 +84,18 @@ static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *pl
     bool has_samples = oc_tally_wants_samples(bench->tally, verdict->findings);
     if (has_samples && !oc_confirm(bench->sweep->subject->template, plan, next->c, verdict, error))
         return false;
-    oc_tally_add(bench->tally, next->op, verdict, has_samples, &next->entry);
+    int new_findings = oc_tally_add(bench->tally, next->op, verdict, has_samples, &next->entry);
+    next->harvest->cases++;
+    next->harvest->new_findings += new_findings;
+    next->harvest->barren +=
+        !verdict->was_compared || (verdict->findings->len > 0 && !new_findings);
     if (has_samples)
         oc_backlog_add(bench->backlog, verdict->findings);
     return true;
 }
 
 /* Cases that are done stay among `cases`, since the others must share the same graph as ever. */
-static void make_tasks(const oc_bench *bench, const oc_assignment *assignment, task *tasks,
+static void make_tasks(const oc_bench *bench, oc_assignment *assignment, task *tasks,
                        GPtrArray *cases)
 {
     for (const oc_batch *batch = assignment->batches;
@@ -100,6 +105,7 @@ static void make_tasks(const oc_bench *bench, const oc_assignment *assignment, t
             const oc_baseline_row *order =
                 oc_baseline_find_skip(bench->sweep->baseline, made.op->name);
             if (made.c && !order) {
+                made.harvest = &assignment->harvests[batch - assignment->batches];
                 tasks[cases->len] = made;
                 g_ptr_array_add(cases, made.c);
                 continue;
@@ -109,8 +115,8 @@ static void make_tasks(const oc_bench *bench, const oc_assignment *assignment, t
         }
 }
 
-bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker,
-                            const oc_assignment *assignment, GError **error)
+bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
+                            GError **error)
 {
     task tasks[OC_LARGEST_BATCH];
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);

@@ -15,6 +15,7 @@ typedef struct {
     oc_backlog *backlog;
 } oc_bench;
 
-/* False where the run was stopped or, with the error set, the harness failed. */
-bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker,
-                            const oc_assignment *assignment, GError **error);
+/* Fills in the harvests. False where the run was stopped or, with the error set, the harness
+ * failed. */
+bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
+                            GError **error);

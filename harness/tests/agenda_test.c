@@ -57,32 +57,33 @@ Test(agenda, count_is_divided_by_the_shares)
     count_by_lane(NULL, 100, given);
     cr_expect_eq(given[OC_LANE_DECOMP], 80 * OPS);
     cr_expect_eq(given[OC_LANE_SYMBOLIC], 10 * OPS);
-    cr_expect_eq(given[OC_LANE_UNBACKED], 6 * OPS);
+    cr_expect_eq(given[OC_LANE_UNBACKED], 5 * OPS);
     cr_expect_eq(given[OC_LANE_AOT], 3 * OPS);
-    cr_expect_eq(given[OC_LANE_INDUCTOR], OPS);
+    cr_expect_eq(given[OC_LANE_INDUCTOR], 2 * OPS);
 }
 
 Test(agenda, a_small_count_still_reaches_the_slow_lanes_over_many_operators)
 {
     int64_t given[OC_LANE_COUNT] = {0};
     count_by_lane(NULL, 7, given);
-    cr_expect(given[OC_LANE_INDUCTOR] > 3 && given[OC_LANE_INDUCTOR] < 30);
+    cr_expect(given[OC_LANE_INDUCTOR] > 10 && given[OC_LANE_INDUCTOR] < 50);
 }
 
 Test(agenda, the_named_lanes_get_the_whole_count)
 {
     int64_t given[OC_LANE_COUNT] = {0};
     count_by_lane("aot,inductor", 20, given);
-    cr_expect(given[OC_LANE_AOT] == 15 * OPS && given[OC_LANE_INDUCTOR] == 5 * OPS);
+    cr_expect(given[OC_LANE_AOT] == 12 * OPS && given[OC_LANE_INDUCTOR] == 8 * OPS);
 }
 
-static int percent_of_time(oc_lane lane)
+/* Each assignment of the `productive` lane brings a new finding. */
+static int percent_of_time(oc_lane lane, oc_lane productive)
 {
     g_autoptr(oc_agenda) agenda = agenda_for(NULL, 0);
     int64_t total = 0, own = 0;
-    for (oc_assignment next; total < 1000 * G_USEC_PER_SEC && oc_agenda_take(agenda, &next);) {
+    for (oc_assignment next; total < 4000LL * G_USEC_PER_SEC && oc_agenda_take(agenda, &next);) {
         int64_t cost = next.compiles ? 900000 : 50000;
-        cr_assert_eq(next.count, next.compiles ? OC_CASES_PER_GRAPH : 1);
+        next.harvests[0].new_findings = lane_of(&next) == productive;
         oc_agenda_charge(agenda, &next, cost);
         total += cost;
         own += next.leading_lanes & 1U << lane ? cost : 0;
@@ -92,15 +93,48 @@ static int percent_of_time(oc_lane lane)
 
 Test(agenda, time_is_shared_whatever_a_case_costs)
 {
-    cr_expect_eq(percent_of_time(OC_LANE_FAKE), 40);
-    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC), 17);
-    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR), 28);
+    cr_expect_eq(percent_of_time(OC_LANE_FAKE, OC_LANE_COUNT), 36);
+    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_COUNT), 15);
+    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_COUNT), 38);
+}
+
+Test(agenda, a_productive_track_gains_time_and_none_is_starved)
+{
+    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_SYMBOLIC), 41);
+    cr_expect_eq(percent_of_time(OC_LANE_UNBACKED, OC_LANE_SYMBOLIC), 4);
 }
 
 Test(agenda, a_broken_compiler_leaves_its_time_to_the_other_lanes)
 {
     subject.plan.breakdowns[OC_LANE_INDUCTOR] = "no compiler";
-    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR), 0);
+    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_COUNT), 0);
+}
+
+Test(agenda, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)
+{
+    g_autoptr(oc_agenda) agenda = agenda_for("fake", 0);
+    int turns[OPS] = {0};
+    for (int i = 0; i < 40 * OPS; i++) {
+        oc_assignment next;
+        cr_assert(oc_agenda_take(agenda, &next));
+        int op = next.batches[0].source;
+        turns[op]++;
+        next.harvests[0] = (oc_harvest){2, .barren = op == 0 ? 2 : 0, .new_findings = op == 1};
+        oc_agenda_charge(agenda, &next, 20000);
+    }
+    cr_expect(turns[0] > 0 && turns[0] < turns[2] / 3);
+    cr_expect_gt(turns[1], turns[2] * 3);
+}
+
+Test(agenda, a_longer_run_has_larger_graphs)
+{
+    oc_assignment next;
+    sweep.time_limit_s = 10;
+    g_autoptr(oc_agenda) brief = agenda_for("aot", 0);
+    cr_expect(oc_agenda_take(brief, &next) && next.count == OC_CASES_PER_GRAPH);
+    sweep.time_limit_s = 600;
+    g_autoptr(oc_agenda) long_run = agenda_for("aot", 0);
+    cr_expect(oc_agenda_take(long_run, &next) && next.count == OC_LARGEST_BATCH);
 }
 
 /* Adds a line for each graph, and for each case that is not compiled. */

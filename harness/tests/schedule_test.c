@@ -15,7 +15,7 @@ Test(schedule, time_is_spread_evenly_whatever_a_case_costs)
         oc_batch batch;
         cr_assert(oc_schedule_take(schedule, &batch));
         int64_t elapsed_us = batch.count * case_us[batch.source];
-        oc_schedule_charge(schedule, &batch, elapsed_us);
+        oc_schedule_charge(schedule, &batch, elapsed_us, 1);
         spent_us[batch.source] += elapsed_us;
         total_us += elapsed_us;
     }
@@ -31,7 +31,7 @@ Test(schedule, every_index_is_handed_out_once)
         cr_assert_eq(batch.first, next[batch.source]);
         cr_assert(batch.count >= 1 && batch.count <= OC_LARGEST_BATCH);
         next[batch.source] += batch.count;
-        oc_schedule_charge(schedule, &batch, batch.count * case_us[batch.source]);
+        oc_schedule_charge(schedule, &batch, batch.count * case_us[batch.source], 1);
     }
     for (int i = 0; i < SOURCES; i++)
         cr_expect_eq(next[i], 101);
@@ -56,6 +56,23 @@ Test(schedule, a_retired_source_yields_nothing_more)
     cr_assert(oc_schedule_take(schedule, &batch));
     oc_schedule_retire(schedule, 0);
     oc_schedule_retire(schedule, 0);
-    oc_schedule_charge(schedule, &batch, 0);
+    oc_schedule_charge(schedule, &batch, 0, 1);
     cr_expect_not(oc_schedule_take(schedule, &batch));
+}
+
+Test(schedule, turns_follow_the_weight_and_fall_with_the_price)
+{
+    static const double weights[] = {1, 4, 4}, prices[] = {1, 1, 2};
+    g_autoptr(oc_schedule) schedule = oc_schedule_new(3, INT64_MAX, 0);
+    oc_schedule_fix_batch(schedule, 1);
+    for (int i = 0; i < 3; i++)
+        oc_schedule_weigh(schedule, i, weights[i]);
+    int turns[3] = {0};
+    for (int i = 0; i < 700; i++) {
+        oc_batch batch;
+        cr_assert(oc_schedule_take(schedule, &batch));
+        turns[batch.source]++;
+        oc_schedule_charge(schedule, &batch, case_us[batch.source], prices[batch.source]);
+    }
+    cr_expect(turns[0] == 100 && turns[1] == 400 && turns[2] == 200);
 }

@@ -65,6 +65,11 @@ def test_operator_receives_other_strides_than_its_tag_demands(swept):
     assert finding["observed"].endswith("receives f32[3,4]")
 
 
+def test_decomposition_of_inductor_finds_the_modules_that_it_needs(workspace):
+    case = "aten.max_pool2d_with_indices.default(i16[2,3,6,34][612,1,102,3], [3,2])"
+    workspace("check", case, "--lanes", "decomp", code=0)
+
+
 def test_disabled_dynamo_is_not_taken_for_agreement(workspace):
     result = workspace("check", TRIVIAL, "--lanes", "aot", code=3, TORCHDYNAMO_DISABLE="1")
     assert "the aot lane cannot compile a trivial case" in result.stderr

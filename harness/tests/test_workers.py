@@ -55,6 +55,21 @@ def test_failure_that_proves_no_defect_is_a_skip(survived, name, reason):
     assert reason in [skip["reason"] for skip in row["skips"]]
 
 
+def test_timeout_on_a_large_case_is_no_hang(workspace):
+    options = ("--lanes", "fake", "--load", FAULTY, "--timeout", 0.5)
+    workspace.run_cases(["faulty.hang(f32[40000])", "faulty.sound(f32[3])"], *options, code=0)
+    (skip,) = workspace.ops()["faulty.hang.default"]["skips"]
+    assert skip["reason"] == "a large case timed out"
+
+
+def test_leaking_worker_is_replaced_before_it_runs_out_of_memory(workspace):
+    cases = [f"faulty.leak(f32[{size}])" for size in range(1, 1301)]
+    options = ("--lanes", "fake", "--load", FAULTY, "--memory", 1024, "--jobs=1")
+    workspace.run_cases(cases, *options, code=0)
+    row = workspace.ops()["faulty.leak.default"]
+    assert (row["valid"], row["skipped"]) == (len(cases), 0)
+
+
 def test_noise_reaches_neither_the_verdict_nor_the_user(survived):
     row = survived.ops()["faulty.chatter.default"]
     assert (row["compared"], row["skipped"], row["findings"]) == (1, 0, 0)

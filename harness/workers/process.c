@@ -5,8 +5,12 @@
 #include "oracles/excuse.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { START_TIMEOUT_S = 120 };
+/* These bound how long a damaged heap or leaked memory can stay around. */
+enum { MOST_WEAR = 20000, WEAR_BETWEEN_WEIGHINGS = 256, MOST_GROWTH_BYTES = 512 << 20 };
 
 static oc_fleet *fleet_of(const oc_process *process)
 {
@@ -24,8 +28,24 @@ int oc_process_end(oc_process *process)
         return 0;
     int status = oc_template_end_worker(process->template, process->pid);
     g_clear_pointer(&process->channel, oc_channel_free);
-    process->wear = 0;
+    *process = (oc_process){process->template, process->gpu};
     return status;
+}
+
+static int64_t resident_bytes(int pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid), *text = NULL;
+    const char *pages = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+    return pages ? g_ascii_strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+}
+
+bool oc_process_is_worn(oc_process *process)
+{
+    if (process->wear - process->weighed_at < WEAR_BETWEEN_WEIGHINGS)
+        return false;
+    process->weighed_at = process->wear;
+    return process->wear >= MOST_WEAR ||
+           resident_bytes(process->pid) - process->first_bytes > MOST_GROWTH_BYTES;
 }
 
 static void send_order(oc_process *process)
@@ -85,6 +105,7 @@ static bool start(oc_process *process, GError **error)
     g_autofree char *failure = find_start_failure(process, answer);
     if (!failure) {
         note_losses(process, answer);
+        process->first_bytes = resident_bytes(process->pid);
         return true;
     }
     oc_process_end(process);

@@ -10,7 +10,9 @@ typedef struct {
     const oc_unit *gpu;  /* or NULL */
     oc_channel *channel; /* NULL while there is no process */
     int pid;
-    int wear; /* for the owner to count; zero in a new process */
+    int wear;            /* for the owner to count; zero in a new process */
+    int weighed_at;      /* the wear when its memory was last read */
+    int64_t first_bytes; /* resident when it started */
 } oc_process;
 
 /* False on a request to stop, on a retired device, or with the error set. */
@@ -21,5 +23,7 @@ oc_observation *oc_process_unsent(const oc_process *process);
  */
 oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double timeout_s,
                                    GError **error);
+/* Whether it has run or grown enough to be replaced. */
+bool oc_process_is_worn(oc_process *process);
 /* Returns the wait status, or -1 if the template is gone. */
 int oc_process_end(oc_process *process);

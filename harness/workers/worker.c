@@ -3,9 +3,7 @@
 #include "cases/resize.h"
 #include "harness/devices/playback.h"
 #include "harness/workers/process.h"
-
-/* Bounds how long leaked memory or a damaged heap can stay around. */
-enum { WEAR_PER_PROCESS = 20000 };
+#include "oracles/excuse.h"
 
 /* How many times as long as eager a lane may take, and roughly how much more it leaves behind. */
 static const int lane_weights[OC_LANE_COUNT] = {
@@ -60,7 +58,9 @@ static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_
 {
     int weight = lane_weights[request->target.lane];
     process->wear += weight;
-    return oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure);
+    return oc_excuse_slowness(
+        request->replayed ? request->replayed : request->c,
+        oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure));
 }
 
 static bool send_batch(oc_worker *worker, oc_process *process, const job *jobs, guint count,
@@ -119,14 +119,15 @@ static const oc_observation *observe(oc_observer *observer, const oc_request *re
 {
     oc_worker *worker = (oc_worker *)observer;
     g_autofree char *text = encode(request);
-    if (!g_hash_table_contains(worker->observations, text)) {
-        job asked = {text, request};
-        if (is_played_back(worker, request))
-            keep(worker, &asked, oc_playback_observe(settings_of(worker)->recording, request));
-        else
-            run(worker, process_for(worker, request), &asked, 1);
-        g_ptr_array_add(worker->follow_ups, g_strdup(text));
-    }
+    const oc_observation *known = g_hash_table_lookup(worker->observations, text);
+    if (known)
+        return known;
+    job asked = {text, request};
+    if (is_played_back(worker, request))
+        keep(worker, &asked, oc_playback_observe(settings_of(worker)->recording, request));
+    else
+        run(worker, process_for(worker, request), &asked, 1);
+    g_ptr_array_add(worker->follow_ups, g_strdup(text));
     return g_hash_table_lookup(worker->observations, text);
 }
 
@@ -159,28 +160,36 @@ oc_observer *oc_worker_observer(oc_worker *worker)
     return &worker->observer;
 }
 
-/* A graph has one set of symbols and one backward pass. */
-static bool can_share_graph(const oc_request *request)
+/* Cases with gradients make a training graph, which is compiled in another way. */
+typedef struct {
+    oc_lane lane; /* eager for the requests that share no graph */
+    bool has_gradients;
+} group;
+
+static group group_of(const oc_request *request)
 {
     if (!oc_lane_compiles(request->target.lane) || request->watched)
-        return false;
+        return (group){OC_LANE_EAGER};
+    /* A graph has one set of guards. */
     g_autoptr(GArray) symbols = oc_case_symbols(request->c);
+    if (symbols->len > 0)
+        return (group){OC_LANE_EAGER};
+    group own = {request->target.lane};
     g_autoptr(GPtrArray) tensors = oc_case_collect(request->c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++)
-        if (((const oc_value *)tensors->pdata[i])->tensor->grad)
-            return false;
-    return symbols->len == 0;
+        own.has_gradients |= ((const oc_value *)tensors->pdata[i])->tensor->grad;
+    return own;
 }
 
-/* Runs those of the requests that share a graph in this lane; for eager, those that share none. */
 static void run_group_in(oc_worker *worker, oc_process *process, const GArray *requests,
-                         oc_lane lane)
+                         group wanted)
 {
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(job));
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
-        if ((can_share_graph(request) ? request->target.lane : OC_LANE_EAGER) != lane ||
+        group own = group_of(request);
+        if (own.lane != wanted.lane || own.has_gradients != wanted.has_gradients ||
             process_for(worker, request) != process || is_played_back(worker, request))
             continue;
         g_autofree char *text = encode(request);
@@ -189,16 +198,16 @@ static void run_group_in(oc_worker *worker, oc_process *process, const GArray *r
         g_array_append_vals(jobs, &(job){text, request}, 1);
         g_hash_table_add(texts, g_steal_pointer(&text));
     }
-    (lane == OC_LANE_EAGER ? run : run_as_one_graph)(worker, process, (const job *)jobs->data,
-                                                     jobs->len);
+    (wanted.lane == OC_LANE_EAGER ? run : run_as_one_graph)(worker, process,
+                                                            (const job *)jobs->data, jobs->len);
 }
 
-static void run_group(oc_worker *worker, const GArray *requests, oc_lane lane)
+static void run_group(oc_worker *worker, const GArray *requests, group wanted)
 {
     for (guint i = 0; i < requests->len; i++)
         process_for(worker, &g_array_index(requests, oc_request, i));
     for (guint i = 0; i < worker->processes->len; i++)
-        run_group_in(worker, worker->processes->pdata[i], requests, lane);
+        run_group_in(worker, worker->processes->pdata[i], requests, wanted);
 }
 
 void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *const *cases,
@@ -207,15 +216,17 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
     g_autoptr(GArray) requests = g_array_new(false, false, sizeof(oc_request));
     for (int i = 0; i < count; i++)
         oc_trial_list_requests(plan, cases[i], NULL, requests);
-    run_group(worker, requests, OC_LANE_EAGER);
+    run_group(worker, requests, (group){OC_LANE_EAGER});
     if (g_array_index(plan->targets, oc_target, plan->targets->len - 1).lane < OC_LANE_DECOMP)
         return;
     g_array_set_size(requests, 0);
     for (int i = 0; i < count; i++)
         oc_trial_list_requests(plan, cases[i], &worker->observer, requests);
-    run_group(worker, requests, OC_LANE_EAGER);
-    run_group(worker, requests, OC_LANE_AOT);
-    run_group(worker, requests, OC_LANE_INDUCTOR);
+    run_group(worker, requests, (group){OC_LANE_EAGER});
+    for (oc_lane lane = OC_LANE_AOT; lane <= OC_LANE_INDUCTOR; lane++) {
+        run_group(worker, requests, (group){lane, false});
+        run_group(worker, requests, (group){lane, true});
+    }
 }
 
 oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_case *c,
@@ -234,6 +245,6 @@ void oc_worker_forget(oc_worker *worker)
 {
     g_hash_table_remove_all(worker->observations);
     for (guint i = 0; i < worker->processes->len; i++)
-        if (((oc_process *)worker->processes->pdata[i])->wear >= WEAR_PER_PROCESS)
+        if (oc_process_is_worn(worker->processes->pdata[i]))
             oc_process_end(worker->processes->pdata[i]);
 }

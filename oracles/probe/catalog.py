@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from . import compat
 from .program import MissingError, find_operator
 
 # Schemas hold these defaults as the integers of C++ enums.
@@ -14,7 +15,7 @@ _ENUM_DEFAULTS = {
     "ScalarTypeType": {3: "int32", 4: "int64", 6: "float32", 7: "float64"},
     "LayoutType": {0: "strided"},
 }
-_KERNEL_KEYS = ("CPU", "CompositeImplicitAutograd")
+_KERNEL_KEYS = ("CompositeImplicitAutograd",)
 
 
 def _type_kinds(schema_type: Any) -> list[str]:
@@ -52,6 +53,7 @@ def _describe_operator(name: str, operator: Any) -> dict[str, Any]:
         "schema": str(schema),
         "tags": [tag.name for tag in operator.tags],
         "kernels": [key for key in _KERNEL_KEYS if in_dispatcher and has_kernel(registered, key)],
+        "lowered": compat.has_lowering(operator),
         "parameters": [_describe_parameter(parameter) for parameter in schema.arguments],
         "returns": [_describe_parameter(result) for result in schema.returns],
     }

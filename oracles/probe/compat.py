@@ -39,7 +39,8 @@ _LAZY_MODULES = {
     "fake": _TRACING,
     "symbolic": _DYNAMIC,
     "unbacked": _DYNAMIC,
-    "decomp": (*_TRACING, "torch._inductor.decomposition"),
+    # Some of Inductor's decompositions use modules that only its lowerings import.
+    "decomp": (*_TRACING, "torch._inductor.decomposition", "torch._inductor.lowering"),
     "aot": _COMPILING,
     "inductor": (*_COMPILING, "torch._inductor.compile_fx", "torch._inductor.codegen.cpp"),
 }
@@ -210,6 +211,11 @@ def decompositions(of_inductor: bool) -> dict[Any, Any]:
         for op, function in own.items()
         if shared.get(op) is not function and hasattr(op, "_schema") and not op._schema.is_mutable
     }
+
+
+def has_lowering(operator: Any) -> bool:
+    lowering = sys.modules.get("torch._inductor.lowering")
+    return bool(lowering and operator in lowering.lowerings and operator not in lowering.fallbacks)
 
 
 def is_view(operator: Any) -> bool:

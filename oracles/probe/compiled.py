@@ -12,7 +12,7 @@ import torch
 from . import compat
 from .describe import describe_error
 from .program import Program, Reply
-from .real import RealRun
+from .real import RealRun, reply_together
 from .shapes import ShapeReporter
 from .tensors import symbolic_strides
 
@@ -126,8 +126,8 @@ def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
         programs = [Program(request["case"]) for request in requests]
         runs = [RealRun(program, request) for program, request in zip(programs, requests)]
         backend = _Backend(requests[0]["lane"], runs)
-        results = _run(programs, backend)
-        return [run.reply(result, **backend.facts()) for run, result in zip(runs, results)]
+        results = list(_run(programs, backend))
+        return reply_together(runs, results, **backend.facts())
     except Exception as error:
         if len(requests) == 1:
             return [_failure(error)]

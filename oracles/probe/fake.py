@@ -17,16 +17,20 @@ from .real import RealRun, tensors_in
 from .shapes import ShapeReporter
 from .tensors import build_fake, build_symbolic
 
+# A mode costs as much to make as a small case to run. One that saw an error is not used again.
+_clean_modes: list[Any] = []
+
 
 def _dispatcher(request: dict[str, Any]) -> Any:
     return enable_python_dispatcher() if "alternate" in request else contextlib.nullcontext()
 
 
 def run_fake(program: Program, request: dict[str, Any]) -> Reply:
-    mode = compat.new_fake_mode()
+    mode = _clean_modes.pop() if _clean_modes else compat.new_fake_mode()
     inputs = [build_fake(spec, request["device"], mode) for spec in program.tensors]
     with mode, _dispatcher(request):
         result = program.run(inputs)
+    _clean_modes.append(mode)
     describe = Describer(with_values=False).result
     return {"inputs": describe(inputs), "returned": describe(result)}, b""
 

@@ -58,39 +58,52 @@ class RealRun:
     def __init__(self, program: Program, request: dict[str, Any]) -> None:
         self.inputs = [build_real(spec, request["device"]) for spec in program.tensors]
         self.watcher = Watcher(request["watched"]) if "watched" in request else None
-        self._wants_gradients = request["lane"] in ("eager", "aot", "inductor") and any(
-            tensor.requires_grad for tensor in self.inputs
-        )
+        has_backward = request["lane"] in ("eager", "aot", "inductor")
+        self._leaves = [tensor for tensor in self.inputs if has_backward and tensor.requires_grad]
         self._describer = Describer(with_values=True)
         self._before = self._describer.result(self.inputs)
 
     def watching(self) -> Any:
         return self.watcher or contextlib.nullcontext()
 
-    def reply(self, result: Any, **facts: Any) -> Reply:
+    def describe(self, result: Any, **facts: Any) -> Reply:
         describe = self._describer.result
         facts.update(before=self._before, inputs=describe(self.inputs), returned=describe(result))
         if self.watcher:
             facts.update(kernels=self.watcher.kernels, received=["list", *self.watcher.received])
-        if self._wants_gradients:
-            try:
-                facts["gradients"] = describe(self._differentiate(result))
-            except Exception as error:
-                facts["backward"] = describe_error(compat.root_cause(error))
         return facts, self._describer.raw
 
-    def _differentiate(self, result: Any) -> list[Any]:
-        outputs = [output for output in tensors_in(result) if output.requires_grad]
-        leaves = [tensor for tensor in self.inputs if tensor.requires_grad]
-        weights = [
-            default_values(out.shape, out.dtype, 100).to(out.device, copy=True) for out in outputs
-        ]
-        found = torch.autograd.grad(outputs, leaves, weights, allow_unused=True) if outputs else ()
-        # No gradient and a gradient of zeros say the same.
-        return [
-            torch.zeros_like(leaf) if gradient is None else gradient
-            for leaf, gradient in zip(leaves, found or [None] * len(leaves))
-        ]
+    def reply(self, result: Any, **facts: Any) -> Reply:
+        return reply_together([self], [result], **facts)[0]
+
+
+def reply_together(runs: list[RealRun], results: list[Any], **facts: Any) -> list[Reply]:
+    """The runs of one graph have one backward pass. Its failure is raised unless it names a run."""
+    replies = [run.describe(result, **facts) for run, result in zip(runs, results)]
+    if not any(run._leaves for run in runs):
+        return replies
+    try:
+        gradients = iter(_differentiate(results, [leaf for run in runs for leaf in run._leaves]))
+        for run, (reply, _) in zip(runs, replies):
+            reply["gradients"] = run._describer.result([next(gradients) for _ in run._leaves])
+    except Exception as error:
+        if len(runs) > 1:
+            raise
+        replies[0][0]["backward"] = describe_error(compat.root_cause(error))
+    return replies
+
+
+def _differentiate(results: list[Any], leaves: list[torch.Tensor]) -> list[Any]:
+    outputs = [output for output in tensors_in(results) if output.requires_grad]
+    weights = [
+        default_values(out.shape, out.dtype, 100).to(out.device, copy=True) for out in outputs
+    ]
+    found = torch.autograd.grad(outputs, leaves, weights, allow_unused=True) if outputs else ()
+    # No gradient and a gradient of zeros say the same.
+    return [
+        torch.zeros_like(leaf) if gradient is None else gradient
+        for leaf, gradient in zip(leaves, found or [None] * len(leaves))
+    ]
 
 
 @contextlib.contextmanager

@@ -31,8 +31,17 @@ static bool same_metadata(const oc_output *a, const oc_output *b)
     return differences->len == 0;
 }
 
+static bool has_same_bytes(const oc_output *a, const oc_output *b)
+{
+    return a->bytes && b->bytes && a->storage_bytes == b->storage_bytes &&
+           a->is_conj == b->is_conj && a->is_neg == b->is_neg && same_metadata(a, b) &&
+           memcmp(a->bytes, b->bytes, (size_t)a->storage_bytes) == 0;
+}
+
 static bool has_new_values(const oc_observation *observation, int input)
 {
+    if (has_same_bytes(&observation->before.items[input], &observation->inputs.items[input]))
+        return false;
     g_autoptr(oc_elements) before = oc_elements_read(&observation->before.items[input]);
     g_autoptr(oc_elements) after = oc_elements_read(&observation->inputs.items[input]);
     return before && after && !oc_elements_identical(before, after);

@@ -120,6 +120,14 @@ def hoard(_):
     return [torch.ones(1 << 24) for _ in range(16)][0]
 
 
+LEAKED = []
+
+
+def leak(x):
+    LEAKED.append(b"1" * (1 << 20))
+    return x.clone()
+
+
 def chatter(x):
     for descriptor in (1, 2):
         os.write(descriptor, b'{"returned": noise \x00\xff\n' * 20_000)
@@ -134,6 +142,7 @@ define("hang", dying(deadlock))
 define("fake_abort", fake=dying(os.abort))
 define("abort_once", lambda x: os.abort() if is_first_time("abort") else x.clone())
 define("hoard", hoard)
+define("leak", leak)
 define("chatter", chatter)
 define("announce_and_hang", announce_and_hang, None, "(Tensor x, str path) -> Tensor")
 

@@ -1,0 +1,52 @@
+#include "harness/sweep/steering.h"
+
+#include "cases/call.h"
+
+#include <math.h>
+
+static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
+static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
+
+/* Tracing turns such a form into its functional base, so the slow lanes would see that twice. */
+static bool is_derived(const oc_op *op)
+{
+    for (int p = 0; p < op->parameter_count; p++)
+        if (op->parameters[p].is_written)
+            return true;
+    return strstr(op->name, "._foreach_") || strstr(op->name, "_copy.");
+}
+
+double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lane)
+{
+    bool is_core = oc_op_has_tag(op, "core");
+    if (lane <= OC_LANE_FAKE)
+        return is_derived(op) ? 1 : 2;
+    if (is_derived(op) || !oc_rulebook_find(rules, op->name))
+        return 1;
+    /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
+    if (lane == OC_LANE_INDUCTOR)
+        return op->has_lowering ? 32 : is_core ? 16 : 3;
+    return is_core ? 8 : 4;
+}
+
+double oc_steering_price(oc_harvest harvest)
+{
+    if (harvest.new_findings > 0)
+        return PRODUCTIVE_PRICE;
+    return 1 + (BARREN_PRICE - 1) * harvest.barren / MAX(harvest.cases, 1);
+}
+
+void oc_yield_add(oc_yield *yield, double seconds, int new_findings)
+{
+    double kept = exp(-seconds / MEMORY_S);
+    *yield = (oc_yield){yield->seconds * kept + seconds, yield->new_findings * kept + new_findings};
+}
+
+double oc_yield_favour(oc_yield own, oc_yield all)
+{
+    /* A track counts as average until it has had some time, and one finding is mostly luck. */
+    double average = (all.new_findings + 1) / (all.seconds + PRIOR_S);
+    double expected = average * (own.seconds + PRIOR_S);
+    double favour = (own.new_findings + average * PRIOR_S + 1) / (expected + 1);
+    return CLAMP(favour, 1 / MOST_FAVOUR, MOST_FAVOUR);
+}

@@ -1,0 +1,26 @@
+/* What a timed sweep favours. It orders the work and changes no case and no check. */
+#pragma once
+
+#include "cases/rules/rulebook.h"
+#include "oracles/lane.h"
+
+/* What came of some cases. */
+typedef struct {
+    int cases;
+    int barren; /* nothing was compared, or all that showed was known */
+    int new_findings;
+} oc_harvest;
+
+/* How much of a lane's time an operator deserves, relative to the others. */
+double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lane);
+/* By how much the time of these cases is multiplied before it is charged to their operator. */
+double oc_steering_price(oc_harvest harvest);
+
+/* A track's recent past, in which older work counts less. Zero is a track that has not run. */
+typedef struct {
+    double seconds, new_findings;
+} oc_yield;
+
+void oc_yield_add(oc_yield *yield, double seconds, int new_findings);
+/* By how much a track's share is multiplied, where `all` is the sum over the tracks. */
+double oc_yield_favour(oc_yield own, oc_yield all);
