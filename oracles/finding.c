@@ -100,6 +100,11 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id)
     return NULL;
 }
 
+oc_lane oc_finding_lane(const oc_finding *finding)
+{
+    return (oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);
+}
+
 void oc_finding_identify(oc_finding *finding)
 {
     /* A rule that comes to call an output auxiliary must not change the id. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cases/case.h"
+#include "oracles/lane.h"
 
 typedef enum {
     /* In the order of listings: silent wrong answers first. */
@@ -95,6 +96,8 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 
 /* Sets `id` from the fields that make it. The formula is frozen: users store ids. */
 void oc_finding_identify(oc_finding *finding);
+/* The finding must name a lane that this release has. */
+oc_lane oc_finding_lane(const oc_finding *finding);
 bool oc_is_finding_id(const char *text);
 
 /* Negative where `a` is the better sample: by contract, then status, then a reduced case before

@@ -40,7 +40,7 @@ int oc_reduction_trial_effort(const oc_finding *finding)
         [OC_LANE_EAGER] = 4,  [OC_LANE_FAKE] = 4, [OC_LANE_SYMBOLIC] = 20,  [OC_LANE_UNBACKED] = 20,
         [OC_LANE_DECOMP] = 4, [OC_LANE_AOT] = 40, [OC_LANE_INDUCTOR] = 100,
     };
-    int effort = lane_efforts[oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane)];
+    int effort = lane_efforts[oc_finding_lane(finding)];
     if (finding->kind == OC_KIND_HANG)
         return HANG_EFFORT;
     return finding->kind == OC_KIND_CRASH ? MAX(effort, CRASH_EFFORT) : effort;

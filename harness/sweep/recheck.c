@@ -5,14 +5,9 @@
 #include "harness/replay/replay.h"
 #include "harness/workers/confirm.h"
 
-static oc_lane lane_of(const oc_finding *finding)
-{
-    return (oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);
-}
-
 bool oc_recheck_compiles(const oc_baseline_row *row)
 {
-    return oc_lane_compiles(lane_of(row->finding));
+    return oc_lane_compiles(oc_finding_lane(row->finding));
 }
 
 static GHashTable *name_ops(const oc_sweep *sweep)
@@ -74,7 +69,7 @@ static void note_skips(recheck *state, const oc_verdict *verdict)
 {
     for (guint i = 0; i < verdict->skipped->len; i++) {
         const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
-        if (skipped->target.lane == lane_of(state->listed) &&
+        if (skipped->target.lane == oc_finding_lane(state->listed) &&
             g_str_equal(oc_device_type(skipped->target.device), state->listed->device))
             note_obstacle(state, skipped->reason);
     }
@@ -111,7 +106,7 @@ static bool judge(recheck *state, const oc_case *c, const char *text, const char
 {
     const oc_subject *subject = state->sweep->subject;
     oc_plan plan = subject->plan;
-    plan.leading_lanes = 1U << lane_of(state->listed);
+    plan.leading_lanes = 1U << oc_finding_lane(state->listed);
     g_autoptr(oc_verdict) verdict = oc_worker_judge(state->worker, &plan, c, error);
     oc_worker_forget(state->worker);
     if (!verdict)

@@ -62,6 +62,14 @@ def assert_judged_and_silent(swept, op):
     assert swept.findings(op) == []
 
 
+def test_compiled_lane_gives_the_same_three_verdicts(workspace):
+    expected = {"branches": ["guard_missing"], "needless": ["guard_leak"], "necessary": []}
+    cases = [f"guarded.{name}.default(f32[s0:5])" for name in expected]
+    workspace.run_cases(cases, "--lanes", "aot", "--load", MODULES / "guarded.py", code=1)
+    for name, kinds in expected.items():
+        assert [row["kind"] for row in workspace.findings(f"guarded.{name}.default")] == kinds
+
+
 def test_missing_guard_has_a_witness_that_the_guards_admit(swept):
     finding = only_finding(swept, "missing")
     assert finding["kind"] == "guard_missing"

@@ -67,14 +67,9 @@ static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, cons
     return oc_worker_judge(worker, &narrowed, c, error);
 }
 
-static oc_lane lane_of(const oc_finding *finding)
-{
-    return (oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);
-}
-
 static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
 {
-    oc_target target = {lane_of(finding), g_intern_string(finding->device)};
+    oc_target target = {oc_finding_lane(finding), g_intern_string(finding->device)};
     oc_verdict_skip(verdict, target,
                     is_death(finding) ? "the worker died, but not in a fresh process"
                                       : "a mismatch, but not when compiled alone",
@@ -99,7 +94,7 @@ static void drop_those_of_failed_devices(oc_fleet *fleet, const oc_plan *plan, o
             }
             if (!oc_fleet_retirement(fleet, gpu))
                 continue;
-            oc_verdict_skip(verdict, (oc_target){lane_of(finding), target.device},
+            oc_verdict_skip(verdict, (oc_target){oc_finding_lane(finding), target.device},
                             OC_RETIRED_REASON, g_strdup(finding->observed));
             g_ptr_array_remove_index(verdict->findings, i);
         }
@@ -129,7 +124,7 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
         }
     }
     for (guint i = 0; i < unseen->len; i++)
-        if (is_death(unseen->pdata[i]) || oc_lane_compiles(lane_of(unseen->pdata[i])))
+        if (is_death(unseen->pdata[i]) || oc_lane_compiles(oc_finding_lane(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
     drop_those_of_failed_devices(oc_template_settings(template)->fleet, plan, verdict);
     return true;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_TRACED_VISITS = 12, MOST_COMPILED_VISITS = 3 };
+enum { MOST_VISITS = 12 };
 
 bool oc_same_structure(const oc_observation *a, const oc_observation *b)
 {
@@ -90,18 +90,16 @@ static bool find_missing_at(oc_survey *survey, const oc_point *point, GPtrArray 
 /* Visits boundaries first, then points spread from near to far. */
 static void find_missing(oc_survey *survey, GPtrArray *findings)
 {
-    int most =
-        oc_lane_compiles(survey->claim->target.lane) ? MOST_COMPILED_VISITS : MOST_TRACED_VISITS;
     int visits = 0, admitted = 0;
     for (int is_second_pass = 0; is_second_pass <= 1; is_second_pass++)
-        for (guint i = 0; i < survey->points->len && visits < (is_second_pass ? most : most / 2);
-             i++) {
+        for (guint i = 0;
+             i < survey->points->len && visits < MOST_VISITS / (is_second_pass ? 1 : 2); i++) {
             oc_point *point = survey->points->pdata[i];
             if (point->broken || point->was_visited)
                 continue;
             admitted += is_second_pass;
-            bool is_due =
-                is_second_pass ? admitted <= most / 2 || admitted % 4 == 0 : point->is_boundary;
+            bool is_due = is_second_pass ? admitted <= MOST_VISITS / 2 || admitted % 4 == 0
+                                         : point->is_boundary;
             if (!is_due || !oc_survey_visit(survey, point))
                 continue;
             visits++;

@@ -177,11 +177,23 @@ static bool replays_rightly(oc_survey *survey, const oc_point *point)
     return differences->len == 0 && oc_values_roughly_agree(point->ruling, point->real, replayed);
 }
 
+/* Compiled code may call the real kernel and come out right where the traced metadata is wrong, so
+ * the symbolic lane is asked for that. */
 static bool is_traced_rightly(const oc_survey *survey, const oc_point *point)
 {
+    oc_survey tracing = *survey;
+    oc_request symbolic = {survey->claim->c,
+                           {OC_LANE_SYMBOLIC, survey->claim->target.device},
+                           .is_alternate = true,
+                           .calls = survey->claim->calls};
+    if (oc_lane_compiles(survey->claim->target.lane)) {
+        tracing.claim = &symbolic;
+        tracing.traced = oc_hearing_observe(survey->hearing, &symbolic);
+        if (tracing.traced->outcome != OC_RETURNED)
+            return true;
+    }
     g_autoptr(GPtrArray) differences = oc_finding_list_new();
-    return oc_lane_compiles(survey->claim->target.lane) ||
-           (oc_compare_trace_at(survey, point, differences) && differences->len == 0);
+    return oc_compare_trace_at(&tracing, point, differences) && differences->len == 0;
 }
 
 /* s > 8 also does the work of s >= 8 beside it, so a size that needs the weaker guard needs it too.

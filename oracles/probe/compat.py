@@ -9,6 +9,7 @@ import importlib
 import os
 import sys
 import tempfile
+import types
 from typing import Any
 
 import torch
@@ -229,6 +230,14 @@ def tracing_shape_env() -> Any:
 
 def find_backend(lane: str) -> Any:
     return torch._dynamo.lookup_backend("aot_eager" if lane == "aot" else lane)
+
+
+def without_guards(function: Any) -> Any:
+    """The code that Dynamo has just put in the place of the function's own, if any."""
+    entries = torch._dynamo.eval_frame._debug_get_cache_entry_list(function.__code__)
+    # A reset of Dynamo removes the compiled graph from the globals.
+    scope = dict(function.__globals__)
+    return types.FunctionType(entries[0].code, scope) if entries else function
 
 
 def root_cause(error: BaseException) -> BaseException:

@@ -20,10 +20,11 @@ from .tensors import symbolic_strides
 class _Backend:
     """Hands the graph to the real backend, and keeps what Dynamo would not show afterwards."""
 
-    def __init__(self, lane: str, runs: list[RealRun], reused: Any = None) -> None:
+    def __init__(self, lane: str, runs: list[RealRun]) -> None:
         self.lane = lane
         self.runs = runs
-        self.compiled = reused
+        self.compiled: Any = None
+        self.function: Any = None
         self.fakes: dict[int, Any] = {}
         self.shape_env = None
 
@@ -31,7 +32,7 @@ class _Backend:
         placeholders = [node for node in graph.graph.nodes if node.op == "placeholder"]
         self.fakes = {id(x): node.meta["example_value"] for node, x in zip(placeholders, examples)}
         self.shape_env = compat.tracing_shape_env()
-        self.compiled = self.compiled or compat.find_backend(self.lane)(graph, examples)
+        self.compiled = compat.find_backend(self.lane)(graph, examples)
 
         def run(*args: Any) -> Any:
             with self.runs[0].watching():
@@ -77,7 +78,7 @@ def _run(programs: list[Program], backend: _Backend) -> Any:
         for spec, tensor in zip(program.tensors, run.inputs):
             for dim, _ in _dynamic_dims(spec):
                 torch._dynamo.maybe_mark_dynamic(tensor, dim)
-    partial = _as_function(programs)
+    partial = backend.function = _as_function(programs)
     function = torch.compile(partial.func, backend=backend.compile, fullgraph=True)
     return function(*partial.args, *(tensor for run in backend.runs for tensor in run.inputs))
 
@@ -105,18 +106,18 @@ def _run_dynamic(request: dict[str, Any]) -> Reply:
     backend = _Backend(request["lane"], [RealRun(program, request)])
     (result,) = _run([program], backend)
     _last_dynamic.clear()
-    _last_dynamic[json.dumps(request)] = backend.compiled
+    _last_dynamic[json.dumps(request)] = compat.without_guards(backend.function.func)
     facts: dict[str, Any] = _describe_guards(program, backend) if backend.shape_env else {}
     return backend.runs[0].reply(result, **facts, **backend.facts())
 
 
 def _replay(request: dict[str, Any]) -> Reply:
-    """Dynamo traces the other inputs, and is then handed the code compiled for the first."""
+    """Runs what was compiled for one case on the inputs of another."""
     other = Program(request.pop("replay"))
     if json.dumps(request) not in _last_dynamic:
         _run_dynamic(request)
     run = RealRun(other, request)
-    (result,) = _run([other], _Backend(request["lane"], [run], _last_dynamic[json.dumps(request)]))
+    (result,) = _last_dynamic[json.dumps(request)](None, *run.inputs)
     return run.reply(result)
 
 

@@ -44,6 +44,14 @@ define("unreadable", torch.clone, asking(lambda size: torch._sym_sin(torch.sym_f
 define("accepts", lambda x: x.view(7), lambda x: x.new_empty(x.shape))
 define("counted", one_or_two, one_or_two, "(Tensor x) -> Tensor[]")
 
+# The compiled graph holds the branch that was taken, where a kernel would choose again.
+library.define("branches(Tensor x) -> Tensor")
+library.impl(
+    "branches",
+    lambda x: x * (2 if without_guard(x.shape[0]) <= 6 else 3),
+    "CompositeImplicitAutograd",
+)
+
 
 def define_selection(name, count):
     define(
