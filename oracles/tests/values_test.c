@@ -144,6 +144,14 @@ Test(closeness, nans_and_infinities_must_sit_in_the_same_places)
     cr_expect_eq(oc_elements_compare(ONE(OC_C64, 1, 2), ONE(OC_C64, 1, -2), 0).count, 1);
 }
 
+Test(closeness, a_complex_infinity_equals_a_complex_nan_and_no_number)
+{
+    const oc_elements *infinite = ONE(OC_C64, -INFINITY, INFINITY);
+    cr_expect_eq(oc_elements_compare(infinite, ONE(OC_C64, NAN, NAN), 0).count, 0);
+    cr_expect_eq(oc_elements_compare(infinite, ONE(OC_C64, 1, 1), 0).count, 1);
+    cr_expect_not(is_close(OC_F32, INFINITY, NAN));
+}
+
 Test(closeness, the_worst_element_is_the_farthest_of_those_beyond_tolerance)
 {
     oc_elements real = {OC_F32, 4, (oc_number[]){{1e8}, {1}, {1}, {1}}};

@@ -34,9 +34,17 @@ static long double magnitude(oc_number number)
     return number.imaginary == 0 ? fabsl(number.real) : hypotl(number.real, number.imaginary);
 }
 
-/* Infinite between a NaN or an infinity and anything else. */
+static bool is_finite(oc_number number)
+{
+    return isfinite(number.real) && isfinite(number.imaginary);
+}
+
+/* Infinite between a NaN or an infinity and anything else. Complex ones are all alike, since even
+ * multiplying by 1 turns one into another. */
 static long double distance(oc_number a, oc_number b)
 {
+    if ((a.imaginary != 0 || b.imaginary != 0) && !is_finite(a) && !is_finite(b))
+        return 0;
     if (is_nan(a) || is_nan(b))
         return is_nan(a) == is_nan(b) ? 0 : INFINITY;
     return magnitude((oc_number){a.real == b.real ? 0 : a.real - b.real,
