@@ -70,6 +70,15 @@ def test_decomposition_of_inductor_finds_the_modules_that_it_needs(workspace):
     workspace("check", case, "--lanes", "decomp", code=0)
 
 
+def test_failure_of_the_probe_is_a_skip(workspace):
+    module = workspace.folder / "saboteur.py"
+    module.write_text("from opconform_probe import compiled\ncompiled._describe_guards = None\n")
+    cases = [TRIVIAL, "aten.neg.default(f32[s0:4])"]
+    workspace.run_cases(cases, "--lanes", "aot", "--load", module, code=0)
+    (skip,) = workspace.ops()["aten.neg.default"]["skips"]
+    assert skip["reason"] == "the case fails outside its operators"
+
+
 def test_disabled_dynamo_is_not_taken_for_agreement(workspace):
     result = workspace("check", TRIVIAL, "--lanes", "aot", code=3, TORCHDYNAMO_DISABLE="1")
     assert "the aot lane cannot compile a trivial case" in result.stderr

@@ -228,8 +228,15 @@ def tracing_shape_env() -> Any:
     return torch._guards.TracingContext.get().fake_mode.shape_env
 
 
+def fake_input(placeholder: Any) -> Any:
+    meta = placeholder.meta
+    return meta["example_value"] if "example_value" in meta else meta["grapharg"].fake_tensor
+
+
 def find_backend(lane: str) -> Any:
-    return torch._dynamo.lookup_backend("aot_eager" if lane == "aot" else lane)
+    return _module("torch._dynamo.backends.registry").lookup_backend(
+        "aot_eager" if lane == "aot" else lane
+    )
 
 
 def without_guards(function: Any) -> Any:

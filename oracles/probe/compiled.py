@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 import json
 import operator
+import os
+import traceback
 from typing import Any, Callable
 
 import torch
@@ -30,7 +32,7 @@ class _Backend:
 
     def compile(self, graph: Any, examples: list[Any]) -> Callable[..., Any]:
         placeholders = [node for node in graph.graph.nodes if node.op == "placeholder"]
-        self.fakes = {id(x): node.meta["example_value"] for node, x in zip(placeholders, examples)}
+        self.fakes = {id(x): compat.fake_input(node) for node, x in zip(placeholders, examples)}
         self.shape_env = compat.tracing_shape_env()
         self.compiled = compat.find_backend(self.lane)(graph, examples)
 
@@ -137,7 +139,11 @@ def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
 
 
 def _failure(error: Exception) -> Reply:
-    return {**describe_error(compat.root_cause(error)), "call": 0}, b""
+    """A failure in the probe's own code belongs to no call, so it cannot become a finding."""
+    cause = compat.root_cause(error)
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(cause.__traceback__)]
+    is_own = bool(files) and os.path.dirname(files[-1]) == os.path.dirname(__file__)
+    return {**describe_error(cause), "call": None if is_own else 0}, b""
 
 
 def run_compiled(program: Program, request: dict[str, Any]) -> Reply:
