@@ -20,11 +20,10 @@ static const struct track {
     {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, 1, 20},
 };
 
-enum {
-    TRACK_COUNT = G_N_ELEMENTS(tracks),
-    COMPILE_ESTIMATE_US = 250000,
-    SECONDS_PER_GRAPH_CASE = 5
-};
+enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 250000 };
+
+/* Nothing else finds as much in a second as an operator's first cases in the first track. */
+static const double FIRST_TURN_FAVOUR = 8;
 
 struct oc_agenda {
     const oc_sweep *sweep;
@@ -33,6 +32,7 @@ struct oc_agenda {
     bool is_done[TRACK_COUNT];
     double spent_us[TRACK_COUNT]; /* over the favour that the track had then */
     oc_yield yields[TRACK_COUNT];
+    int graph_sizes[TRACK_COUNT]; /* the latest */
     int64_t total;
 };
 
@@ -189,15 +189,15 @@ static double advance_us(const oc_assignment *assignment)
     return assignment->compiles ? COMPILE_ESTIMATE_US * assignment->count : 0;
 }
 
-/* Under --time a graph takes one case each of several operators, and a short run cannot wait for a
- * large one. Under --count, what shares a graph must not depend on timing. */
-static int batches_per_assignment(const oc_sweep *sweep, int track)
+/* Under --time a graph takes one case each of several operators. Graphs grow, since a short run
+ * cannot wait for a large one. Under --count, what shares a graph must not depend on timing. */
+static int count_batches(oc_agenda *agenda, int track)
 {
-    if (!compiles(sweep, track) || sweep->count ||
+    if (!compiles(agenda->sweep, track) || agenda->sweep->count ||
         tracks[track].flavour == OC_FLAVOUR_COMPILED_DYNAMIC)
         return 1;
-    return (int)CLAMP(sweep->time_limit_s / SECONDS_PER_GRAPH_CASE, OC_CASES_PER_GRAPH,
-                      OC_LARGEST_BATCH);
+    int *size = &agenda->graph_sizes[track];
+    return *size = MIN(*size + OC_CASES_PER_GRAPH / (*size ? 2 : 1), OC_LARGEST_BATCH);
 }
 
 bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
@@ -208,7 +208,7 @@ bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
         *assignment =
             (oc_assignment){track, tracks[track].flavour, sweep->cases ? 0 : tracks[track].lanes,
                             compiles(sweep, track)};
-        int wanted = batches_per_assignment(sweep, track);
+        int wanted = count_batches(agenda, track);
         while (assignment->count < wanted &&
                oc_schedule_take(agenda->schedules[track], &assignment->batches[assignment->count]))
             assignment->count++;
@@ -220,8 +220,11 @@ bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
     return false;
 }
 
-static double favour_of(const oc_agenda *agenda, int track)
+static double favour_of(const oc_agenda *agenda, const oc_assignment *assignment)
 {
+    int track = assignment->track;
+    if (track == 0 && assignment->batches[0].first == 0)
+        return FIRST_TURN_FAVOUR;
     oc_yield all = {0};
     for (const oc_yield *yield = agenda->yields; yield < agenda->yields + TRACK_COUNT; yield++)
         all = (oc_yield){all.seconds + yield->seconds, all.new_findings + yield->new_findings};
@@ -241,7 +244,7 @@ void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_
     oc_yield_add(&agenda->yields[track], (double)elapsed_us / G_USEC_PER_SEC,
                  new_findings * tracks[track].worth);
     agenda->spent_us[track] +=
-        (double)elapsed_us / favour_of(agenda, track) - advance_us(assignment);
+        (double)elapsed_us / favour_of(agenda, assignment) - advance_us(assignment);
 }
 
 void oc_agenda_retire(oc_agenda *agenda, int source)

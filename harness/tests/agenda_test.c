@@ -81,7 +81,7 @@ static int percent_of_time(oc_lane lane, oc_lane productive)
 {
     g_autoptr(oc_agenda) agenda = agenda_for(NULL, 0);
     int64_t total = 0, own = 0;
-    for (oc_assignment next; total < 4000LL * G_USEC_PER_SEC && oc_agenda_take(agenda, &next);) {
+    for (oc_assignment next; total < 40000LL * G_USEC_PER_SEC && oc_agenda_take(agenda, &next);) {
         int64_t cost = next.compiles ? 900000 : 50000;
         next.harvests[0].new_findings = lane_of(&next) == productive;
         oc_agenda_charge(agenda, &next, cost);
@@ -126,15 +126,26 @@ Test(agenda, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)
     cr_expect_gt(turns[1], turns[2] * 3);
 }
 
-Test(agenda, a_longer_run_has_larger_graphs)
+Test(agenda, graphs_grow_to_the_largest_batch)
 {
+    g_autoptr(oc_agenda) agenda = agenda_for("aot", 0);
     oc_assignment next;
-    sweep.time_limit_s = 10;
-    g_autoptr(oc_agenda) brief = agenda_for("aot", 0);
-    cr_expect(oc_agenda_take(brief, &next) && next.count == OC_CASES_PER_GRAPH);
-    sweep.time_limit_s = 600;
-    g_autoptr(oc_agenda) long_run = agenda_for("aot", 0);
-    cr_expect(oc_agenda_take(long_run, &next) && next.count == OC_LARGEST_BATCH);
+    cr_expect(oc_agenda_take(agenda, &next) && next.count == OC_CASES_PER_GRAPH);
+    for (int i = 0; i < 10; i++)
+        cr_assert(oc_agenda_take(agenda, &next));
+    cr_expect_eq(next.count, OC_LARGEST_BATCH);
+}
+
+Test(agenda, first_turns_get_most_of_the_time_until_every_operator_has_had_one)
+{
+    g_autoptr(oc_agenda) agenda = agenda_for(NULL, 0);
+    int first_turns = 0, others = 0;
+    for (oc_assignment next; first_turns < OPS && oc_agenda_take(agenda, &next);) {
+        *(next.track == 0 ? &first_turns : &others) += 1;
+        cr_assert(next.track > 0 || next.batches[0].first == 0);
+        oc_agenda_charge(agenda, &next, 20000);
+    }
+    cr_expect(others > 0 && others < OPS / 3);
 }
 
 /* Adds a line for each graph, and for each case that is not compiled. */
