@@ -39,6 +39,27 @@ bool oc_limits_check_nesting(const oc_value *value, GError **error)
            oc_fail(error, OC_ERROR_INPUT, "expected at most %d levels of nesting", OC_MAX_NESTING);
 }
 
+/* Whatever follows a name to its call recurses through the indices on the way. */
+static bool check_named_indices(const oc_case *c, GError **error)
+{
+    g_autoptr(GHashTable) by_name = c->count > 1 ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    for (int i = 0; by_name && i < c->count; i++) {
+        const oc_value *value = c->statements[i].value;
+        int indices = 0;
+        for (; value->kind == OC_VALUE_ITEM; value = value->items[0])
+            indices++;
+        if (value->kind == OC_VALUE_NAME)
+            indices += GPOINTER_TO_INT(g_hash_table_lookup(by_name, value->text));
+        if (indices > OC_MAX_NESTING)
+            return oc_fail(error, OC_ERROR_INPUT,
+                           "expected at most %d levels of indices, through all names",
+                           OC_MAX_NESTING);
+        if (c->statements[i].name)
+            g_hash_table_insert(by_name, (char *)c->statements[i].name, GINT_TO_POINTER(indices));
+    }
+    return true;
+}
+
 bool oc_case_check_limits(const oc_case *c, GError **error)
 {
     for (int i = 0; i < c->count; i++)
@@ -47,6 +68,8 @@ bool oc_case_check_limits(const oc_case *c, GError **error)
     for (int i = 0; c->returns && i < c->returns->count; i++)
         if (!oc_limits_check_nesting(c->returns->items[i], error))
             return false;
+    if (!check_named_indices(c, error))
+        return false;
 
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     int64_t total_bytes = 0;

@@ -173,6 +173,8 @@ Test(limits, larger_cases_are_refused)
         {"a.b(f32[1]{data=", "(", 500000, "", "81: expected at most 64 levels"},
         {"a.b()", "[0]", OC_MAX_NESTING + 1, "", "1: expected at most 64 levels"},
         {"a.b()", "[0]", 300000, "", "1: expected at most 64 levels"},
+        {"p = a.b()[0][0]; q = p; r = q", "[0]", OC_MAX_NESTING - 1, "",
+         "1: expected at most 64 levels of indices"},
         {"a.b()", " ", OC_MAX_CASE_TEXT_BYTES, "", "1: expected a line of at most 1 MiB"},
         {"a.b(", "1e15,", 60000, ")", "1: expected a case of at most 1 MiB"},
     };
