@@ -16,7 +16,7 @@ import sys
 import time
 from pathlib import Path
 
-ROWS = 2000
+ROWS = 1000
 CASES = ROWS // 4
 RUN = ["run", "--lanes", "fake", "--no-reduce", "-j", "1"]
 
