@@ -60,6 +60,16 @@ static bool check_named_indices(const oc_case *c, GError **error)
     return true;
 }
 
+/* Judges run every prefix of a failing chain, and look names up one by one. */
+static bool check_length(const oc_case *c, GError **error)
+{
+    enum { MOST_STEPS = 256 };
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    return (c->count <= MOST_STEPS && calls->len <= MOST_STEPS) ||
+           oc_fail(error, OC_ERROR_INPUT, "expected at most %d statements and as many calls",
+                   MOST_STEPS);
+}
+
 bool oc_case_check_limits(const oc_case *c, GError **error)
 {
     for (int i = 0; i < c->count; i++)
@@ -68,7 +78,7 @@ bool oc_case_check_limits(const oc_case *c, GError **error)
     for (int i = 0; c->returns && i < c->returns->count; i++)
         if (!oc_limits_check_nesting(c->returns->items[i], error))
             return false;
-    if (!check_named_indices(c, error))
+    if (!check_named_indices(c, error) || !check_length(c, error))
         return false;
 
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);

@@ -198,3 +198,16 @@ Test(limits, bytes_count_elements_and_storage_over_the_whole_case)
     c->statements[0].value->items[0]->tensor->layout.size[0] = INT64_MAX;
     cr_expect_not(oc_case_check_limits(c, NULL));
 }
+
+Test(notation, a_chain_has_at_most_256_calls)
+{
+    g_autoptr(GString) text = g_string_new("a0 = aten.neg.default(f32[1])");
+    for (int i = 1; i < 256; i++)
+        g_string_append_printf(text, "; a%d = aten.neg.default(a%d)", i, i - 1);
+    g_autoptr(oc_case) longest = oc_case_parse(text->str, NULL);
+    cr_expect_not_null(longest);
+    g_string_append(text, "; aten.neg.default(a255)");
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(oc_case_parse(text->str, &error));
+    cr_expect_not_null(strstr(error->message, "at most 256 statements"));
+}

@@ -37,12 +37,13 @@ def candidates(row: dict[str, str], findings: list[dict[str, Any]]) -> list[dict
     ]
 
 
-def search(release: str, rows: list[dict[str, str]]) -> int:
+def search(release: str, lanes: str, rows: list[dict[str, str]]) -> int:
     """Ends the sweep early once every row is found, and returns how many are."""
     install = [str(ROOT / "ci/install-torch"), release]
     os.environ["OPCONFORM_PYTHON"] = subprocess.check_output(install, text=True).strip()
-    database = f"{release}.db"
-    process = start_sweep("--time", f"{SECONDS}s", "--seed", 1, "--db", database)
+    database = f"{release}{lanes}.db"
+    options = ["--lanes", lanes] if lanes else []
+    process = start_sweep("--time", f"{SECONDS}s", "--seed", 1, "--db", database, *options)
     missing = list(rows)
     is_running = True
     while missing and is_running:
@@ -61,8 +62,13 @@ def search(release: str, rows: list[dict[str, str]]) -> int:
 
 def main() -> None:
     corpus = read_corpus()
-    releases = dict.fromkeys(row["present"] for row in corpus)
-    found = sum(search(one, [row for row in corpus if row["present"] == one]) for one in releases)
+    # A sweep covers a device only where it is asked to.
+    sweeps: dict[tuple[str, str], list[dict[str, str]]] = {}
+    for row in corpus:
+        sweeps.setdefault((row["present"], row["lane"] if "@" in row["lane"] else ""), []).append(
+            row
+        )
+    found = sum(search(release, lanes, rows) for (release, lanes), rows in sweeps.items())
     print(f"rows found: {found} of {len(corpus)}")
 
 
