@@ -34,7 +34,7 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
 {
     g_autofree char *complaint = NULL;
     bool has_values =
-        generator->flavour == OC_FLAVOUR_STATIC || generator->flavour >= OC_FLAVOUR_COMPILED;
+        generator->flavour != OC_FLAVOUR_DYNAMIC && generator->flavour != OC_FLAVOUR_UNBACKED;
     int64_t long_size = has_values ? oc_draw_long_size(dice) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
@@ -147,6 +147,7 @@ static const struct {
     [OC_FLAVOUR_COMPILED] = {35, 30, 20, 15, 's'},
     [OC_FLAVOUR_COMPILED_STATIC] = {35, 30, 15, 0},
     [OC_FLAVOUR_COMPILED_DYNAMIC] = {35, 10, 10, 100, 's'},
+    [OC_FLAVOUR_VALUES] = {0, 40, 0, 0},
 };
 
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
@@ -165,7 +166,7 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     oc_dice dice = oc_dice_for(~seed_of(generator), op->name, index);
     oc_flavour flavour = generator->flavour;
     /* Such an operator brings its own unbacked sizes, and chains are what tests them. */
-    bool makes_sizes = flavour != OC_FLAVOUR_STATIC && oc_op_has_tag(op, "dynamic_output_shape");
+    bool makes_sizes = recipes[flavour].chains && oc_op_has_tag(op, "dynamic_output_shape");
     if (oc_dice_percent(&dice, makes_sizes ? 40 : recipes[flavour].chains))
         vary(generator, &c, oc_make_chain(c, op, generator->rules, generator->partners, &dice));
     if (oc_dice_percent(&dice, recipes[flavour].edge_values))

@@ -14,6 +14,7 @@ typedef enum {
     /* Inductor takes those in two parts, since only static cases can share a graph. */
     OC_FLAVOUR_COMPILED_STATIC,
     OC_FLAVOUR_COMPILED_DYNAMIC,
+    OC_FLAVOUR_VALUES, /* valid single calls, many with edge values */
 } oc_flavour;
 
 typedef struct {

@@ -12,12 +12,14 @@ static const struct track {
     int time_share, count_share;
     int worth; /* of a finding: the slow lanes have fewer, but no other lane can show them */
 } tracks[] = {
-    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 36, 80, 1},
-    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 15, 10, 2},
-    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 6, 5, 2},
-    {OC_FLAVOUR_COMPILED, LANE(AOT), 5, 3, 5},
-    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 32, 1, 20},
+    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 28, 80, 1},
+    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, 10, 2},
+    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, 5, 2},
+    {OC_FLAVOUR_COMPILED, LANE(AOT), 3, 3, 5},
+    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 31, 1, 20},
     {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, 1, 20},
+    /* Fake tensors take most of the first track's time, so decompositions also run without. */
+    {OC_FLAVOUR_VALUES, LANE(DECOMP), 8, 0, 5},
 };
 
 enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 250000 };
@@ -36,14 +38,14 @@ struct oc_agenda {
     int64_t total;
 };
 
-static bool compiles(const oc_sweep *sweep, int track)
-{
-    return !sweep->cases && tracks[track].flavour >= OC_FLAVOUR_COMPILED;
-}
-
 static oc_lane first_lane(int track)
 {
     return (oc_lane)g_bit_nth_lsf(tracks[track].lanes, -1);
+}
+
+static bool compiles(const oc_sweep *sweep, int track)
+{
+    return !sweep->cases && oc_lane_compiles(first_lane(track));
 }
 
 static bool is_in_run(const oc_sweep *sweep, int track)

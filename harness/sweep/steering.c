@@ -20,13 +20,13 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lan
 {
     bool is_core = oc_op_has_tag(op, "core");
     if (lane <= OC_LANE_FAKE)
-        return is_derived(op) ? 1 : 2;
+        return is_derived(op) ? 1 : 3;
     if (is_derived(op) || !oc_rulebook_find(rules, op->name))
         return 1;
     /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
     if (lane == OC_LANE_INDUCTOR)
         return op->has_lowering ? 32 : is_core ? 16 : 3;
-    return is_core ? 8 : 4;
+    return is_core ? 9 : 6;
 }
 
 double oc_steering_price(oc_harvest harvest)

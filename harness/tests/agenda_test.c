@@ -93,15 +93,15 @@ static int percent_of_time(oc_lane lane, oc_lane productive)
 
 Test(agenda, time_is_shared_whatever_a_case_costs)
 {
-    cr_expect_eq(percent_of_time(OC_LANE_FAKE, OC_LANE_COUNT), 36);
-    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_COUNT), 15);
-    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_COUNT), 38);
+    cr_expect_eq(percent_of_time(OC_LANE_FAKE, OC_LANE_COUNT), 28);
+    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_COUNT), 14);
+    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_COUNT), 37);
 }
 
 Test(agenda, a_productive_track_gains_time_and_none_is_starved)
 {
-    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_SYMBOLIC), 41);
-    cr_expect_eq(percent_of_time(OC_LANE_UNBACKED, OC_LANE_SYMBOLIC), 4);
+    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_SYMBOLIC), 39);
+    cr_expect_eq(percent_of_time(OC_LANE_UNBACKED, OC_LANE_SYMBOLIC), 7);
 }
 
 Test(agenda, a_broken_compiler_leaves_its_time_to_the_other_lanes)
@@ -145,7 +145,7 @@ Test(agenda, first_turns_get_most_of_the_time_until_every_operator_has_had_one)
         cr_assert(next.track > 0 || next.batches[0].first == 0);
         oc_agenda_charge(agenda, &next, 20000);
     }
-    cr_expect(others > 0 && others < OPS / 3);
+    cr_expect(others > 0 && others < OPS / 2);
 }
 
 /* Adds a line for each graph, and for each case that is not compiled. */

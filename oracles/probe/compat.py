@@ -25,6 +25,7 @@ _TRACING = (
     "torch.fx.experimental.symbolic_shapes",
     "torch.nested._internal.nested_tensor",
     "torch._custom_op.impl",
+    "torch._subclasses.schema_check_mode",
 )
 _DYNAMIC = (
     *_TRACING,
