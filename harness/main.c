@@ -4,6 +4,7 @@
 #include "harness/replay/git_bisect.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 
 enum { MOST_TYPOS = 2 };
@@ -80,6 +81,10 @@ int main(int argc, char **argv)
 {
     /* Only the character set: numbers in cases and reports must not follow the locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef M_MMAP_THRESHOLD
+    /* Left to adapt, glibc would keep the memory of the largest case for good. */
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+#endif
     g_auto(GStrv) as_typed = g_strdupv(argv);
     return oc_git_bisect_guard(as_typed, dispatch(argc, argv));
 }

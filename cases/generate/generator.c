@@ -11,11 +11,10 @@
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
+enum { MOST_OUTPUTS = 200, MOST_ELEMENTS = 200000 };
 
-/* A long size may be squared, or give as many outputs. Such a case costs as much as a thousand. */
-static bool is_bulky(const oc_term *returns)
+static bool has_bulky_output(const oc_term *returns)
 {
-    enum { MOST_OUTPUTS = 200, MOST_ELEMENTS = 1 << 21 };
     if (returns->kind == OC_TERM_OUTPUT) {
         const oc_term *size = returns->items[OC_OUTPUT_SIZE];
         double elements = 1;
@@ -24,9 +23,22 @@ static bool is_bulky(const oc_term *returns)
         return elements > MOST_ELEMENTS;
     }
     for (int i = 0; i < returns->count; i++)
-        if (i == MOST_OUTPUTS || is_bulky(returns->items[i]))
+        if (i == MOST_OUTPUTS || has_bulky_output(returns->items[i]))
             return true;
     return false;
+}
+
+/* A long size may be multiplied or squared, or give as many outputs. Such a case costs the time and
+ * memory of a thousand. */
+static bool is_bulky(const oc_case *c, const oc_term *returns)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++) {
+        const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
+        if (oc_layout_numel(layout) > MOST_ELEMENTS || oc_layout_span(layout) > 4L * MOST_ELEMENTS)
+            return true;
+    }
+    return has_bulky_output(returns);
 }
 
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_dice *dice,
@@ -46,11 +58,11 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
         }
         if (!drawn.call)
             break;
-        if (long_size && is_bulky(drawn.returns)) {
-            long_size = 0;
+        oc_case_append(c, NULL, drawn.call);
+        if (long_size && (!oc_case_check_limits(c, NULL) || is_bulky(c, drawn.returns))) {
+            long_size = attempt < ATTEMPTS / 2 ? long_size : 0;
             continue;
         }
-        oc_case_append(c, NULL, drawn.call);
         /* Default values follow from a tensor's position, which is only known now. */
         g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
         if ((ruling->validity == OC_VALID || ruling->validity == OC_UNDECIDED) &&
@@ -74,7 +86,8 @@ static oc_case *break_one_constraint(const oc_generator *generator, const oc_cas
         g_autoptr(oc_case) c = oc_case_copy(valid);
         oc_mutate_argument(c, dice);
         g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
-        if (ruling->validity == OC_INVALID && oc_case_check_limits(c, NULL))
+        if (ruling->validity == OC_INVALID && oc_case_check_limits(c, NULL) &&
+            !is_bulky(c, ruling->returns))
             return g_steal_pointer(&c);
     }
     return NULL;
@@ -111,7 +124,8 @@ static void vary(const oc_generator *generator, oc_case **c, oc_case *variation)
     if (!other || !oc_case_check_limits(other, NULL))
         return;
     g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, other, 0, "cpu");
-    if (oc_ruling_refuses(ruling) || ruling->validity == OC_RULE_FAULT)
+    if (oc_ruling_refuses(ruling) || ruling->validity == OC_RULE_FAULT ||
+        is_bulky(other, ruling->returns))
         return;
     other = *c;
     *c = variation;

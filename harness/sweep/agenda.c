@@ -16,7 +16,7 @@ static const struct track {
     {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, 10, 2},
     {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, 5, 2},
     {OC_FLAVOUR_COMPILED, LANE(AOT), 3, 3, 5},
-    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 31, 1, 20},
+    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 31, 1, 30},
     {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, 1, 20},
     /* Fake tensors take most of the first track's time, so decompositions also run without. */
     {OC_FLAVOUR_VALUES, LANE(DECOMP), 8, 0, 5},

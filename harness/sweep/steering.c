@@ -33,7 +33,8 @@ double oc_steering_price(oc_harvest harvest)
 {
     if (harvest.new_findings > 0)
         return PRODUCTIVE_PRICE;
-    return 1 + (BARREN_PRICE - 1) * harvest.barren / MAX(harvest.cases, 1);
+    /* An operator with one defect is likely to have another, so some repeats cost nothing. */
+    return harvest.barren > 0 && harvest.barren == harvest.cases ? BARREN_PRICE : 1;
 }
 
 void oc_yield_add(oc_yield *yield, double seconds, int new_findings)

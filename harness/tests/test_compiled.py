@@ -65,14 +65,21 @@ def test_operator_receives_other_strides_than_its_tag_demands(swept):
     assert finding["observed"].endswith("receives f32[3,4]")
 
 
-def test_decomposition_of_inductor_finds_the_modules_that_it_needs(workspace):
-    case = "aten.max_pool2d_with_indices.default(i16[2,3,6,34][612,1,102,3], [3,2])"
-    workspace("check", case, "--lanes", "decomp", code=0)
+def test_sound_decompositions_are_silent(workspace):
+    cases = {
+        "needs a module": "aten.max_pool2d_with_indices.default(i16[2,3,6,34][612,1,102,3], [3,2])",
+        "gets a lazy conjugate": "aten.cov.default(c64[2])",
+        "may copy": "aten.to.dtype_layout(f32[1,1,2,1][2,1,1,1], "
+        "memory_format=torch.contiguous_format)",
+        "may restride": "aten.adaptive_avg_pool3d.default(f32[1,1,2,1,1][2,1,1,1,1], [1,1,1])",
+        "may overflow": f"aten.prod.default(f32[128]{{data={[0] + [9] * 127}}})",
+    }
+    workspace.run_cases(list(cases.values()), "--lanes", "decomp", code=0)
 
 
 def test_failure_of_the_probe_is_a_skip(workspace):
     module = workspace.folder / "saboteur.py"
-    module.write_text("from opconform_probe import compiled\ncompiled._describe_guards = None\n")
+    module.write_text("from opconform_probe import compiled\ndel compiled._describe_guards\n")
     cases = [TRIVIAL, "aten.neg.default(f32[s0:4])"]
     workspace.run_cases(cases, "--lanes", "aot", "--load", module, code=0)
     (skip,) = workspace.ops()["aten.neg.default"]["skips"]

@@ -5,14 +5,12 @@ from __future__ import annotations
 import functools
 import json
 import operator
-import os
-import traceback
 from typing import Any, Callable
 
 import torch
 
 from . import compat
-from .describe import describe_error
+from .describe import describe_failure
 from .program import Program, Reply
 from .real import RealRun, reply_together
 from .shapes import ShapeReporter
@@ -139,11 +137,7 @@ def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
 
 
 def _failure(error: Exception) -> Reply:
-    """A failure in the probe's own code belongs to no call, so it cannot become a finding."""
-    cause = compat.root_cause(error)
-    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(cause.__traceback__)]
-    is_own = bool(files) and os.path.dirname(files[-1]) == os.path.dirname(__file__)
-    return {**describe_error(cause), "call": None if is_own else 0}, b""
+    return describe_failure(compat.root_cause(error), 0), b""
 
 
 def run_compiled(program: Program, request: dict[str, Any]) -> Reply:

@@ -11,7 +11,7 @@ import torch
 from torch._dispatch.python import enable_python_dispatcher
 
 from . import compat
-from .describe import Describer, describe_error
+from .describe import Describer, describe_failure
 from .program import Program, Reply
 from .real import RealRun, tensors_in
 from .shapes import ShapeReporter
@@ -62,7 +62,7 @@ def run_symbolic(program: Program, request: dict[str, Any]) -> Reply:
         with tracing.mode, _dispatcher(request):
             result = program.run(tracing.inputs, tracing.symbols)
     except Exception as error:
-        reply = {**describe_error(error), "call": program.running_call, **tracing.reporter.facts()}
+        reply = {**describe_failure(error, program.running_call), **tracing.reporter.facts()}
         if tracing.env.question is not None:
             reply["question"] = tracing.reporter.expression(tracing.env.question)
         return reply, b""

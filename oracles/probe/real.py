@@ -43,6 +43,9 @@ class Decomposer(TorchDispatchMode):
 
     def __torch_dispatch__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func in self.table:
+            # A mode ignores lazy conjugation and negation, which a traced graph does not.
+            for key in map(torch._C._dispatch_key_parse, ("Conjugate", "Negative")):
+                torch._C._dispatch_tls_set_dispatch_key_excluded(key, False)
             result = self.table[func](*args, **(kwargs or {}))
             if result is not NotImplemented:
                 self.decomposed += 1

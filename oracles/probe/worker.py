@@ -11,7 +11,7 @@ import torch
 from . import answerer, compat, devices
 from .channel import Channel
 from .compiled import run_compiled, run_together
-from .describe import describe_error
+from .describe import describe_failure
 from .fake import run_fake, run_symbolic
 from .program import Program, Reply
 from .real import run_decomposed, run_eager
@@ -72,7 +72,7 @@ def _observe(request: Any) -> list[Reply]:
         try:
             reply, raw = _LANES[request["lane"]](program, request)
         except Exception as error:
-            reply, raw = {**describe_error(error), "call": program.running_call}, b""
+            reply, raw = describe_failure(error, program.running_call), b""
     return [({**reply, **facts}, raw)]
 
 

@@ -25,7 +25,8 @@ static oc_case *with_other_idle_strides(const oc_case *c)
 static char *list_kernels(const oc_observation *observation)
 {
     static const char *const arranging[] = {"aten._unsafe_view.default", "aten.clone.default",
-                                            "aten.copy_.default", NULL};
+                                            "aten.copy_.default",        "aten._to_copy.default",
+                                            "aten.as_strided_.default",  NULL};
     const json_t *kernels = oc_observation_fact(observation, "kernels");
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(kernels); i++) {
