@@ -100,6 +100,11 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id)
     return NULL;
 }
 
+bool oc_finding_is_death(const oc_finding *finding)
+{
+    return finding->kind == OC_KIND_CRASH || finding->kind == OC_KIND_HANG;
+}
+
 oc_lane oc_finding_lane(const oc_finding *finding)
 {
     return (oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);

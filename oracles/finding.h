@@ -96,6 +96,8 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 
 /* Sets `id` from the fields that make it. The formula is frozen: users store ids. */
 void oc_finding_identify(oc_finding *finding);
+/* A crash or a hang. */
+bool oc_finding_is_death(const oc_finding *finding);
 /* The finding must name a lane that this release has. */
 oc_lane oc_finding_lane(const oc_finding *finding);
 bool oc_is_finding_id(const char *text);

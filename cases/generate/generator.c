@@ -11,22 +11,6 @@
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
-enum { MOST_OUTPUTS = 200, MOST_ELEMENTS = 200000 };
-
-static bool has_bulky_output(const oc_term *returns)
-{
-    if (returns->kind == OC_TERM_OUTPUT) {
-        const oc_term *size = returns->items[OC_OUTPUT_SIZE];
-        double elements = 1;
-        for (int d = 0; d < size->count; d++)
-            elements *= size->items[d]->kind == OC_TERM_INT ? (double)size->items[d]->integer : 1;
-        return elements > MOST_ELEMENTS;
-    }
-    for (int i = 0; i < returns->count; i++)
-        if (i == MOST_OUTPUTS || has_bulky_output(returns->items[i]))
-            return true;
-    return false;
-}
 
 /* A long size may be multiplied or squared, or give as many outputs. Such a case costs the time and
  * memory of a thousand. */
@@ -35,10 +19,11 @@ static bool is_bulky(const oc_case *c, const oc_term *returns)
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++) {
         const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
-        if (oc_layout_numel(layout) > MOST_ELEMENTS || oc_layout_span(layout) > 4L * MOST_ELEMENTS)
+        if (oc_layout_numel(layout) > OC_BULKY_ELEMENTS ||
+            oc_layout_span(layout) > 4L * OC_BULKY_ELEMENTS)
             return true;
     }
-    return has_bulky_output(returns);
+    return oc_returns_are_bulky(returns);
 }
 
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_dice *dice,

@@ -175,3 +175,19 @@ const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index)
         term = index < term->count ? term->items[index] : &oc_unknown;
     return term->kind == OC_TERM_OUTPUT ? term : NULL;
 }
+
+bool oc_returns_are_bulky(const oc_term *returns)
+{
+    enum { MOST_OUTPUTS = 200 };
+    if (returns->kind == OC_TERM_OUTPUT) {
+        const oc_term *size = returns->items[OC_OUTPUT_SIZE];
+        double elements = 1;
+        for (int d = 0; d < size->count; d++)
+            elements *= size->items[d]->kind == OC_TERM_INT ? (double)size->items[d]->integer : 1;
+        return elements > OC_BULKY_ELEMENTS;
+    }
+    for (int i = 0; i < returns->count; i++)
+        if (i == MOST_OUTPUTS || oc_returns_are_bulky(returns->items[i]))
+            return true;
+    return false;
+}

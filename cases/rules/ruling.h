@@ -30,3 +30,8 @@ const char *oc_output_uniqueness(const oc_term *output);
 
 /* Whether the rules call the case invalid, for its metadata or for its values. */
 bool oc_ruling_refuses(const oc_ruling *ruling);
+
+enum { OC_BULKY_ELEMENTS = 200000 };
+
+/* Whether a ruling's returns hold a larger tensor than that, or hundreds of tensors. */
+bool oc_returns_are_bulky(const oc_term *returns);

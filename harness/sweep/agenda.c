@@ -238,10 +238,12 @@ void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&agenda->lock);
     int track = assignment->track, new_findings = 0;
     for (int i = 0; i < assignment->count; i++) {
-        new_findings += assignment->harvests[i].new_findings;
-        oc_schedule_charge(agenda->schedules[track], &assignment->batches[i],
-                           elapsed_us / assignment->count,
-                           oc_steering_price(assignment->harvests[i]));
+        oc_harvest harvest = assignment->harvests[i];
+        new_findings += harvest.new_findings;
+        /* Paying for confirmations would starve the very operators that have defects. */
+        int64_t running_us = MAX(elapsed_us / assignment->count - harvest.confirming_us, 0);
+        oc_schedule_charge(agenda->schedules[track], &assignment->batches[i], running_us,
+                           oc_steering_price(harvest, assignment->compiles ? 0 : running_us));
     }
     oc_yield_add(&agenda->yields[track], (double)elapsed_us / G_USEC_PER_SEC,
                  new_findings * tracks[track].worth);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
+static const double USUAL_CASE_US = 4000, MOST_DISCOUNT = 3;
 static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
 
 /* Tracing turns such a form into its functional base, so the slow lanes would see that twice. */
@@ -29,12 +30,16 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lan
     return is_core ? 9 : 6;
 }
 
-double oc_steering_price(oc_harvest harvest)
+double oc_steering_price(oc_harvest harvest, int64_t running_us)
 {
+    /* A slow operator has more code to be wrong, and equal time would leave it a handful of cases.
+     */
+    double discount =
+        CLAMP((double)running_us / MAX(harvest.cases, 1) / USUAL_CASE_US, 1, MOST_DISCOUNT);
     if (harvest.new_findings > 0)
-        return PRODUCTIVE_PRICE;
+        return PRODUCTIVE_PRICE / discount;
     /* An operator with one defect is likely to have another, so some repeats cost nothing. */
-    return harvest.barren > 0 && harvest.barren == harvest.cases ? BARREN_PRICE : 1;
+    return (harvest.barren > 0 && harvest.barren == harvest.cases ? BARREN_PRICE : 1) / discount;
 }
 
 void oc_yield_add(oc_yield *yield, double seconds, int new_findings)

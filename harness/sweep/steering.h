@@ -9,12 +9,13 @@ typedef struct {
     int cases;
     int barren; /* nothing was compared, or all that showed was known */
     int new_findings;
+    int64_t confirming_us; /* other than of crashes and hangs */
 } oc_harvest;
 
 /* How much of a lane's time an operator deserves, relative to the others. */
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lane);
 /* By how much the time of these cases is multiplied before it is charged to their operator. */
-double oc_steering_price(oc_harvest harvest);
+double oc_steering_price(oc_harvest harvest, int64_t running_us);
 
 /* A track's recent past, in which older work counts less. Zero is a track that has not run. */
 typedef struct {

@@ -10,6 +10,7 @@
 #include "harness/workers/stop.h"
 #include "harness/workers/toolchain.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 
 enum { TICK_US = 250000, TICKS_PER_SAVE = 4, TICKS_PER_PRUNING = 2400 };
@@ -106,6 +107,11 @@ static void supervise(crew *shared, oc_store *store, const oc_run *run, GError *
         bool is_due = tick % TICKS_PER_SAVE == 0 || working == 0;
         if (is_due && !*error && !save(&shared->bench, store, run->id, swept_s, error))
             oc_stop_request();
+#ifdef __GLIBC__
+        /* The catalog's JSON and each large case leave free pages in the middle of the heap. */
+        if (is_due)
+            malloc_trim(0);
+#endif
         if (cache && tick % TICKS_PER_PRUNING == 1)
             oc_compiler_cache_prune(cache, OC_COMPILER_CACHE_BYTES);
         oc_progress_show(&progress, elapsed_s, swept_s, oc_tally_totals(tally));

@@ -64,6 +64,14 @@ static bool is_stranger(const oc_sweep *sweep, const task *done, const oc_findin
            !g_ptr_array_find((GPtrArray *)sweep->ops, op, NULL);
 }
 
+static bool has_death(const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++)
+        if (oc_finding_is_death(findings->pdata[i]))
+            return true;
+    return false;
+}
+
 static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *plan,
                      const task *next, GError **error)
 {
@@ -82,10 +90,13 @@ static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *pl
             g_ptr_array_remove_index(verdict->findings, i);
     /* All of them or none, so that what a confirmation runs does not depend on what came before. */
     bool has_samples = oc_tally_wants_samples(bench->tally, verdict->findings);
+    gint64 start = g_get_monotonic_time();
     if (has_samples && !oc_confirm(bench->sweep->subject->template, plan, next->c, verdict, error))
         return false;
     int new_findings = oc_tally_add(bench->tally, next->op, verdict, has_samples, &next->entry);
     next->harvest->cases++;
+    next->harvest->confirming_us +=
+        has_death(verdict->findings) ? 0 : g_get_monotonic_time() - start;
     next->harvest->new_findings += new_findings;
     next->harvest->barren +=
         !verdict->was_compared || (verdict->findings->len > 0 && !new_findings);

@@ -126,6 +126,21 @@ Test(agenda, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)
     cr_expect_gt(turns[1], turns[2] * 3);
 }
 
+Test(agenda, confirmations_cost_an_operator_no_turns)
+{
+    g_autoptr(oc_agenda) agenda = agenda_for("fake", 0);
+    int turns[OPS] = {0};
+    for (int i = 0; i < 10 * OPS; i++) {
+        oc_assignment next;
+        cr_assert(oc_agenda_take(agenda, &next));
+        int op = next.batches[0].source;
+        turns[op]++;
+        next.harvests[0] = (oc_harvest){8, .confirming_us = op == 0 ? 900000 : 0};
+        oc_agenda_charge(agenda, &next, 20000 + next.harvests[0].confirming_us);
+    }
+    cr_expect_eq(turns[0], 10);
+}
+
 Test(agenda, graphs_grow_to_the_largest_batch)
 {
     g_autoptr(oc_agenda) agenda = agenda_for("aot", 0);

@@ -127,9 +127,18 @@ static bool take_message(oc_channel *channel, json_t **message, GBytes **raw)
         return false;
     *message =
         json_loadb((const char *)received->data + sizeof lengths, lengths.text_bytes, 0, NULL);
+    if (total <= READ_BYTES) {
+        if (raw)
+            *raw = g_bytes_new(received->data + total - lengths.raw_bytes, lengths.raw_bytes);
+        g_byte_array_remove_range(received, 0, (guint)total);
+        return true;
+    }
+    /* A large message takes the buffer with it, which would otherwise never shrink. */
+    channel->received = g_byte_array_append(g_byte_array_new(), received->data + total,
+                                            received->len - (guint)total);
+    g_autoptr(GBytes) whole = g_byte_array_free_to_bytes(received);
     if (raw)
-        *raw = g_bytes_new(received->data + total - lengths.raw_bytes, lengths.raw_bytes);
-    g_byte_array_remove_range(received, 0, (guint)total);
+        *raw = g_bytes_new_from_bytes(whole, total - lengths.raw_bytes, lengths.raw_bytes);
     return true;
 }
 

@@ -10,11 +10,6 @@ enum { ATTEMPTS = 3 };
 /* A loaded machine can make a slow case look hung. */
 static const double PATIENCE = 2;
 
-static bool is_death(const oc_finding *finding)
-{
-    return finding->kind == OC_KIND_CRASH || finding->kind == OC_KIND_HANG;
-}
-
 static bool has_crash(const GPtrArray *findings)
 {
     for (guint i = 0; i < findings->len; i++)
@@ -71,8 +66,8 @@ static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
 {
     oc_target target = {oc_finding_lane(finding), g_intern_string(finding->device)};
     oc_verdict_skip(verdict, target,
-                    is_death(finding) ? "the worker died, but not in a fresh process"
-                                      : "a mismatch, but not when compiled alone",
+                    oc_finding_is_death(finding) ? "the worker died, but not in a fresh process"
+                                                 : "a mismatch, but not when compiled alone",
                     g_strjoin("\n", finding->observed, finding->detail, NULL));
     g_ptr_array_remove(verdict->findings, finding);
 }
@@ -124,7 +119,8 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
         }
     }
     for (guint i = 0; i < unseen->len; i++)
-        if (is_death(unseen->pdata[i]) || oc_lane_compiles(oc_finding_lane(unseen->pdata[i])))
+        if (oc_finding_is_death(unseen->pdata[i]) ||
+            oc_lane_compiles(oc_finding_lane(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
     drop_those_of_failed_devices(oc_template_settings(template)->fleet, plan, verdict);
     return true;
