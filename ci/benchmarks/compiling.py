@@ -7,7 +7,7 @@ import os
 
 from program import run_python, spy_options, sweep
 
-SECONDS = 160
+SECONDS = 90
 
 
 def main() -> None:

@@ -24,6 +24,7 @@ def _run_plainly(script: str) -> int:
 
 def _run_forked(scripts: list[str]) -> dict[str, int]:
     """Spares each script the import of PyTorch."""
+    os.environ["MENDED_IN_TURN"] = "0"
     runner = str(ROOT / "harness/tests/modules/fork_scripts.py")
     return {script: ends[0] for script, ends in json.loads(run_python(runner, *scripts)).items()}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from program import core_operators, run_python, spy_options, sweep
 
-COUNT = 100
+COUNT = 60
 
 
 def main() -> None:

@@ -37,7 +37,7 @@ def run_in_child(script, log, mended):
 
 endings = {}
 for path in sys.argv[1:]:
-    for setting in "01":
+    for setting in os.environ.get("MENDED_IN_TURN", "01"):
         with open(f"{path}.{setting}.log", "w") as output:
             endings.setdefault(path, []).append(run_in_child(path, output, setting))
 print(json.dumps(endings))
