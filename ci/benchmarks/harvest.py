@@ -13,7 +13,6 @@ from typing import Any
 from program import ROOT, findings, output_of, run_python, sweep
 
 SECONDS = 300
-DEATHS = ("crash", "hang")
 JOBS = os.cpu_count() or 1
 
 
@@ -29,11 +28,16 @@ def _run_forked(scripts: list[str]) -> dict[str, int]:
     return {script: ends[0] for script, ends in json.loads(run_python(runner, *scripts)).items()}
 
 
+def _dies(row: dict[str, Any]) -> bool:
+    """The witness of another kind may crash too."""
+    return row["kind"] in ("crash", "hang") or row["observed"].startswith("killed by")
+
+
 def failed_repros(rows: list[dict[str, Any]]) -> list[str]:
     for row in rows:
         Path(f"{row['id']}.py").write_text(output_of("repro", row["id"]))
-    deaths = [f"{row['id']}.py" for row in rows if row["kind"] in DEATHS]
-    others = [f"{row['id']}.py" for row in rows if row["kind"] not in DEATHS]
+    deaths = [f"{row['id']}.py" for row in rows if _dies(row)]
+    others = [f"{row['id']}.py" for row in rows if not _dies(row)]
     with ThreadPoolExecutor(JOBS) as pool:
         parts = list(pool.map(_run_forked, [others[i::JOBS] for i in range(JOBS)]))
         survived = [

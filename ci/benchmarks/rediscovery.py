@@ -11,7 +11,7 @@ from typing import Any
 
 from program import ROOT, check_status, progress_of, rows_of, start_sweep
 
-SECONDS, PERIOD_S = 1200, 20
+SECONDS, PERIOD_S = 1200, 10
 
 
 def read_corpus() -> list[dict[str, str]]:
