@@ -49,6 +49,8 @@ def search(release: str, lanes: str, rows: list[dict[str, str]]) -> int:
     while missing and is_running:
         time.sleep(PERIOD_S)
         is_running = process.poll() is None
+        if is_running and not os.path.exists(database):
+            continue  # PyTorch is still being imported
         findings = rows_of("findings", "--db", database)
         for row in [row for row in missing if candidates(row, findings)]:
             missing.remove(row)
