@@ -25,7 +25,7 @@ def spread(values: list[float]) -> str:
 
 def main() -> None:
     sweep(
-        "--time", "1m", "--seed", 1, "--no-reduce", "--lanes", "eager,fake,symbolic,unbacked,decomp"
+        "--time", "40s", "--seed", 1, "--no-reduce", "--lanes", "eager,fake,symbolic,unbacked,decomp"
     )
     # Ids are hashes, so the first in their order are a fair sample.
     rows = rows_of("reduce", *sorted(row["id"] for row in findings())[:100])
