@@ -52,6 +52,29 @@ def test_failed_compilation_does_not_fall_back_to_eager(swept):
     assert "the lowering says no" in finding["observed"]
 
 
+def compile_together(workspace, cases, code):
+    """What was compiled from the first shared graph on."""
+    options = ["--lanes", "inductor", *LOAD, "--load", MODULES / "counted.py", "-j", 1]
+    workspace.run_cases(cases, *options, code=code)
+    steps = (workspace.folder / "compiled.log").read_text().splitlines()
+    return steps[steps.index(f"graph {len(cases)}") :]
+
+
+def test_calls_of_aten_kernels_do_not_multiply_the_sources_of_a_graph(workspace):
+    chain = "aten.cos.default(staged.sound.default(aten.sin.default(f32[{}])))"
+    steps = compile_together(workspace, [chain.format(size) for size in range(2, 8)], code=0)
+    assert steps == ["graph 6", "source", "source"]
+
+
+@pytest.mark.parametrize("op", ["staged.unlowerable.default", "counted.late.default"])
+def test_failing_case_leaves_its_graph_and_the_rest_stay_together(workspace, op):
+    cases = [f"staged.sound.default(f32[{size}])" for size in range(2, 7)]
+    cases.insert(2, f"{op}(f32[4])")
+    steps = compile_together(workspace, cases, code=1)
+    assert [step for step in steps if step != "graph 1"] == ["graph 6", "graph 5"]
+    assert [(row["op"], row["kind"]) for row in workspace.findings()] == [(op, "rejects")]
+
+
 def test_wrong_gradient(swept):
     finding = only_finding(swept, "gradient")
     assert (finding["lane"], finding["kind"], finding["output"]) == ("aot", "value", None)

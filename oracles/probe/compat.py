@@ -10,7 +10,7 @@ import os
 import sys
 import tempfile
 import types
-from typing import Any
+from typing import Any, Callable, Iterator
 
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
@@ -238,6 +238,44 @@ def find_backend(lane: str) -> Any:
     return _module("torch._dynamo.backends.registry").lookup_backend(
         "aot_eager" if lane == "aot" else lane
     )
+
+
+@contextlib.contextmanager
+def ordering_schedule(order: Callable[[list[Any]], list[Any]]) -> Iterator[None]:
+    """Has the last word on Inductor's order of steps, after its own pass that saves memory."""
+    scheduler = getattr(sys.modules.get("torch._inductor.scheduler"), "Scheduler", None)
+    original = getattr(scheduler, "compute_last_usage", None)
+    if scheduler is None or original is None:
+        yield
+        return
+
+    def compute_last_usage(self: Any) -> None:
+        with contextlib.suppress(AttributeError):
+            self.nodes = order(self.nodes)
+        original(self)
+
+    scheduler.compute_last_usage = compute_last_usage
+    try:
+        yield
+    finally:
+        scheduler.compute_last_usage = original
+
+
+def names_used_by(step: Any) -> list[str]:
+    """The buffers of a step of Inductor's schedule, its own names, and those of its ancestors."""
+    accesses = (*step.read_writes.reads, *step.read_writes.writes)
+    own = [part.get_name() for part in step.get_nodes()]
+    return [*(access.name for access in accesses), *own, *step.ancestors]
+
+
+def graph_nodes_in(value: Any) -> list[Any]:
+    """The nodes that a variable of the compiler stands for."""
+    if isinstance(value, torch.fx.Node):
+        return [value]
+    if type(value).__module__ == "torch._inductor.scheduler":
+        origins = getattr(getattr(value, "node", None), "origins", ())
+        return [origin for origin in origins if isinstance(origin, torch.fx.Node)]
+    return []
 
 
 def without_guards(function: Any) -> Any:

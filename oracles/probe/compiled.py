@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import operator
@@ -9,7 +10,7 @@ from typing import Any, Callable
 
 import torch
 
-from . import compat
+from . import compat, shared_graph
 from .describe import describe_failure
 from .program import Program, Reply
 from .real import RealRun, reply_together
@@ -53,11 +54,12 @@ def _as_function(programs: list[Program]) -> Any:
         [torch.fx.Proxy(graph.placeholder(f"x{next(names)}"), tracer) for _ in program.tensors]
         for program in programs
     ]
+    results: list[Any] = []
 
     def call(target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return tracer.create_proxy("call_function", target, args, kwargs)
+        name = shared_graph.call_name(len(results)) if len(programs) > 1 else None
+        return tracer.create_proxy("call_function", target, args, kwargs, name)
 
-    results = []
     for program, tensors in zip(programs, inputs):
         symbols = dict(program.symbols)
         for spec, tensor in reversed(list(zip(program.tensors, tensors))):
@@ -121,19 +123,30 @@ def _replay(request: dict[str, Any]) -> Reply:
     return run.reply(result)
 
 
+def _run_static(requests: list[dict[str, Any]]) -> list[Reply]:
+    programs = [Program(request["case"]) for request in requests]
+    runs = [RealRun(program, request) for program, request in zip(programs, requests)]
+    backend = _Backend(requests[0]["lane"], runs)
+    with contextlib.ExitStack() as stack:
+        if len(requests) > 1:
+            stack.enter_context(compat.ordering_schedule(shared_graph.gather_kernels))
+        return reply_together(runs, list(_run(programs, backend)), **backend.facts())
+
+
 def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
-    """Compiles several static cases as one graph, and halves a group that fails."""
+    """Compiles static cases as one graph. One that fails loses its suspect, or else is halved."""
     try:
-        programs = [Program(request["case"]) for request in requests]
-        runs = [RealRun(program, request) for program, request in zip(programs, requests)]
-        backend = _Backend(requests[0]["lane"], runs)
-        results = list(_run(programs, backend))
-        return reply_together(runs, results, **backend.facts())
+        return _run_static(requests)
     except Exception as error:
         if len(requests) == 1:
             return [_failure(error)]
-    half = len(requests) // 2
-    return run_together(requests[:half]) + run_together(requests[half:])
+        suspect = shared_graph.find_suspect(error)
+    if suspect is None or suspect >= len(requests):
+        half = len(requests) // 2
+        return run_together(requests[:half]) + run_together(requests[half:])
+    replies = run_together(requests[:suspect] + requests[suspect + 1 :])
+    replies.insert(suspect, *run_together([requests[suspect]]))
+    return replies
 
 
 def _failure(error: Exception) -> Reply:

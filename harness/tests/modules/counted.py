@@ -1,0 +1,26 @@
+"""Logs each graph and each C++ source that is compiled, and adds an operator that fails late."""
+
+import os
+
+import torch
+from opconform_probe import compiled
+from torch._inductor.async_compile import AsyncCompile
+
+log = os.open("compiled.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+
+
+def logging(function, describe):
+    def logged(*arguments):
+        os.write(log, f"{describe(*arguments)}\n".encode())
+        return function(*arguments)
+
+    return logged
+
+
+compiled._run_static = logging(compiled._run_static, lambda requests: f"graph {len(requests)}")
+AsyncCompile.cpp_pybinding = logging(AsyncCompile.cpp_pybinding, lambda *_: "source")
+
+library = torch.library.Library("counted", "DEF")
+library.define("late(Tensor x) -> Tensor")
+library.impl("late", lambda x: x.clone(), "CPU")
+torch.library.register_fake("counted::late", lambda x: x.new_empty(x.numel() + 1), lib=library)
