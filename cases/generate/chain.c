@@ -211,17 +211,33 @@ static void write_then_read(builder *b, oc_value *call, oc_value *operand)
     set_returns(b, read.value, NULL);
 }
 
+/* Compilers fold constants, and drop a call that one of them makes an identity. */
+static bool make_later_operand_constant(builder *b, oc_value *call, const oc_op *op)
+{
+    for (int i = 1; i < call->count && !call->items[i]->keyword; i++) {
+        oc_value *operand = call->items[i];
+        if (operand->tensor && find_operand(operand, false) && !op->parameters[i].is_written &&
+            oc_dice_percent(b->dice, 40)) {
+            replace(operand, name_value(b, as_factory(b, operand->tensor)));
+            return true;
+        }
+    }
+    return false;
+}
+
 static void feed_and_consume(builder *b, oc_value *call, const oc_op *op, const oc_term *returns)
 {
     oc_value *operand = find_operand(call, false);
+    bool has_constant =
+        operand && operand == call->items[0] && make_later_operand_constant(b, call, op);
     strand input = {0};
-    if (operand && oc_dice_percent(b->dice, 70)) {
+    if (operand && oc_dice_percent(b->dice, has_constant ? 25 : 70)) {
         input = produce(b, operand, false);
         replace(operand, input.value);
     }
     strand result = follow(b, call, op, returns);
     for (oc_partner_kind kind = 0; kind < OC_PARTNER_KINDS; kind++)
-        if (oc_dice_percent(b->dice, input.value ? 25 : 65))
+        if (oc_dice_percent(b->dice, input.value || has_constant ? 25 : 65))
             extend(b, &result, kind, false);
     if (input.value && oc_dice_percent(b->dice, 25) &&
         extend(b, &input, OC_PARTNER_POINTWISE, false))

@@ -1,6 +1,7 @@
 /* Grows a call into a chain of two to six, in the patterns that compilers fuse, reorder and
- * remember: a factory, view or pointwise call before it; views, pointwise calls and reductions
- * after it; a value with two users; a mask used twice; and a write through a view. */
+ * remember: a factory, view or pointwise call before it; a constant operand; views, pointwise calls
+ * and reductions after it; a value with two users; a mask used twice; and a write through a view.
+ */
 #pragma once
 
 #include "cases/generate/dice.h"

@@ -192,6 +192,12 @@ Test(flavours, chains_feed_an_operator_and_consume_its_result)
     expect_match(cases, "grad");
 }
 
+Test(flavours, chains_make_a_later_operand_constant)
+{
+    g_autofree char *cases = list_compiled_cases("demo.mm.default");
+    expect_match(cases, "^a = aten.ones.*mm.default\\(\\w+\\[.*, a\\)");
+}
+
 Test(flavours, chains_use_a_mask_twice_with_and_without_a_change)
 {
     g_autofree char *cases = list_compiled_cases("demo.pick.default");
