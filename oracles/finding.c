@@ -127,6 +127,14 @@ bool oc_is_finding_id(const char *text)
     return g_str_has_prefix(text, ID_PREFIX);
 }
 
+int oc_finding_compare(const oc_finding *a, const oc_finding *b)
+{
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    int by_op = strcmp(a->op, b->op);
+    return by_op ? by_op : strcmp(a->id, b->id);
+}
+
 int oc_finding_compare_samples(const oc_finding *a, const oc_finding *b)
 {
     if (a->contract != b->contract)

@@ -102,6 +102,8 @@ bool oc_finding_is_death(const oc_finding *finding);
 oc_lane oc_finding_lane(const oc_finding *finding);
 bool oc_is_finding_id(const char *text);
 
+/* The order of listings: the gravest kind first, then by operator and id. */
+int oc_finding_compare(const oc_finding *a, const oc_finding *b);
 /* Negative where `a` is the better sample: by contract, then status, then a reduced case before
  * others, then the shorter case. */
 int oc_finding_compare_samples(const oc_finding *a, const oc_finding *b);

@@ -148,14 +148,6 @@ static void free_alert(void *item)
     g_free(alert);
 }
 
-static bool compared_nothing(const GPtrArray *op_counts)
-{
-    for (guint i = 0; i < op_counts->len; i++)
-        if (((const oc_op_counts *)op_counts->pdata[i])->compared > 0)
-            return false;
-    return true;
-}
-
 static void add_alerts(oc_digest *digest)
 {
     const oc_snapshot *snapshot = digest->snapshot;
@@ -165,7 +157,7 @@ static void add_alerts(oc_digest *digest)
         add_alert(digest, true, g_strconcat(caveat, ".", NULL));
     if (json_object_get(snapshot->run->options, "shard"))
         add_alert(digest, false, g_strdup("This is one shard; 'opconform merge' joins a run."));
-    if (compared_nothing(snapshot->op_counts))
+    if (!oc_snapshot_has_compared(snapshot))
         add_alert(digest, true, g_strdup("The run compared nothing."));
     if (share->has_dropped)
         add_alert(digest, true,

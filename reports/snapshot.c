@@ -59,3 +59,11 @@ const char *oc_snapshot_caveat(const oc_snapshot *snapshot)
         return "this run was interrupted; these are its results until then";
     return "this run failed; these are its results until then";
 }
+
+bool oc_snapshot_has_compared(const oc_snapshot *snapshot)
+{
+    for (guint i = 0; i < snapshot->op_counts->len; i++)
+        if (((const oc_op_counts *)snapshot->op_counts->pdata[i])->compared > 0)
+            return true;
+    return false;
+}

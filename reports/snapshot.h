@@ -20,3 +20,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_snapshot, oc_snapshot_free)
 
 /* A warning for the reader of a run that has not finished, or NULL. */
 const char *oc_snapshot_caveat(const oc_snapshot *snapshot);
+/* Whether any case was held against a reference. */
+bool oc_snapshot_has_compared(const oc_snapshot *snapshot);

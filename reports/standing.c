@@ -114,10 +114,7 @@ static int gravest_first(const void *left, const void *right)
     const oc_standing *a = *(oc_standing *const *)left, *b = *(oc_standing *const *)right;
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
-    if (a->finding->kind != b->finding->kind)
-        return (int)a->finding->kind - (int)b->finding->kind;
-    int by_op = strcmp(a->finding->op, b->finding->op);
-    return by_op ? by_op : strcmp(a->finding->id, b->finding->id);
+    return oc_finding_compare(a->finding, b->finding);
 }
 
 static void judge(oc_standings *standings, const oc_run *run)

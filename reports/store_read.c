@@ -163,11 +163,7 @@ static bool read_best_sample(sqlite3_stmt *row, void *into)
 
 static int in_listing_order(const void *left, const void *right)
 {
-    const oc_finding *a = *(oc_finding *const *)left, *b = *(oc_finding *const *)right;
-    if (a->kind != b->kind)
-        return (int)a->kind - (int)b->kind;
-    int by_op = strcmp(a->op, b->op);
-    return by_op ? by_op : strcmp(a->id, b->id);
+    return oc_finding_compare(*(oc_finding *const *)left, *(oc_finding *const *)right);
 }
 
 GPtrArray *oc_store_findings(oc_store *store, int64_t run, bool all, GError **error)

@@ -36,15 +36,6 @@ static void print_result(const oc_snapshot *result)
         oc_terminal_print_standing_totals(prose, standings, result->run);
 }
 
-/* A small run may leave a shard a few invalid cases, or none; the merged run is judged instead. */
-static bool has_compared(const oc_snapshot *result)
-{
-    for (guint i = 0; i < result->op_counts->len; i++)
-        if (((const oc_op_counts *)result->op_counts->pdata[i])->compared > 0)
-            return true;
-    return oc_run_shard(result->run).count > 1 && oc_run_is_finished(result->run);
-}
-
 oc_exit oc_outcome_report(int64_t run, bool findings_fail, GError **error)
 {
     g_autoptr(oc_snapshot) result = oc_snapshot_load(oc_options.db, run, oc_options.all, error);
@@ -52,7 +43,9 @@ oc_exit oc_outcome_report(int64_t run, bool findings_fail, GError **error)
         return OC_EXIT_BY_ERROR;
     print_result(result);
     bool is_gate = result->standings->has_baseline;
-    if (!has_compared(result)) {
+    /* A small run may leave a shard only invalid cases; the merged run is judged instead. */
+    bool is_whole_shard = oc_run_shard(result->run).count > 1 && oc_run_is_finished(result->run);
+    if (!oc_snapshot_has_compared(result) && !is_whole_shard) {
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the run compared nothing; 'opconform ops' says why");
         return OC_EXIT_BY_ERROR;
     }
