@@ -4,7 +4,7 @@
 #include "cases/rules/apply.h"
 
 /* The planned features may be impossible together, so later attempts leave the plan. */
-enum { MOOD_FEATURE = 0, SYSTEMATIC_ATTEMPTS = 6, LONG_ATTEMPTS = 10, ATTEMPTS = 60 };
+enum { MOOD_FEATURE = 0, SYSTEMATIC_ATTEMPTS = 6, WISHFUL_ATTEMPTS = 10, ATTEMPTS = 60 };
 
 static bool is_default(oc_arena *arena, const oc_parameter *parameter, const oc_term *argument)
 {
@@ -34,7 +34,8 @@ oc_drawn_call oc_draw_call(oc_arena *arena, oc_dice *dice, const oc_call_order *
         dice->is_systematic &= attempt < SYSTEMATIC_ATTEMPTS;
         oc_drawing drawing = {dice, (oc_mood)oc_dice_feature(dice, MOOD_FEATURE, OC_MOOD_COUNT)};
         drawing.equal_size = oc_dice_between(dice, 2, 4);
-        drawing.long_size = attempt < LONG_ATTEMPTS ? order->long_size : 0;
+        drawing.long_size = attempt < WISHFUL_ATTEMPTS ? order->long_size : 0;
+        drawing.wants_floats = order->wants_floats && attempt < WISHFUL_ATTEMPTS;
         g_autoptr(oc_arena) scratch = oc_arena_new();
         oc_evaluation e = {scratch, &drawing, "cpu"};
         for (int p = 0; p < count; p++)

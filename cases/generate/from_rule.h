@@ -10,6 +10,7 @@ typedef struct {
     const oc_term *const *given_terms;
     oc_value *const *given_values;
     int64_t long_size; /* if not 0, one size may be this long */
+    bool wants_floats; /* wherever a tensor may have them */
 } oc_call_order;
 
 typedef struct {

@@ -35,8 +35,9 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
     int64_t long_size = has_values ? oc_draw_long_size(dice) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
-        oc_drawn_call drawn =
-            oc_draw_call(c->arena, dice, &(oc_call_order){fitted, .long_size = long_size});
+        oc_call_order order = {fitted, .long_size = long_size,
+                               .wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS};
+        oc_drawn_call drawn = oc_draw_call(c->arena, dice, &order);
         if (drawn.fault) {
             *fault = g_strdup(drawn.fault);
             return NULL;
@@ -144,8 +145,9 @@ static const struct {
     [OC_FLAVOUR_DYNAMIC] = {10, 0, 0, 100, 's'},
     [OC_FLAVOUR_UNBACKED] = {10, 0, 0, 100, 'u'},
     [OC_FLAVOUR_COMPILED] = {35, 30, 20, 15, 's'},
-    [OC_FLAVOUR_COMPILED_STATIC] = {35, 30, 15, 0},
+    [OC_FLAVOUR_COMPILED_STATIC] = {35, 30, 0, 0},
     [OC_FLAVOUR_COMPILED_DYNAMIC] = {35, 10, 10, 100, 's'},
+    [OC_FLAVOUR_COMPILED_GRADIENTS] = {35, 20, 100, 0},
     [OC_FLAVOUR_VALUES] = {0, 40, 0, 0},
 };
 

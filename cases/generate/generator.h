@@ -11,9 +11,11 @@ typedef enum {
     OC_FLAVOUR_DYNAMIC,  /* with dynamic sizes */
     OC_FLAVOUR_UNBACKED, /* with unbacked sizes */
     OC_FLAVOUR_COMPILED, /* many chains, some with gradients or dynamic sizes */
-    /* Inductor takes those in two parts, since only static cases can share a graph. */
+    /* Inductor takes those in three parts: dynamic cases share no graph, and those with gradients
+     * share one only with each other. */
     OC_FLAVOUR_COMPILED_STATIC,
     OC_FLAVOUR_COMPILED_DYNAMIC,
+    OC_FLAVOUR_COMPILED_GRADIENTS,
     OC_FLAVOUR_VALUES, /* valid single calls, many with edge values */
 } oc_flavour;
 

@@ -169,13 +169,21 @@ static bool lay_out(oc_evaluation *e, oc_layout *layout, const oc_term *wanted)
     return fits;
 }
 
+static const oc_term *draw_dtype(oc_evaluation *e, const oc_term *dtypes)
+{
+    const oc_term *usual = oc_term_dtype(e->arena, OC_F32);
+    oc_dice *dice = e->drawing->dice;
+    if (!dice->is_systematic && !oc_dice_percent(dice, 70) && oc_domain_allows(e, dtypes, usual))
+        return usual;
+    const oc_term *dtype = oc_domain_draw(e, dtypes);
+    bool is_unwanted = e->drawing->wants_floats && dtype && dtype->kind == OC_TERM_DTYPE &&
+                       oc_dtype_describe((oc_dtype)dtype->integer)->class != OC_CLASS_FLOAT;
+    return is_unwanted && oc_domain_allows(e, dtypes, usual) ? usual : dtype;
+}
+
 static const oc_term *draw_tensor(oc_evaluation *e, const oc_term *domain)
 {
-    const oc_term *dtypes = domain->items[OC_TENSORS_DTYPE],
-                  *dtype = oc_term_dtype(e->arena, OC_F32);
-    oc_dice *dice = e->drawing->dice;
-    if (dice->is_systematic || oc_dice_percent(dice, 70) || !oc_domain_allows(e, dtypes, dtype))
-        dtype = oc_domain_draw(e, dtypes);
+    const oc_term *dtype = draw_dtype(e, domain->items[OC_TENSORS_DTYPE]);
     const oc_term *shape = dtype ? oc_domain_draw(e, domain->items[OC_TENSORS_SIZE]) : NULL;
     int64_t size[OC_MAX_RANK];
     if (!shape)

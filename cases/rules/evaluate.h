@@ -31,7 +31,7 @@ typedef struct {
     int64_t equal_size;
     int64_t long_size; /* if not 0, the next size drawn with luck, once */
     int next_feature, features_left, layout_feature;
-    bool is_written;
+    bool is_written, wants_floats;
 } oc_drawing;
 
 typedef struct oc_scope oc_scope;

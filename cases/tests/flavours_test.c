@@ -15,6 +15,7 @@ static const char SCHEMAS[] = "mm.default a:Tensor b:Tensor\n"
                               "neg.default x:Tensor\n"
                               "flat.default x:Tensor\n"
                               "total.default x:Tensor\n"
+                              "keep.default x:Tensor\n"
                               "square.default x:Tensor";
 static const char RULES[] = "namespace demo\n"
                             "rule mm\n"
@@ -28,6 +29,9 @@ static const char RULES[] = "namespace demo\n"
                             "rule twice, neg\n"
                             "  x in tensor(f32, shape)\n"
                             "  return out(f32, x.size)\n"
+                            "rule keep\n"
+                            "  x in tensor(bool | i64 | f32, shape)\n"
+                            "  return out(x.dtype, x.size)\n"
                             "rule pick\n"
                             "  x in tensor(f32, shape)\n"
                             "  mask in tensor(bool, x.size)\n"
@@ -142,6 +146,23 @@ Test(flavours, each_flavour_has_its_own_kind_of_symbol)
     cr_expect(unbacked[OC_FLAVOUR_UNBACKED] > 60 && !dynamic[OC_FLAVOUR_UNBACKED]);
     cr_expect(dynamic[OC_FLAVOUR_COMPILED] > 0 && !unbacked[OC_FLAVOUR_COMPILED]);
     cr_expect(!dynamic[OC_FLAVOUR_COMPILED_STATIC] && dynamic[OC_FLAVOUR_COMPILED_DYNAMIC] > 60);
+}
+
+static int count_gradient_cases(oc_flavour flavour)
+{
+    int count = 0;
+    for (int index = 0; index < 100; index++) {
+        g_autoptr(oc_case) c = generate(flavour, "demo.keep.default", index);
+        g_autofree char *text = print_and_read_back(c);
+        count += strstr(text, "grad") != NULL;
+    }
+    return count;
+}
+
+Test(flavours, cases_with_gradients_are_a_flavour_of_their_own)
+{
+    cr_expect_gt(count_gradient_cases(OC_FLAVOUR_COMPILED_GRADIENTS), 85);
+    cr_expect_eq(count_gradient_cases(OC_FLAVOUR_COMPILED_STATIC), 0);
 }
 
 static int count_long_cases(const char *op)

@@ -12,14 +12,15 @@ static const struct track {
     int time_share, count_share;
     int worth; /* of a finding: the slow lanes have fewer, but no other lane can show them */
 } tracks[] = {
-    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 28, 80, 1},
-    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, 10, 2},
-    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, 5, 2},
-    {OC_FLAVOUR_COMPILED, LANE(AOT), 3, 3, 5},
-    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 31, 1, 30},
+    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 28, 160, 1},
+    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, 20, 2},
+    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, 10, 2},
+    {OC_FLAVOUR_COMPILED, LANE(AOT), 3, 6, 5},
+    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 22, 2, 30},
     {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, 1, 20},
     /* Fake tensors take most of the first track's time, so decompositions also run without. */
     {OC_FLAVOUR_VALUES, LANE(DECOMP), 8, 0, 5},
+    {OC_FLAVOUR_COMPILED_GRADIENTS, LANE(INDUCTOR), 9, 1, 30},
 };
 
 enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 250000 };
@@ -172,7 +173,7 @@ static double backlog(const oc_agenda *agenda, int track)
     /* A lane whose compiler is broken only has skips to count. */
     bool is_broken = compiles(agenda->sweep, track) &&
                      agenda->sweep->subject->plan.breakdowns[first_lane(track)];
-    return agenda->spent_us[track] / (is_broken ? 0.1 : tracks[track].time_share);
+    return agenda->spent_us[track] / (is_broken ? 0.05 : tracks[track].time_share);
 }
 
 static int choose_track(const oc_agenda *agenda)

@@ -4,6 +4,7 @@
 
 enum { OPS = 200 };
 
+static const char *no_tags[] = {NULL};
 static oc_op ops[OPS];
 static oc_subject subject;
 static oc_sweep sweep = {.subject = &subject, .shard = {1, 1}};
@@ -14,7 +15,7 @@ static void set_up(void)
     GPtrArray *listed = g_ptr_array_new();
     for (int i = 0; i < OPS; i++) {
         g_autofree char *name = g_strdup_printf("demo.f%d.default", i);
-        ops[i].name = g_intern_string(name);
+        ops[i] = (oc_op){.name = g_intern_string(name), .tags = no_tags};
         g_ptr_array_add(listed, &ops[i]);
     }
     sweep.ops = listed;
