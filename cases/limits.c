@@ -25,6 +25,16 @@ bool oc_limits_add_tensor(const oc_tensor *tensor, int64_t *total_bytes, GError 
     return true;
 }
 
+int64_t oc_limits_count_bytes(const oc_case *c)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    int64_t total = 0;
+    for (guint i = 0; i < tensors->len; i++)
+        if (!oc_limits_add_tensor(((const oc_value *)tensors->pdata[i])->tensor, &total, NULL))
+            return INT64_MAX;
+    return total;
+}
+
 static bool nests_within(const oc_value *value, int levels)
 {
     for (int i = 0; i < value->count; i++)

@@ -14,5 +14,7 @@ enum {
 
 /* Adds the tensor to a case's running total, which starts at 0. Fails past the limit. */
 bool oc_limits_add_tensor(const oc_tensor *tensor, int64_t *total_bytes, GError **error);
+/* That total for a whole case, or INT64_MAX past the limit. */
+int64_t oc_limits_count_bytes(const oc_case *c);
 /* Each list, call and index is one level. */
 bool oc_limits_check_nesting(const oc_value *value, GError **error);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* A tensor that is already as large may still double. */
 enum { MOST_ELEMENTS = 1 << 18, MOST_LISTED_ELEMENTS = 1 << 14 };
 
 static oc_binding *find(const GArray *bindings, oc_symbol symbol)
@@ -144,12 +145,13 @@ static bool resize_tensor(oc_arena *arena, oc_tensor *tensor, const GArray *bind
     oc_layout *layout = &tensor->layout;
     oc_stride_step steps[OC_MAX_RANK];
     int count = oc_tensor_stride_recipe(tensor, steps);
+    int64_t twice = 2 * MIN(MAX(oc_layout_numel(layout), oc_layout_span(layout)), G_MAXINT);
     const int64_t *old_size =
         oc_arena_copy(arena, layout->size, sizeof(int64_t) * (size_t)layout->rank);
     for (int d = 0; d < layout->rank; d++) {
         const oc_binding *binding = find(bindings, tensor->symbol[d]);
         layout->size[d] = binding ? binding->value : layout->size[d];
-        if (layout->size[d] < 0 || layout->size[d] > MOST_ELEMENTS)
+        if (layout->size[d] < 0 || layout->size[d] > MAX(twice, MOST_ELEMENTS))
             return false;
     }
     for (const oc_stride_step *step = steps; step < steps + count; step++) {
@@ -160,8 +162,8 @@ static bool resize_tensor(oc_arena *arena, oc_tensor *tensor, const GArray *bind
             return false;
         layout->stride[step->dim] = (int64_t)stride;
     }
-    int64_t numel = oc_layout_numel(layout);
-    if (MAX(numel, oc_layout_span(layout)) > (tensor->data ? MOST_LISTED_ELEMENTS : MOST_ELEMENTS))
+    if (MAX(oc_layout_numel(layout), oc_layout_span(layout)) >
+        MAX(twice, tensor->data ? MOST_LISTED_ELEMENTS : MOST_ELEMENTS))
         return false;
     if (tensor->data)
         tensor->data =

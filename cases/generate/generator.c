@@ -6,6 +6,7 @@
 #include "cases/generate/from_seed.h"
 #include "cases/generate/mutate.h"
 #include "cases/generate/symbols.h"
+#include "cases/limits.h"
 #include "cases/notation.h"
 #include "cases/rules/ruling.h"
 
@@ -17,13 +18,11 @@ enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
 static bool is_bulky(const oc_case *c, const oc_term *returns)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
-    for (guint i = 0; i < tensors->len; i++) {
-        const oc_layout *layout = &((const oc_value *)tensors->pdata[i])->tensor->layout;
-        if (oc_layout_numel(layout) > OC_BULKY_ELEMENTS ||
-            oc_layout_span(layout) > 4L * OC_BULKY_ELEMENTS)
+    for (guint i = 0; i < tensors->len; i++)
+        if (oc_layout_numel(&((const oc_value *)tensors->pdata[i])->tensor->layout) >
+            OC_BULKY_ELEMENTS)
             return true;
-    }
-    return oc_returns_are_bulky(returns);
+    return oc_limits_count_bytes(c) > OC_BULKY_BYTES || oc_returns_are_bulky(returns);
 }
 
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_dice *dice,

@@ -31,7 +31,8 @@ const char *oc_output_uniqueness(const oc_term *output);
 /* Whether the rules call the case invalid, for its metadata or for its values. */
 bool oc_ruling_refuses(const oc_ruling *ruling);
 
-enum { OC_BULKY_ELEMENTS = 200000 };
+/* For one tensor, and for the inputs of a case together. A trial holds dozens of replies. */
+enum { OC_BULKY_ELEMENTS = 200000, OC_BULKY_BYTES = 3 << 19 };
 
-/* Whether a ruling's returns hold a larger tensor than that, or hundreds of tensors. */
+/* Whether a ruling's returns hold a bulky tensor, or hundreds of tensors. */
 bool oc_returns_are_bulky(const oc_term *returns);

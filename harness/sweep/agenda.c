@@ -231,7 +231,9 @@ static double favour_of(const oc_agenda *agenda, const oc_assignment *assignment
     oc_yield all = {0};
     for (const oc_yield *yield = agenda->yields; yield < agenda->yields + TRACK_COUNT; yield++)
         all = (oc_yield){all.seconds + yield->seconds, all.new_findings + yield->new_findings};
-    return oc_yield_favour(agenda->yields[track], all);
+    double favour = oc_yield_favour(agenda->yields[track], all);
+    /* A minute holds so few compiled cases that finding nothing in it says nothing. */
+    return assignment->compiles ? MAX(favour, 1) : favour;
 }
 
 void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_t elapsed_us)

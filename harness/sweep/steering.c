@@ -51,7 +51,7 @@ void oc_yield_add(oc_yield *yield, double seconds, int new_findings)
 double oc_yield_favour(oc_yield own, oc_yield all)
 {
     /* A track counts as average until it has had some time, and one finding is mostly luck. */
-    double average = (all.new_findings + 1) / (all.seconds + PRIOR_S);
+    double average = all.new_findings / (all.seconds + PRIOR_S);
     double expected = average * (own.seconds + PRIOR_S);
     double favour = (own.new_findings + average * PRIOR_S + 1) / (expected + 1);
     return CLAMP(favour, 1 / MOST_FAVOUR, MOST_FAVOUR);

@@ -101,8 +101,9 @@ Test(agenda, time_is_shared_whatever_a_case_costs)
 
 Test(agenda, a_productive_track_gains_time_and_none_is_starved)
 {
-    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_SYMBOLIC), 39);
-    cr_expect_eq(percent_of_time(OC_LANE_UNBACKED, OC_LANE_SYMBOLIC), 7);
+    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_SYMBOLIC), 31);
+    cr_expect_eq(percent_of_time(OC_LANE_UNBACKED, OC_LANE_SYMBOLIC), 5);
+    cr_expect_geq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_SYMBOLIC), 37);
 }
 
 Test(agenda, a_broken_compiler_leaves_its_time_to_the_other_lanes)

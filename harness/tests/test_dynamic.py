@@ -155,3 +155,16 @@ def test_memo_that_outlives_a_change_of_the_mask(swept):
     finding = only_finding(swept, "stale", "unbacked")
     assert (finding["kind"], finding["output"]) == ("size", 1)
     assert (finding["expected"], finding["observed"]) == ("size [1]", "size [3]")
+
+
+def test_guards_of_a_large_case_are_judged_or_counted_as_skipped(workspace):
+    cases = [
+        "guarded.pinned.default(f32[s0:300000])",
+        "guarded.needless.default(f32[s0:5,70000])",
+        "aten.neg.default(f32[s0:5,1000000])",
+    ]
+    workspace.run_cases(cases, "--lanes", "symbolic", "--load", MODULES / "guarded.py", code=1)
+    assert only_finding(workspace, "pinned")["kind"] == "guard_leak"
+    for op in map(op_of, cases[1:]):
+        (skip,) = workspace.ops()[op]["skips"]
+        assert skip["reason"] == "the case is too large to resize"

@@ -113,3 +113,9 @@ def test_result_that_depends_on_an_idle_stride(swept):
     finding = only_finding(swept, "reads_idle_stride")
     assert (finding["kind"], finding["observed"]) == ("path", "other values")
     assert finding["witness"].startswith("decomposed.reads_idle_stride.default(f32[1,4][")
+
+
+def test_views_of_one_large_storage_are_all_compared(workspace):
+    workspace.run_cases(["aten.unbind.int(f32[100,5000])"], "--lanes", "decomp", code=0)
+    row = workspace.ops()["aten.unbind.int"]
+    assert (row["compared"], row["skips"]) == (1, [])

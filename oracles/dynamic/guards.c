@@ -117,10 +117,14 @@ void oc_judge_guards(oc_hearing *hearing, const oc_request *claim, const oc_obse
     g_autoptr(oc_survey) survey = oc_survey_new(hearing, claim, traced, NULL, &unknown);
     if (!survey) {
         oc_opinion_note_skip(opinion, OC_UNKNOWN_EXPRESSION_REASON, g_strdup(unknown));
-    } else if (!survey->home->broken && oc_survey_visit(survey, survey->home)) {
+        return;
+    }
+    if (!survey->home->broken && oc_survey_visit(survey, survey->home)) {
         find_missing(survey, opinion->findings);
         oc_find_leaks(survey, opinion);
     }
+    if (survey->is_cramped && opinion->findings->len == 0)
+        oc_opinion_note_skip(opinion, OC_TOO_LARGE_REASON, oc_point_print(survey, survey->home));
 }
 
 static bool mentions_size_below_two(const json_t *tree, const GArray *bindings)

@@ -43,7 +43,7 @@ void oc_judge_question(oc_hearing *hearing, const oc_request *claim, const oc_ob
     if (!survey || !oc_survey_visit(survey, survey->home)) {
         oc_opinion_excuse(opinion,
                           status == OC_UNBOUND_SYMBOL ? "the output depends on data"
-                          : survey                    ? "the case is too large to resize"
+                          : survey                    ? OC_TOO_LARGE_REASON
                                                       : OC_UNKNOWN_EXPRESSION_REASON,
                           traced);
         return;
@@ -59,4 +59,6 @@ void oc_judge_question(oc_hearing *hearing, const oc_request *claim, const oc_ob
     }
     if (witness)
         add_question(survey, &question, witness, opinion->findings);
+    else if (survey->is_cramped)
+        oc_opinion_excuse(opinion, OC_TOO_LARGE_REASON, traced);
 }

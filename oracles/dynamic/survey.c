@@ -1,10 +1,11 @@
 #include "oracles/dynamic/survey.h"
 
+#include "cases/limits.h"
 #include "cases/resize.h"
 
 #include <inttypes.h>
 
-enum { NEIGHBOURHOOD = 20, FARTHEST = 1 << 20 };
+enum { NEIGHBOURHOOD = 20, FARTHEST = 1 << 20, MOST_INPUT_BYTES = 16 << 20 };
 
 int64_t oc_point_value(const oc_point *point, int symbol)
 {
@@ -265,13 +266,24 @@ void oc_survey_free(oc_survey *survey)
     g_free(survey);
 }
 
+/* NULL where the case would be too large. A bulky one may still grow by half. */
+static oc_case *resize_within_bounds(oc_survey *survey, const oc_point *point)
+{
+    int64_t grown = MIN(oc_limits_count_bytes(survey->claim->c), MOST_INPUT_BYTES) * 3 / 2;
+    g_autoptr(oc_case) resized = oc_case_resize(survey->claim->c, point->bindings);
+    if (resized && oc_limits_count_bytes(resized) <= CLAMP(grown, OC_BULKY_BYTES, MOST_INPUT_BYTES))
+        return g_steal_pointer(&resized);
+    survey->is_cramped |= grown > OC_BULKY_BYTES;
+    return NULL;
+}
+
 const oc_observation *oc_survey_visit(oc_survey *survey, oc_point *point)
 {
     if (point->was_visited)
         return point->real;
     point->was_visited = true;
     oc_request eager = oc_eager_request(survey->claim);
-    if (!(eager.c = point->c = oc_case_resize(survey->claim->c, point->bindings)))
+    if (!(eager.c = point->c = resize_within_bounds(survey, point)))
         return NULL;
     point->ruling = oc_rule_on(survey->hearing->plan->rules, point->c, eager.calls,
                                oc_device_type(eager.target.device));

@@ -5,6 +5,8 @@
 #include "oracles/dynamic/trace.h"
 #include "oracles/hearing.h"
 
+#define OC_TOO_LARGE_REASON "the case is too large to resize"
+
 enum { OC_MOST_CONSTRAINTS = 64 };
 
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
     GArray *constants;   /* int64_t: every size and integer of the case */
     oc_point *home;      /* the case's own values */
     GPtrArray *points;   /* the others, nearest first */
+    bool is_cramped;     /* the case is so large that even near points may have been left out */
 } oc_survey;
 
 /* `question` is an optional further constraint, which gets bit 0; with it, sizes 0 and 1 are
@@ -39,8 +42,8 @@ oc_survey *oc_survey_new(oc_hearing *hearing, const oc_request *claim, const oc_
 void oc_survey_free(oc_survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_survey, oc_survey_free)
 
-/* Runs eager there. NULL where it does not return, or the rule refuses that call but not the case.
- */
+/* Runs eager there. NULL where the point is too large, eager does not return, or the rule refuses
+ * that call but not the case. */
 const oc_observation *oc_survey_visit(oc_survey *survey, oc_point *point);
 /* Runs the traced graph, without its guards, at a point that was visited. */
 const oc_observation *oc_survey_replay(oc_survey *survey, const oc_point *point);

@@ -29,6 +29,7 @@ class Describer:
         self.encode_size = encode_size
         self.raw = bytearray()
         self._numbers: dict[int, int] = {}
+        self._starts: dict[bytes, int] = {}
         self._storages: list[Any] = []  # held, so that no address is used twice
 
     def result(self, result: Any) -> list[Any]:
@@ -63,13 +64,14 @@ class Describer:
         ]
 
     def _append_bytes(self, tensor: torch.Tensor, storage: Any) -> int | None:
-        """Returns where the storage starts in the raw bytes."""
-        start = len(self.raw)
-        if start + storage.nbytes() > _MOST_RAW_BYTES or tensor._is_zerotensor() or tensor.is_meta:
+        """Returns where the storage starts in the raw bytes, which hold equal contents once."""
+        if storage.nbytes() > _MOST_RAW_BYTES or tensor._is_zerotensor() or tensor.is_meta:
             return None
-        if storage.nbytes():
-            self.raw += devices.read(storage)
-        return start
+        content = devices.read(storage) if storage.nbytes() else b""
+        if content not in self._starts and len(self.raw) + len(content) <= _MOST_RAW_BYTES:
+            self._starts[content] = len(self.raw)
+            self.raw += content
+        return self._starts.get(content)
 
 
 def source_line(filename: str, line: int | None) -> str:
