@@ -119,3 +119,9 @@ def test_views_of_one_large_storage_are_all_compared(workspace):
     workspace.run_cases(["aten.unbind.int(f32[100,5000])"], "--lanes", "decomp", code=0)
     row = workspace.ops()["aten.unbind.int"]
     assert (row["compared"], row["skips"]) == (1, [])
+
+
+def test_values_too_large_to_read_are_a_counted_skip(workspace):
+    workspace.run_cases(["aten.neg.default(f64[9000000]{fill=1})"], "--lanes", "decomp", code=0)
+    (skip,) = workspace.ops()["aten.neg.default"]["skips"]
+    assert skip["reason"] == "the values cannot be read"

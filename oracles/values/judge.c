@@ -171,9 +171,12 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
         return;
     g_autoptr(oc_elements) real = read_at(d->real, at, tensor);
     g_autoptr(oc_elements) claimed = read_at(d->claimed, at, tensor);
-    oc_difference difference = real && claimed
-                                   ? oc_elements_compare(real, claimed, granted_slack(at))
-                                   : (oc_difference){0};
+    if (!real || !claimed) {
+        if (oc_metadata_same_size(tensor, other) && !oc_layout_is_empty(&tensor->layout))
+            oc_opinion_note_skip(opinion, "the values cannot be read", oc_output_print(tensor));
+        return;
+    }
+    oc_difference difference = oc_elements_compare(real, claimed, granted_slack(at));
     if (difference.count == 0 || is_rounding(d, at, real, claimed))
         return;
     if (!eager_repeats_itself(d, at)) {
