@@ -80,6 +80,8 @@ static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *pl
     if (!verdict ||
         (tape && !oc_tape_record(tape, plan, next->c, oc_worker_observer(worker), error)))
         return false;
+    /* A confirmation will hold as much again. */
+    oc_worker_forget_follow_ups(worker);
     if (next->rule_fault) {
         g_clear_pointer(&verdict->rule.example, g_free);
         verdict->rule =

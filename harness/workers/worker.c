@@ -229,12 +229,17 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
     }
 }
 
-oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_case *c,
-                            GError **error)
+void oc_worker_forget_follow_ups(oc_worker *worker)
 {
     for (guint i = 0; i < worker->follow_ups->len; i++)
         g_hash_table_remove(worker->observations, worker->follow_ups->pdata[i]);
     g_ptr_array_set_size(worker->follow_ups, 0);
+}
+
+oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_case *c,
+                            GError **error)
+{
+    oc_worker_forget_follow_ups(worker);
     oc_verdict *verdict = oc_trial_judge(plan, c, &worker->observer);
     if (!verdict && worker->failure)
         g_propagate_error(error, g_error_copy(worker->failure));

@@ -22,3 +22,5 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
 oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_case *c,
                             GError **error);
 void oc_worker_forget(oc_worker *worker);
+/* Frees what the last trial observed beyond the prefetched requests. The next trial does so too. */
+void oc_worker_forget_follow_ups(oc_worker *worker);
