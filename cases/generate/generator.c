@@ -44,7 +44,9 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
         if (!drawn.call)
             break;
         oc_case_append(c, NULL, drawn.call);
-        if (long_size && (!oc_case_check_limits(c, NULL) || is_bulky(c, drawn.returns))) {
+        /* A rule gives up on its returns where they are too many to list. */
+        if (long_size && (drawn.returns->kind == OC_TERM_UNKNOWN ||
+                          !oc_case_check_limits(c, NULL) || is_bulky(c, drawn.returns))) {
             long_size = attempt < ATTEMPTS / 2 ? long_size : 0;
             continue;
         }

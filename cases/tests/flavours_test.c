@@ -16,6 +16,7 @@ static const char SCHEMAS[] = "mm.default a:Tensor b:Tensor\n"
                               "flat.default x:Tensor\n"
                               "total.default x:Tensor\n"
                               "keep.default x:Tensor\n"
+                              "rows.default x:Tensor\n"
                               "square.default x:Tensor";
 static const char RULES[] = "namespace demo\n"
                             "rule mm\n"
@@ -32,6 +33,9 @@ static const char RULES[] = "namespace demo\n"
                             "rule keep\n"
                             "  x in tensor(bool | i64 | f32, shape)\n"
                             "  return out(x.dtype, x.size)\n"
+                            "rule rows\n"
+                            "  x in tensor(f32, [extent])\n"
+                            "  return [out(f32, [sum(range(9))]) for i in range(x.numel)]\n"
                             "rule pick\n"
                             "  x in tensor(f32, shape)\n"
                             "  mask in tensor(bool, x.size)\n"
@@ -180,6 +184,11 @@ Test(flavours, a_long_size_is_not_drawn_where_the_output_would_be_its_square)
 {
     cr_expect_gt(count_long_cases("demo.total.default"), 0);
     cr_expect_eq(count_long_cases("demo.square.default"), 0);
+}
+
+Test(flavours, a_long_size_is_not_drawn_where_it_would_be_the_number_of_outputs)
+{
+    cr_expect_eq(count_long_cases("demo.rows.default"), 0);
 }
 
 /* One case a line. */
