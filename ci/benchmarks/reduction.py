@@ -24,9 +24,8 @@ def spread(values: list[float]) -> str:
 
 
 def main() -> None:
-    sweep(
-        "--time", "40s", "--seed", 1, "--no-reduce", "--lanes", "eager,fake,symbolic,unbacked,decomp"
-    )
+    lanes = "eager,fake,symbolic,unbacked,decomp"
+    sweep("--time", "40s", "--seed", 1, "--no-reduce", "--lanes", lanes)
     # Ids are hashes, so the first in their order are a fair sample.
     rows = rows_of("reduce", *sorted(row["id"] for row in findings())[:100])
     print("findings:", len(rows))
