@@ -25,14 +25,20 @@ bool oc_limits_add_tensor(const oc_tensor *tensor, int64_t *total_bytes, GError 
     return true;
 }
 
-int64_t oc_limits_count_bytes(const oc_case *c)
+static bool add_tensors(const oc_case *c, int64_t *total_bytes, GError **error)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
-    int64_t total = 0;
     for (guint i = 0; i < tensors->len; i++)
-        if (!oc_limits_add_tensor(((const oc_value *)tensors->pdata[i])->tensor, &total, NULL))
-            return INT64_MAX;
-    return total;
+        if (!oc_limits_add_tensor(((const oc_value *)tensors->pdata[i])->tensor, total_bytes,
+                                  error))
+            return false;
+    return true;
+}
+
+int64_t oc_limits_count_bytes(const oc_case *c)
+{
+    int64_t total_bytes = 0;
+    return add_tensors(c, &total_bytes, NULL) ? total_bytes : INT64_MAX;
 }
 
 static bool nests_within(const oc_value *value, int levels)
@@ -91,13 +97,9 @@ bool oc_case_check_limits(const oc_case *c, GError **error)
     if (!check_named_indices(c, error) || !check_length(c, error))
         return false;
 
-    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     int64_t total_bytes = 0;
-    for (guint i = 0; i < tensors->len; i++) {
-        const oc_value *value = tensors->pdata[i];
-        if (!oc_limits_add_tensor(value->tensor, &total_bytes, error))
-            return false;
-    }
+    if (!add_tensors(c, &total_bytes, error))
+        return false;
 
     /* Cases are stored in canonical form, which can be longer than what was typed. */
     g_autofree char *text = oc_case_print(c);
