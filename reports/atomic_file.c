@@ -73,3 +73,9 @@ bool oc_atomic_file_write(const char *path, const GString *contents, GError **er
     return !cause || oc_fail(error, cause == EISDIR ? OC_ERROR_INPUT : OC_ERROR_ENVIRONMENT,
                              "cannot write %s: %s", path, g_strerror(cause));
 }
+
+bool oc_atomic_file_has_contents(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}

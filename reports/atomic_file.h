@@ -6,3 +6,6 @@
 /* Follows a symbolic link and keeps an existing file's permissions. A pipe or a device cannot be
  * replaced, so it is written in place. */
 bool oc_atomic_file_write(const char *path, const GString *contents, GError **error);
+
+/* Whether writing to `path` would destroy something: it is a regular file, and not empty. */
+bool oc_atomic_file_has_contents(const char *path);

@@ -24,6 +24,10 @@ static char *name_column(const char *heading, guint position)
 
 static GPtrArray *name_columns(const oc_sheet_row *header, GError **error)
 {
+    if (header->damage) {
+        oc_fail(error, OC_ERROR_INPUT, "%s", header->damage);
+        return NULL;
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < header->cells->len; i++) {
@@ -145,8 +149,37 @@ typedef struct {
     GHashTable *rows, *lines; /* by id */
 } reader;
 
+static bool cell_matches(const reader *from, const oc_sheet_row *row, const char *column,
+                         const char *pattern)
+{
+    guint i;
+    bool has_cell = g_ptr_array_find_with_equal_func(from->names, column, g_str_equal, &i) &&
+                    i < row->cells->len;
+    g_autofree char *text = oc_sheet_keyword(has_cell ? row->cells->pdata[i] : "");
+    return g_regex_match_simple(pattern, text, 0, 0);
+}
+
+/* Sorting a sheet can put data above the header. The signs are loose, so that a damaged row there
+ * is an error, as it is below. */
+static bool is_title(const reader *from, const oc_sheet_row *row)
+{
+    if (cell_matches(from, row, "id", "^'?oc-\\w*\\d|^oc-\\w{10}$") ||
+        cell_matches(from, row, "mark", "^(expected|flaky|skip)$") ||
+        cell_matches(from, row, "sweep", "% valid"))
+        return false;
+    bool names_operator =
+        cell_matches(from, row, "op", "^(?=.*[.*])[a-z_*?][\\w.*?]*(, *[\\w.*?]+)*$");
+    bool is_pattern = cell_matches(from, row, "id", "^$") && cell_matches(from, row, "mark", ".");
+    return !names_operator || !(is_pattern || cell_matches(from, row, "case", "\\(") ||
+                                cell_matches(from, row, "op", "^aten\\."));
+}
+
 static bool add_row(reader *from, const oc_sheet_row *source, GError **error)
 {
+    if (source->line < from->header->line && is_title(from, source))
+        return true;
+    if (source->damage)
+        return oc_fail(error, OC_ERROR_INPUT, "%s", source->damage);
     json_auto_t *cells = name_cells(from->names, from->header, source, error);
     if (!cells)
         return false;
@@ -164,11 +197,9 @@ static bool add_row(reader *from, const oc_sheet_row *source, GError **error)
     return check_row(row, error);
 }
 
-GPtrArray *oc_baseline_read(const char *path, bool *is_baseline, GError **error)
+GPtrArray *oc_baseline_read(const char *path, GError **error)
 {
-    bool has_header;
-    g_autoptr(GPtrArray) sheet =
-        oc_sheet_read(path, required_columns, is_baseline ? is_baseline : &has_header, error);
+    g_autoptr(GPtrArray) sheet = oc_sheet_read(path, required_columns, error);
     if (!sheet)
         return NULL;
     const oc_sheet_row *row = sheet->pdata[0];

@@ -8,8 +8,8 @@
 extern const char *const oc_csv_columns[];
 
 /* The run's baseline brought up to date: a row for each finding, with the edits that people made,
- * and every earlier row but the fixed ones. `replaced` is NULL or the file that the report is for,
- * whose edits are kept if it is the run's baseline or the run had none. */
+ * and every earlier row but the fixed ones. `replaced` is NULL or the file that the report is to
+ * replace, whose edits are kept. It is an error if that is not a baseline from start to end. */
 GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error);
 
 /* A header and the rows: patterns first, then by operator, lane, device and id. */

@@ -4,6 +4,7 @@
 #include "reports/json.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static void set_cell(json_t *cells, const char *column, const char *text)
 {
@@ -136,23 +137,67 @@ static bool is_path_of(const char *stored, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *text = g_utf8_make_valid(absolute, -1);
-    return g_str_equal(stored, text);
+    struct stat a, b;
+    return g_str_equal(stored, text) || (stat(stored, &a) == 0 && stat(path, &b) == 0 &&
+                                         a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+/* What makes rows of two files the same row: the id, or all that a pattern covers and does. */
+static char *row_key(const oc_baseline_row *row)
+{
+    const oc_finding *of = row->finding;
+    return *of->id ? g_strdup(of->id)
+                   : g_strjoin("\n", of->op, of->lane, of->device, oc_baseline_cell(row, "kind"),
+                               oc_baseline_cell(row, "mark"), NULL);
+}
+
+static void copy_edits(const oc_baseline_row *row, json_t *cells)
+{
+    static const char *const editable[] = {"mark", "reason", "link", NULL};
+    const char *column;
+    json_t *text;
+    json_object_foreach (row->cells, column, text)
+        if ((g_strv_contains(editable, column) || !g_strv_contains(oc_csv_columns, column)) &&
+            (json_string_length(text) > 0 || !json_object_get(cells, column)))
+            json_object_set(cells, column, text);
+}
+
+/* Where both have a cell, that of `edited` wins, since its file is the one that gets replaced. */
+static GPtrArray *with_edits(const GPtrArray *baseline, const GPtrArray *edited)
+{
+    json_auto_t *rows = json_array(), *by_key = json_object();
+    for (guint i = 0; i < baseline->len; i++) {
+        const oc_baseline_row *row = baseline->pdata[i];
+        g_autofree char *key = row_key(row);
+        json_t *cells = json_copy(row->cells);
+        json_array_append_new(rows, cells);
+        json_object_set(by_key, key, cells);
+    }
+    for (guint i = 0; i < edited->len; i++) {
+        const oc_baseline_row *row = edited->pdata[i];
+        g_autofree char *key = row_key(row);
+        if (json_object_get(by_key, key))
+            copy_edits(row, json_object_get(by_key, key));
+        else if (is_edited(row))
+            json_array_append(rows, row->cells);
+        json_object_del(by_key, key);
+    }
+    GPtrArray *joined = oc_baseline_new();
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        oc_baseline_add(joined, json_incref(json_array_get(rows, i)));
+    return joined;
 }
 
 GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error)
 {
-    const char *own = json_string_value(json_object_get(snapshot->run->options, "baseline"));
-    bool may_hold_edits = replaced && g_file_test(replaced, G_FILE_TEST_IS_REGULAR) &&
-                          (!own || is_path_of(own, replaced));
-    bool is_baseline = false;
-    g_autoptr(GError) damage = NULL;
-    g_autoptr(GPtrArray) edited =
-        may_hold_edits ? oc_baseline_read(replaced, &is_baseline, &damage) : NULL;
-    if (edited)
-        return print_updated(snapshot, edited, own != NULL);
-    if (!is_baseline)
+    if (!replaced)
         return print_updated(snapshot, snapshot->standings->baseline, true);
-    oc_fail(error, OC_ERROR_INPUT, "%s\nmend or remove the file, whose edits would be lost",
-            damage->message);
-    return NULL;
+    g_autoptr(GPtrArray) edited = oc_baseline_read(replaced, error);
+    if (!edited)
+        return NULL;
+    const char *own = json_string_value(json_object_get(snapshot->run->options, "baseline"));
+    if (!own || is_path_of(own, replaced))
+        return print_updated(snapshot, edited, own != NULL);
+    g_autoptr(GPtrArray) joined = with_edits(snapshot->standings->baseline, edited);
+    return print_updated(snapshot, joined, true);
 }

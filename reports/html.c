@@ -1,5 +1,7 @@
 #include "reports/html.h"
 
+#include <string.h>
+
 static const char *const styles[] = {"style.css", NULL};
 static const char *const bodies[] = {"body.html", NULL};
 static const char *const scripts[] = {"common.js",   "difference.js", "finding.js", "list.js",
@@ -66,4 +68,10 @@ GString *oc_html_report(const oc_digest *digest, const char *page_folder, GError
     json_decref(data);
     g_string_append_printf(out, "</script>\n<script>%s</script>\n</html>\n", script->str);
     return out;
+}
+
+bool oc_html_is_report(const char *text)
+{
+    return g_str_has_prefix(text, "<!doctype html>\n") && strstr(text, "\n<title>opconform: ") &&
+           g_str_has_suffix(text, "</script>\n</html>\n");
 }

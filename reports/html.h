@@ -6,6 +6,8 @@
 
 /* `page_folder` is where page/ was installed. */
 GString *oc_html_report(const oc_digest *digest, const char *page_folder, GError **error);
+/* Whether `text` has the start and the end of a page. */
+bool oc_html_is_report(const char *text);
 
 /* What the page's scripts know as `report`. */
 json_t *oc_html_data(const oc_digest *digest);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define PROLOGUE "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"
+
 typedef enum { PASSED, FAILURE, ERROR, SKIPPED, RESULT_COUNT } result;
 
 typedef struct {
@@ -140,7 +142,7 @@ static GString *wrap(const suite *all, const oc_run *run)
 {
     /* The schema's timestamp has no zone. */
     g_autofree char *started = g_strndup(run->started, strcspn(run->started, "Z"));
-    GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+    GString *out = g_string_new(PROLOGUE);
     append_totals(out, all);
     g_string_append(out, ">\n  <testsuite");
     append_totals(out, all);
@@ -170,4 +172,10 @@ GString *oc_junit_report(const oc_digest *digest)
     for (guint i = 0; i < rows->len; i++)
         add_operator(&all, rows->pdata[i]);
     return wrap(&all, snapshot->run);
+}
+
+bool oc_junit_is_report(const char *text)
+{
+    return g_str_has_prefix(text, PROLOGUE " name=\"opconform\" ") &&
+           g_str_has_suffix(text, "</testsuites>\n");
 }

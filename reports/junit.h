@@ -5,3 +5,5 @@
 #include "reports/digest.h"
 
 GString *oc_junit_report(const oc_digest *digest);
+/* Whether `text` has the start and the end of a report. */
+bool oc_junit_is_report(const char *text);

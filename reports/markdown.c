@@ -124,3 +124,10 @@ GString *oc_markdown_report(const oc_digest *digest)
     append_table(out, digest, OC_STANDING_NEWLY_FOUND, "Newly found");
     return out;
 }
+
+bool oc_markdown_is_report(const char *text)
+{
+    return g_regex_match_simple("\\A## opconform: .*\n\n(> .*\n\n)*.*\n\n(\\|.*\\|\n){3}"
+                                "(\n### .* \\(\\d+\\)\n\n(\\|.*\\|\n)+(\nAnd \\d+ more.*\n)?)*\\z",
+                                text, G_REGEX_RAW | G_REGEX_NEWLINE_LF, 0);
+}

@@ -5,3 +5,5 @@
 #include "reports/digest.h"
 
 GString *oc_markdown_report(const oc_digest *digest);
+/* Whether `text` is one summary, with nothing written before or after it. */
+bool oc_markdown_is_report(const char *text);

@@ -7,12 +7,6 @@
 
 enum { MOST_BYTES = 256 << 20, ZERO_WIDTH_SPACE = 0x200b, BYTE_ORDER_MARK = 0xfeff };
 
-typedef struct {
-    GPtrArray *rows;
-    GPtrArray *cells; /* of the row being read */
-    int line, row_line;
-} collector;
-
 static bool is_blank(const char *at)
 {
     gunichar character = g_utf8_get_char(at);
@@ -43,9 +37,9 @@ static void free_row(void *item)
     g_free(row);
 }
 
-static void take_cell(void *text, size_t length, void *data)
+static void take_cell(void *text, size_t length, void *cells)
 {
-    g_ptr_array_add(((collector *)data)->cells, g_strndup(length ? text : "", length));
+    g_ptr_array_add(cells, g_strndup(length ? text : "", length));
 }
 
 static bool has_text(const GPtrArray *cells)
@@ -55,18 +49,6 @@ static bool has_text(const GPtrArray *cells)
             if (!is_blank(at))
                 return true;
     return false;
-}
-
-static void end_row(int terminator G_GNUC_UNUSED, void *data)
-{
-    collector *into = data;
-    if (has_text(into->cells)) {
-        g_ptr_array_add(into->rows, g_memdup2(&(oc_sheet_row){into->row_line, into->cells},
-                                              sizeof(oc_sheet_row)));
-        into->cells = g_ptr_array_new_with_free_func(g_free);
-    }
-    g_ptr_array_set_size(into->cells, 0);
-    into->row_line = into->line + 1;
 }
 
 /* libcsv would also strip tabs. */
@@ -88,15 +70,20 @@ static void start_parser(struct csv_parser *parser, char separator, unsigned cha
     csv_set_space_func(parser, is_padding);
 }
 
+/* Takes a stray quote as text. */
+static void split_line(const char *line, char separator, GPtrArray *cells)
+{
+    struct csv_parser parser;
+    start_parser(&parser, separator, 0);
+    csv_parse(&parser, line, line_length(line), take_cell, NULL, cells);
+    csv_fini(&parser, take_cell, NULL, cells);
+    csv_free(&parser);
+}
+
 static bool is_header(const char *line, char separator, const char *const *columns)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    collector into = {.cells = cells};
-    struct csv_parser parser;
-    start_parser(&parser, separator, 0);
-    csv_parse(&parser, line, line_length(line), take_cell, NULL, &into);
-    csv_fini(&parser, take_cell, NULL, &into);
-    csv_free(&parser);
+    split_line(line, separator, cells);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < cells->len; i++)
         g_hash_table_add(names, oc_sheet_keyword(cells->pdata[i]));
@@ -105,70 +92,79 @@ static bool is_header(const char *line, char separator, const char *const *colum
     return !*columns;
 }
 
-/* Strictly, because a stray quote would swallow the rows after it. */
-static bool parse(const char *text, char separator, collector *into, const char *path,
-                  GError **error)
+typedef struct {
+    const char *text;
+    int line;
+} position;
+
+static void next_line(position *at)
+{
+    at->text += line_length(at->text);
+    at->line++;
+}
+
+/* Returns the damage, or NULL. Strict, because a stray quote would swallow the rows after it. */
+static const char *parse_row(position *at, const char *end, char separator, GPtrArray *cells)
 {
     struct csv_parser parser;
-    start_parser(&parser, separator, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-    while (*text && csv_parse(&parser, text, line_length(text), take_cell, end_row, into) ==
-                        line_length(text)) {
-        text += line_length(text);
-        into->line++;
-    }
-    bool is_closed = *text || csv_fini(&parser, take_cell, end_row, into) == 0;
+    start_parser(&parser, separator, CSV_STRICT | CSV_STRICT_FINI);
+    bool is_sound = true, is_quoted = false;
+    do {
+        size_t length = line_length(at->text);
+        is_sound = csv_parse(&parser, at->text, length, take_cell, NULL, cells) == length;
+        for (size_t i = 0; i < length; i++)
+            is_quoted ^= at->text[i] == '"';
+        next_line(at);
+    } while (is_sound && is_quoted && at->text < end);
+    csv_fini(&parser, take_cell, NULL, cells);
     csv_free(&parser);
-    if (*text)
-        return oc_fail(error, OC_ERROR_INPUT,
-                       "%s:%d: a quote is out of place; put the whole cell in quotes, and double "
-                       "those inside it",
-                       path, into->row_line);
-    return is_closed ||
-           oc_fail(error, OC_ERROR_INPUT, "%s:%d: a quote is never closed; is the file cut short?",
-                   path, into->row_line);
+    if (!is_sound)
+        return "a quote is out of place; put the whole cell in quotes, and double those inside it";
+    return is_quoted ? "a quote is never closed; is the file cut short?" : NULL;
 }
 
-static GPtrArray *read_rows(const char *text, int line, char separator, const char *path,
-                            GError **error)
+static void read_rows(position at, const char *end, char separator, GPtrArray *rows)
 {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_row);
-    collector into = {rows, g_ptr_array_new_with_free_func(g_free), line, line};
-    bool is_read = parse(text, separator, &into, path, error);
-    g_ptr_array_unref(into.cells);
-    return is_read ? g_steal_pointer(&rows) : NULL;
+    while (at.text < end) {
+        position start = at;
+        oc_sheet_row *row = g_new(oc_sheet_row, 1);
+        *row = (oc_sheet_row){at.line, g_ptr_array_new_with_free_func(g_free), NULL};
+        row->damage = parse_row(&at, end, separator, row->cells);
+        if (row->damage) {
+            at = start;
+            g_ptr_array_set_size(row->cells, 0);
+            split_line(at.text, separator, row->cells);
+            next_line(&at);
+        }
+        if (row->damage || has_text(row->cells))
+            g_ptr_array_add(rows, row);
+        else
+            free_row(row);
+    }
 }
 
-static GPtrArray *find_and_read(const oc_text_file *file, const char *path,
-                                const char *const *columns, bool *has_header, GError **error)
+static GPtrArray *read_around(position top, position header, char separator)
 {
-    int line = 1;
-    for (const char *text = oc_text_file_rest(file); *text; text += line_length(text), line++)
+    GPtrArray *rows = g_ptr_array_new_with_free_func(free_row);
+    read_rows(top, header.text, separator, rows);
+    guint above = rows->len;
+    read_rows(header, header.text + strlen(header.text), separator, rows);
+    g_ptr_array_insert(rows, 0, g_ptr_array_steal_index(rows, above));
+    return rows;
+}
+
+GPtrArray *oc_sheet_read(const char *path, const char *const *columns, GError **error)
+{
+    g_autoptr(oc_text_file) file = oc_text_file_read(path, MOST_BYTES, error);
+    if (!file)
+        return NULL;
+    position top = {oc_text_file_rest(file), 1};
+    for (position at = top; *at.text; next_line(&at))
         for (const char *separator = ",;\t|"; *separator; separator++)
-            if (is_header(text, *separator, columns)) {
-                *has_header = true;
-                return read_rows(text, line, *separator, path, error);
-            }
+            if (is_header(at.text, *separator, columns))
+                return read_around(top, at, *separator);
     g_autofree char *names = g_strjoinv(" and ", (char **)columns);
     oc_fail(error, OC_ERROR_INPUT, "%s:1: expected a header row with the columns %s, found %s",
-            path, names, line == 1 ? "an empty file" : "none in the file");
-    return NULL;
-}
-
-GPtrArray *oc_sheet_read(const char *path, const char *const *columns, bool *has_header,
-                         GError **error)
-{
-    *has_header = false;
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(oc_text_file) file = oc_text_file_read(path, MOST_BYTES, &failure);
-    if (file)
-        return find_and_read(file, path, columns, has_header, error);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !strstr(failure->message, " text, found ")) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return NULL;
-    }
-    g_autoptr(oc_text_file) damaged = oc_text_file_read_damaged(path, MOST_BYTES, NULL);
-    g_autoptr(GPtrArray) ignored =
-        damaged ? find_and_read(damaged, path, columns, has_header, NULL) : NULL;
-    oc_fail(error, OC_ERROR_INPUT, "%s; save the sheet as CSV in UTF-8", failure->message);
+            path, names, *top.text ? "none in the file" : "an empty file");
     return NULL;
 }

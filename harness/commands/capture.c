@@ -1,6 +1,9 @@
 /* opconform capture: the distinct operator calls of a user's script, as cases. */
 #include "harness/capture.h"
+
+#include "cases/case_file.h"
 #include "harness/commands.h"
+#include "reports/atomic_file.h"
 
 static struct {
     char *output, *ops;
@@ -13,13 +16,28 @@ static const GOptionEntry capture_options[] = {
      "GLOB,..."},
     {NULL}};
 
+static bool check_is_case_file(const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) cases = oc_case_list_new();
+    g_autoptr(GError) cause = NULL;
+    return (oc_case_file_read(path, cases, &cause) && cases->len > 0) ||
+           oc_fail(error, OC_ERROR_INPUT,
+                   "%s%s-o replaces only a file of cases, so %s is left alone; remove it, or name "
+                   "another file",
+                   cause ? cause->message : "", cause ? "\n" : "", path);
+}
+
 static bool check_paths(const char *script, GError **error)
 {
     if (!g_file_test(script, G_FILE_TEST_EXISTS) || g_file_test(script, G_FILE_TEST_IS_DIR))
         return oc_fail(error, OC_ERROR_INPUT, "%s: no such script", script);
     if (given.output && oc_cli_is_same_file(given.output, script))
         return oc_fail(error, OC_ERROR_INPUT, "-o %s would overwrite the script", given.output);
-    return true;
+    /* Standard output may be a file that the shell opened to append to. */
+    if (given.output && oc_cli_is_same_file(given.output, "/dev/stdout"))
+        g_clear_pointer(&given.output, g_free);
+    return !given.output || !oc_atomic_file_has_contents(given.output) ||
+           check_is_case_file(given.output, error);
 }
 
 static oc_exit capture(char **script, GError **error)

@@ -49,7 +49,7 @@ static bool check_gaps(const oc_shards *shards, GError **error)
 static oc_exit merge(char **paths, GError **error)
 {
     g_autoptr(GPtrArray) baseline = NULL;
-    if (given.baseline && !(baseline = oc_baseline_read(given.baseline, NULL, error)))
+    if (given.baseline && !(baseline = oc_baseline_read(given.baseline, error)))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_shards) shards = oc_shards_read(paths, error);
     if (!shards || !check_gaps(shards, error) || !amend_options(oc_shards_run(shards), error))

@@ -1,6 +1,7 @@
 /* opconform report: writes a run's findings as a file. */
 #include "harness/commands.h"
 
+#include "cases/text_file.h"
 #include "harness/data.h"
 #include "reports/atomic_file.h"
 #include "reports/csv.h"
@@ -12,6 +13,8 @@
 
 #define FORMAT_NAMES "csv|html|junit|markdown"
 
+enum { MOST_BYTES = 1 << 30 };
+
 static char *format_name, *output;
 
 static const GOptionEntry report_options[] = {
@@ -20,9 +23,27 @@ static const GOptionEntry report_options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write FILE, not standard output", "FILE"},
     {NULL}};
 
+static bool replaces_contents(void)
+{
+    return output && oc_atomic_file_has_contents(output);
+}
+
+static void refuse_output(const char *format, GError **error)
+{
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    oc_fail(
+        error, OC_ERROR_INPUT,
+        "%s%s-o replaces only a whole %s report, so %s is left alone; %s it, or name another file",
+        cause ? cause->message : "", cause ? "\n" : "", format, output,
+        cause ? "mend or remove" : "remove");
+}
+
 static GString *write_csv(const oc_digest *digest, GError **error)
 {
-    return oc_csv_report(digest->snapshot, output, error);
+    GString *report = oc_csv_report(digest->snapshot, replaces_contents() ? output : NULL, error);
+    if (!report)
+        refuse_output("csv", error);
+    return report;
 }
 
 static GString *write_html(const oc_digest *digest, GError **error)
@@ -44,12 +65,13 @@ static GString *write_markdown(const oc_digest *digest, GError **error G_GNUC_UN
 typedef struct {
     const char *name, *ending;
     GString *(*write)(const oc_digest *digest, GError **error);
+    bool (*is_report)(const char *text); /* NULL where `write` reads the file itself */
 } report_format;
 
-static const report_format formats[] = {{"csv", ".csv", write_csv},
-                                        {"html", ".html", write_html},
-                                        {"junit", ".xml", write_junit},
-                                        {"markdown", ".md", write_markdown}};
+static const report_format formats[] = {{"csv", ".csv", write_csv, NULL},
+                                        {"html", ".html", write_html, oc_html_is_report},
+                                        {"junit", ".xml", write_junit, oc_junit_is_report},
+                                        {"markdown", ".md", write_markdown, oc_markdown_is_report}};
 
 static const report_format *choose_format(GError **error)
 {
@@ -64,19 +86,28 @@ static const report_format *choose_format(GError **error)
     return NULL;
 }
 
-static bool check_options(GError **error)
+static bool check_output(const report_format *format, GError **error)
 {
     if (output && !*output)
         return oc_fail(error, OC_ERROR_INPUT, "the file name after -o is empty");
     if (output && oc_cli_is_same_file(output, oc_options.db))
         return oc_fail(error, OC_ERROR_INPUT, "-o %s would overwrite the database", output);
-    return true;
+    /* Standard output may be a file that the shell opened to append to. */
+    if (output && (g_str_equal(output, "-") || oc_cli_is_same_file(output, "/dev/stdout")))
+        g_clear_pointer(&output, g_free);
+    if (!format->is_report || !replaces_contents())
+        return true;
+    g_autoptr(oc_text_file) old = oc_text_file_read(output, MOST_BYTES, error);
+    if (old && format->is_report(oc_text_file_rest(old)))
+        return true;
+    refuse_output(format->name, error);
+    return false;
 }
 
 static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
 {
     const report_format *format = choose_format(error);
-    if (!format || !check_options(error))
+    if (!format || !check_output(format, error))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_digest) digest =
         oc_digest_load(oc_options.db, oc_options.run, oc_options.all, error);
@@ -89,7 +120,7 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
     g_autoptr(GString) report = format->write(digest, error);
     if (!report)
         return OC_EXIT_BY_ERROR;
-    if (!output || g_str_equal(output, "-")) {
+    if (!output) {
         fwrite(report->str, 1, report->len, stdout);
         return OC_EXIT_OK;
     }

@@ -152,7 +152,7 @@ static bool read_files(oc_order *order, GError **error)
                        "--seeds is for generated cases; repeat it for each file");
     if (!order->baseline)
         order->baseline =
-            given.baseline ? oc_baseline_read(given.baseline, NULL, error) : oc_baseline_new();
+            given.baseline ? oc_baseline_read(given.baseline, error) : oc_baseline_new();
     if (!order->baseline)
         return false;
     g_autofree char *old =

@@ -93,6 +93,21 @@ def test_report_names_the_format_that_the_ending_chose(workspace):
     assert "to r.txt as csv" in workspace("report", "-o", "r.txt").stderr
 
 
+@pytest.mark.parametrize("text", [b"SQLite format 3\0", b"import torch\n", b"# notes\n"])
+def test_capture_replaces_only_a_file_of_cases(workspace, text):
+    (workspace.folder / "train.py").touch()
+    (workspace.folder / "mine").write_bytes(text)
+    assert "mine is left alone" in workspace("capture", "-o", "mine", "train.py", code=2).stderr
+    assert (workspace.folder / "mine").read_bytes() == text
+
+
+def test_capture_accepts_an_earlier_capture(workspace):
+    (workspace.folder / "train.py").touch()
+    cases = workspace.write_cases([RELU])
+    result = workspace("capture", "-o", cases, "--python", "true", "train.py", code=2)
+    assert "made no operator call" in result.stderr
+
+
 def test_file_without_a_case(workspace):
     assert "holds no case" in refusal(workspace, "run", workspace.write_cases(["# none"]), code=2)
 

@@ -2,6 +2,7 @@
 
 import csv
 import html
+import io
 import json
 import re
 import shutil
@@ -338,3 +339,58 @@ def test_a_large_seed_reaches_the_page_exactly(copy, visit):
     execute(copy.database, "UPDATE runs SET seed = ?", [(2**63 - 1,)])
     shown = json.loads(visit(copy, 1).locator("#about pre").text_content())
     assert int(shown["seed"]) == 2**63 - 1
+
+
+FORMATS = ["csv", "html", "junit", "markdown"]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_output_replaces_an_empty_file_or_a_report_of_its_format(marked_up, name):
+    path = marked_up.folder / "out"
+    path.touch()
+    # The markup of run 2 is no case, so its CSV is a damaged baseline.
+    for run in (1, 3, 2) if name == "csv" else (1, 2, 3, 1):
+        before = path.read_bytes()
+        marked_up("report", "--format", name, "--run", run, "-o", path)
+        assert path.read_bytes() != before
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("run", [1, 3])
+def test_output_leaves_every_other_file_alone(copy, name, run):
+    reports = {each: copy("report", "--format", each).stdout.encode() for each in FORMATS}
+    own = reports.pop(name)
+    others = [copy.database.read_bytes(), b"import torch\n", b"id,op\n1,add\n", *reports.values()]
+    path = copy.folder / "out"
+    for contents in [*others, own[:-3], own + b"Our notes.\n", own + b"\xfc"]:
+        path.write_bytes(contents)
+        result = copy("report", "--format", name, "--run", run, "-o", path, code=2)
+        assert "out is left alone" in result.stderr
+        assert path.read_bytes() == contents
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_output_may_be_a_pipe_or_appended_to(copy, name):
+    report = copy("report", "--format", name).stdout
+    assert copy("report", "--format", name, "-o", "/dev/stdout").stdout == report
+    script = (
+        'echo first >log; "$@" -o /dev/stdout >>log; "$@" -o /dev/fd/3 3>&1 >/dev/null | cat >>log'
+    )
+    command = ["sh", "-c", script, "sh", copy.program, "report", "--format", name]
+    subprocess.run(command, cwd=copy.folder, check=True)
+    assert (copy.folder / "log").read_text() == "first\n" + 2 * report
+
+
+@pytest.mark.parametrize("run", [2, 3], ids=["no baseline", "another baseline"])
+def test_output_keeps_the_edits_of_a_sorted_sheet(copy, run):
+    header, *rows = csv.reader(io.StringIO(copy("report", "--run", 2).stdout))
+    for row in rows:
+        row[header.index("reason")] = f"why {row[0]}"
+    path = copy.folder / "sorted.csv"
+    with open(path, "w", newline="") as file:
+        csv.writer(file).writerows([["Ours"], ["", "a.*", "skip"], rows[0], header, *rows[1:]])
+    copy("report", "--run", run, "-o", path)
+    with open(path, newline="") as file:
+        pattern, *written = csv.DictReader(file)
+    assert (pattern["op"], pattern["mark"]) == ("a.*", "skip")
+    assert [(row["id"], row["reason"]) for row in written] == [(r[0], f"why {r[0]}") for r in rows]

@@ -11,7 +11,7 @@ TestSuite(baseline, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 static GPtrArray *read_text(const char *text, GError **error)
 {
     cr_assert(g_file_set_contents("b.csv", text, -1, NULL));
-    return oc_baseline_read("b.csv", NULL, error);
+    return oc_baseline_read("b.csv", error);
 }
 
 static GString *reprint(const char *text)
@@ -33,11 +33,22 @@ Test(baseline, the_forms_of_spreadsheets_read_like_the_clean_file)
         "Mark, OP ,Id\nSKIP,c.*\n Flaky\u00a0,a.b,OC-0123456789\n",
         "The \"known\" ones,,\n\n,id,op,mark,\n,,,\n," ID ",a.b,flaky,\n\n,,c.*,skip,,\n",
         "id,op,mark\n" ID ",a.b,flaky\nid,op,mark\n" ID ",a.b,flaky\n,c.*,skip\n",
+        ID ",a.b,flaky\n,c.*,skip\nid,op,mark\n",
+        "sep=;\n\"Known\n;c.*;skip\nid;op;mark\n" ID ";a.b;flaky\n",
+        "oc-baseline,PyTorch 2.14.1\nSource,b.csv,2026\n,Known ones,\n" ID
+        ",a.b,flaky\nid,op,mark\n,c.*,skip\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         g_autoptr(GString) printed = reprint(forms[i]);
         cr_expect_str_eq(printed->str, clean->str, "%s", forms[i]);
     }
+}
+
+Test(baseline, a_row_above_the_header_may_have_several_lines)
+{
+    g_autoptr(GPtrArray) rows = read_text(ID ",a.b,\"x\n\n\"\"y\"\"\"\nid,op,reason\n", NULL);
+    cr_assert(rows && rows->len == 1);
+    cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "reason"), "x\n\n\"y\"");
 }
 
 Test(baseline, errors_name_the_line_and_the_cause)
@@ -56,6 +67,10 @@ Test(baseline, errors_name_the_line_and_the_cause)
         {"id,op,mark\n,,skip\n", "needs an operator or a glob"},
         {"id,op,mark,lane\n,a.*,skip,aot\n", "skip leaves out whole operators"},
         {"id,op,reason\n" ID ",a.b,\xfc\n", "b.csv:2:19: expected UTF-8"},
+        {",a.*,skpi\nid,op,mark\n", "b.csv:1: unknown mark 'skpi'"},
+        {"oc-012,a.b\nid,op\n", "b.csv:1: expected an id"},
+        {"1.2E+09,aten.b\nid,op\n", "b.csv:1: expected an id"},
+        {"Title\n" ID ",a.b,\"x\ny\"z\nid,op,reason\n", "b.csv:2: a quote is out of place"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         GError *error = NULL;
@@ -116,6 +131,32 @@ Test(baseline, a_report_keeps_only_the_edits_of_a_file_that_was_not_its_baseline
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "reason"), "known");
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "detail"), "bad \uFFFD");
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "samples"), "v a.b(f32[2])");
+}
+
+Test(baseline, a_report_joins_the_edits_of_its_baseline_and_of_the_file_that_it_replaces)
+{
+    oc_finding *finding = make_finding("a.b", OC_KIND_SIZE, "v", "a.b(f32[2])");
+    g_autofree char *own = g_strdup_printf(
+        "id,op,mark,reason,link\n%s,a.b,,old,url\n,c.*,skip,both\n,d.*,skip\n", finding->id);
+    g_autofree char *other = g_strdup_printf("id,op,mark,reason,owner\n%s,a.b,flaky,new,me\n"
+                                             ",c.*,skip,both\n" ID ",e.e,,kept\n"
+                                             "oc-9999999999,a.stale\n",
+                                             finding->id);
+    g_autoptr(GPtrArray) baseline = read_text(own, NULL);
+    g_autoptr(oc_snapshot) snapshot = store_finding(finding, baseline);
+    json_object_set_new(snapshot->run->options, "baseline", json_string("/elsewhere/own.csv"));
+    cr_assert(g_file_set_contents("other.csv", other, -1, NULL));
+    g_autoptr(GString) report = oc_csv_report(snapshot, "other.csv", NULL);
+    g_autoptr(GPtrArray) rows = read_text(report->str, NULL);
+    const char *const columns[] = {"op", "mark", "reason", "link", "owner"};
+    const char *const cells[][5] = {{"c.*", "skip", "both", "", ""},
+                                    {"d.*", "skip", "", "", ""},
+                                    {"a.b", "flaky", "new", "url", "me"},
+                                    {"e.e", "", "kept", "", ""}};
+    cr_assert_eq(rows->len, G_N_ELEMENTS(cells));
+    for (guint i = 0; i < rows->len; i++)
+        for (size_t k = 0; k < G_N_ELEMENTS(columns); k++)
+            cr_expect_str_eq(oc_baseline_cell(rows->pdata[i], columns[k]), cells[i][k]);
 }
 
 static bool drops(const char *cell, int64_t cases, int64_t valid)

@@ -5,7 +5,7 @@
 
 static GString *print_as_read(const void *data, size_t size, guint *rows, GError **error)
 {
-    g_autoptr(GPtrArray) baseline = oc_baseline_read(fuzz_file(data, size), NULL, error);
+    g_autoptr(GPtrArray) baseline = oc_baseline_read(fuzz_file(data, size), error);
     if (!baseline)
         return NULL;
     *rows = baseline->len;
