@@ -1,6 +1,7 @@
 /* Reading the store. Each reader takes its columns in the order of the SELECT beside it. */
 #include "oracles/sameness.h"
 #include "reports/store_private.h"
+#include "reports/variables.h"
 
 #include <string.h>
 
@@ -74,6 +75,7 @@ static bool read_run(sqlite3_stmt *row, void *into)
     run->seed = next_integer(&at);
     run->options = next_json(&at);
     run->settings = next_json(&at);
+    oc_variables_filter(run->settings); /* an older database may hold secrets */
     run->torch_version = next_text(&at);
     run->torch_revision = next_text(&at);
     run->python = next_text(&at);
