@@ -2,6 +2,7 @@
 
 #include "cases/case_file.h"
 #include "harness/cli.h"
+#include "harness/replay/consent.h"
 
 static bool load_finding(oc_operand *operand, const char *id, GError **error)
 {
@@ -13,7 +14,7 @@ static bool load_finding(oc_operand *operand, const char *id, GError **error)
     operand->finding = oc_finding_copy(samples->pdata[0]);
     operand->lane = g_strconcat(operand->finding->lane, "@", operand->finding->device, NULL);
     operand->run = oc_store_run(store, run, error);
-    return operand->run != NULL;
+    return operand->run && oc_consent_check(operand->run, NULL, error);
 }
 
 oc_operand *oc_operand_read(const char *text, GError **error)

@@ -12,6 +12,7 @@ typedef struct {
     char *lane; /* "fake@cpu" */
 } oc_operand;
 
+/* Refuses a finding whose run needs more than the user has consented to. */
 oc_operand *oc_operand_read(const char *text, GError **error);
 void oc_operand_free(oc_operand *operand);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_operand, oc_operand_free)

@@ -47,6 +47,7 @@ static json_t *circumstances_of(const oc_run *run)
                             oc_json_text(run->host), "seed", (json_int_t)run->seed);
     json_object_update(all, run->settings);
     json_object_update(all, run->options);
+    json_object_del(all, "seal");
     return all;
 }
 

@@ -6,7 +6,8 @@ static bool options_agree(const oc_run *earlier, const oc_run *later)
 {
     json_t *a = json_copy(earlier->options), *b = json_copy(later->options);
     /* The rest decides the cases, and includes a digest of the files that the run read. */
-    static const char *const incidental[] = {"jobs", "all", "token", "merged", "shards"};
+    static const char *const incidental[] = {"jobs",   "all",  "token", "merged",
+                                             "shards", "seal", "code",  "python_variable"};
     for (size_t i = 0; i < G_N_ELEMENTS(incidental); i++) {
         json_object_del(a, incidental[i]);
         json_object_del(b, incidental[i]);

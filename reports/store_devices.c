@@ -14,6 +14,22 @@ bool oc_store_put_device(oc_store *store, int64_t run, const oc_device_row *row,
                       error);
 }
 
+static bool read_text(sqlite3_stmt *row, void *into)
+{
+    *(char **)into = g_strdup(oc_sql_text(row, 0));
+    return true;
+}
+
+bool oc_store_check_devices(oc_store *store, int64_t run, GError **error)
+{
+    g_autofree char *loss = NULL;
+    return oc_sql_query(store->sql,
+                        "SELECT device || ' was ' || problem FROM devices"
+                        " WHERE run = ? AND problem LIKE 'retired: %' LIMIT 1",
+                        OC_VALUES(OC_INT(run)), read_text, &loss, error) &&
+           (!loss || oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", loss));
+}
+
 bool oc_store_add_recorded(oc_store *store, int64_t run, const oc_recorded *recorded,
                            GError **error)
 {

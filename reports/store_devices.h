@@ -13,6 +13,8 @@ typedef struct {
 
 /* Replaces an earlier row of the device. */
 bool oc_store_put_device(oc_store *store, int64_t run, const oc_device_row *row, GError **error);
+/* Fails, naming it, if the run retired a device on the way. */
+bool oc_store_check_devices(oc_store *store, int64_t run, GError **error);
 
 /* One run of eager. */
 typedef struct {

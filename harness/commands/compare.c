@@ -1,6 +1,8 @@
 /* opconform compare: what is new, fixed and still there between two runs. */
 #include "harness/commands.h"
+#include "harness/replay/consent.h"
 #include "harness/replay/replay.h"
+#include "harness/replay/seal.h"
 #include "reports/comparison.h"
 
 #include <string.h>
@@ -10,7 +12,7 @@ static gboolean never_replays;
 
 static const GOptionEntry compare_options[] = {
     {"python", 0, 0, G_OPTION_ARG_FILENAME, &python,
-     "Where the newer run's PyTorch is now (default: where it was)", "PATH"},
+     "Where the newer run's PyTorch is now (default: where it was, if the run is yours)", "PATH"},
     {"no-replay", 0, 0, G_OPTION_ARG_NONE, &never_replays,
      "Start no interpreter, and so call nothing fixed", NULL},
     {NULL}};
@@ -100,20 +102,35 @@ static bool replay_row(oc_replayer *replayer, const GPtrArray *cases, guint *nex
     return true;
 }
 
+/* An interpreter that nobody named for this run must have its very revision. */
+static bool has_build_of(const oc_replayer *replayer, const oc_run *run, bool is_guess)
+{
+    const oc_subject *subject = oc_replayer_subject(replayer, NULL);
+    return subject && g_strcmp0(oc_replayer_version(replayer), run->torch_version) == 0 &&
+           (!is_guess || g_strcmp0(oc_template_fact(subject->template, "torch_revision"),
+                                   run->torch_revision) == 0);
+}
+
 static bool replay_absent(oc_comparison *comparison, const char *older_path, GError **error)
 {
     const oc_run *newer = comparison->newer->run;
-    const char *interpreter = python ? python : newer->python;
+    bool is_guess = !python && !oc_run_is_own(newer);
+    const char *interpreter = python || is_guess ? oc_python_choose(python) : newer->python;
     g_autoptr(GPtrArray) cases = list_stored_cases(comparison, older_path, error);
     if (!cases || cases->len == 0)
         return cases != NULL;
+    g_autoptr(GError) refusal = NULL;
+    if (!oc_consent_check(newer, NULL, &refusal)) {
+        oc_cli_message("nothing can be called fixed: %s", refusal->message);
+        return true;
+    }
     g_autofree char *found =
         interpreter ? oc_python_find(interpreter, python ? error : NULL) : NULL;
     g_autoptr(oc_replayer) replayer =
         found ? oc_replayer_start(found, newer->settings, cases, error) : NULL;
     if (*error)
         return false;
-    if (!replayer || g_strcmp0(oc_replayer_version(replayer), newer->torch_version) != 0) {
+    if (!replayer || !has_build_of(replayer, newer, is_guess)) {
         oc_cli_message("%s does not run the newer run's PyTorch %s and modules, so nothing can be "
                        "called fixed; name an interpreter that does with --python",
                        interpreter ? interpreter : "python", newer->torch_version);
@@ -152,7 +169,7 @@ const oc_command oc_compare_command = {
     .examples = "  opconform compare 3 4                  # two runs of one database\n"
                 "  opconform compare monday.db friday.db  # the latest run of each\n"
                 "  opconform compare old.db:2 new.db --json\n",
-    .options = (const GOptionEntry *const[]){compare_options, oc_all_option, oc_json_option,
-                                             oc_db_option, NULL},
+    .options = (const GOptionEntry *const[]){compare_options, OC_SETTINGS_OPTIONS_BUT_PYTHON,
+                                             oc_all_option, oc_json_option, oc_db_option, NULL},
     .run = compare,
 };

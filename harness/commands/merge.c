@@ -5,6 +5,7 @@
 #include "harness/nightly/shards.h"
 #include "reports/baseline_file.h"
 #include "reports/json.h"
+#include "reports/store_devices.h"
 
 static struct {
     char *baseline;
@@ -57,7 +58,9 @@ static oc_exit merge(char **paths, GError **error)
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_CREATE, error);
     if (!store || !oc_shards_write(shards, baseline, store, error))
         return OC_EXIT_BY_ERROR;
-    return oc_outcome_report(oc_shards_run(shards)->id, false, error);
+    int64_t run = oc_shards_run(shards)->id;
+    oc_exit code = oc_outcome_report(run, error);
+    return *error || oc_store_check_devices(store, run, error) ? code : OC_EXIT_BY_ERROR;
 }
 
 const oc_command oc_merge_command = {

@@ -5,6 +5,7 @@
 #include "harness/nightly/order.h"
 #include "harness/nightly/outcome.h"
 #include "harness/reduce/backlog.h"
+#include "harness/replay/seal.h"
 #include "harness/seed_files.h"
 #include "harness/workers/stop.h"
 
@@ -22,38 +23,51 @@ static bool find_earlier_run(oc_store *store, oc_run **found, GError **error)
     return runs != NULL;
 }
 
+static bool claim_run(oc_store *store, oc_run **run, GError **error)
+{
+    int64_t id = (*run)->id;
+    if (json_object_get((*run)->options, "merged"))
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "run %" PRId64 " was merged; resume its shards, and merge again", id);
+    if (!oc_store_claim_run(store, id))
+        return oc_fail(error, OC_ERROR_INPUT, "run %" PRId64 " of %s is still going", id,
+                       oc_options.db);
+    if (!json_object_get((*run)->options, "code"))
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "cannot resume run %" PRId64
+                       ": an older opconform kept no record of the code "
+                       "that it tested; start it anew without --resume",
+                       id);
+    /* It may have ended between the reading and the claim. */
+    oc_run_free(*run);
+    return (*run = oc_store_run(store, id, error)) != NULL;
+}
+
+/* Sets `*earlier` only to a run with work left. A finished one says nothing about today's code. */
 static bool open_for_resuming(char **files, oc_store **store, oc_run **earlier, GError **error)
 {
-    bool is_blank = oc_order_is_blank(files);
-    if (!is_blank && !g_file_test(oc_options.db, G_FILE_TEST_EXISTS))
-        return true;
     if (g_file_test(oc_options.db, G_FILE_TEST_EXISTS) &&
         (!(*store = oc_store_open(oc_options.db, OC_STORE_CREATE, error)) ||
          !find_earlier_run(*store, earlier, error)))
         return false;
-    if (!*earlier)
-        return !is_blank ||
-               oc_fail(error, OC_ERROR_INPUT,
-                       "%s has no run to resume; repeat the run's options to start it anew",
-                       oc_options.db);
-    if (oc_run_is_finished(*earlier))
+    if (*earlier && !oc_run_is_finished(*earlier) && !claim_run(*store, earlier, error))
+        return false;
+    if (*earlier && !oc_run_is_finished(*earlier))
         return true;
-    if (json_object_get((*earlier)->options, "merged"))
-        return oc_fail(error, OC_ERROR_INPUT,
-                       "run %" PRId64 " was merged; resume its shards, and merge again",
-                       (*earlier)->id);
-    if (!oc_store_claim_run(*store, (*earlier)->id))
-        return oc_fail(error, OC_ERROR_INPUT, "run %" PRId64 " of %s is still going",
-                       (*earlier)->id, oc_options.db);
-    /* It may have ended between the reading and the claim. */
-    g_autoptr(oc_run) stale = *earlier;
-    return (*earlier = oc_store_run(*store, stale->id, error)) != NULL;
+    g_autoptr(oc_run) finished = g_steal_pointer(earlier);
+    return !oc_order_is_blank(files) ||
+           oc_fail(error, OC_ERROR_INPUT,
+                   "%s has no run to resume%s; to start one, give --ops, --count, --time or files",
+                   oc_options.db, finished ? ", since the latest has already finished" : "");
 }
 
 /* Claimed before anyone can see it, so that no one takes it for a killed run. */
 static oc_run *start_run(const oc_order *order, oc_store *store, GError **error)
 {
     g_autoptr(oc_run) run = oc_order_describe(order);
+    g_autoptr(GError) no_key = NULL;
+    if (!oc_seal_run(run, &no_key))
+        oc_cli_message("replays of this run will need its options repeated: %s", no_key->message);
     if (!oc_store_begin(store, error) || !oc_store_start_run(store, run, error))
         return NULL;
     oc_store_claim_run(store, run->id);
@@ -82,26 +96,25 @@ static oc_exit see_through(const oc_order *order, oc_store *store, const oc_run 
                        oc_options.db);
     g_autoptr(GError) retirement = NULL;
     if (oc_subject_is_whole(order->subject, &retirement))
-        return oc_outcome_report(run->id, true, error);
-    oc_outcome_report(run->id, true, NULL);
+        return oc_outcome_report(run->id, error);
+    oc_outcome_report(run->id, NULL);
     g_propagate_error(error, g_steal_pointer(&retirement));
     return OC_EXIT_BY_ERROR;
 }
 
-static oc_exit resume(const oc_order *order, oc_store *store, const oc_run *earlier,
-                      const char *difference, GError **error)
+static oc_exit resume(const oc_order *order, oc_store *store, const oc_run *earlier, GError **error)
 {
+    g_autoptr(oc_run) asked = oc_order_describe(order);
+    g_autofree char *difference = oc_identity_compare_resumed(earlier, asked);
     if (difference) {
         oc_fail(error, OC_ERROR_INPUT,
-                "cannot resume run %" PRId64 ": it and this command differ in %s", earlier->id,
-                difference);
+                "cannot resume run %" PRId64
+                ": it and this command differ in %s; without --resume, "
+                "a new run starts",
+                earlier->id, difference);
         return OC_EXIT_BY_ERROR;
     }
-    bool is_finished = oc_run_is_finished(earlier);
-    oc_cli_message(is_finished ? "run %" PRId64 " has already finished" : "resuming run %" PRId64,
-                   earlier->id);
-    if (is_finished)
-        return oc_outcome_report(earlier->id, true, error);
+    oc_cli_message("resuming run %" PRId64, earlier->id);
     return oc_store_reopen_run(store, earlier->id, error)
                ? see_through(order, store, earlier, error)
                : OC_EXIT_BY_ERROR;
@@ -124,16 +137,12 @@ static oc_exit run(char **files, GError **error)
     g_autoptr(oc_run) earlier = NULL;
     if (oc_order_resumes() && !open_for_resuming(files, &store, &earlier, error))
         return OC_EXIT_BY_ERROR;
-    /* A job may always say --resume; then last night's finished run must not stand in its way. */
-    bool is_binding = earlier && (!oc_run_is_finished(earlier) || oc_order_is_blank(files));
     g_auto(oc_order) order = {0};
-    if (!oc_order_prepare(&order, files, store, is_binding ? earlier : NULL, error))
+    if (!oc_order_prepare(&order, files, store, earlier, error))
         return g_error_matches(*error, OC_ERROR, OC_ERROR_UNSUPPORTED) ? OC_EXIT_USAGE /* not 125 */
                                                                        : OC_EXIT_BY_ERROR;
-    g_autoptr(oc_run) asked = earlier ? oc_order_describe(&order) : NULL;
-    g_autofree char *difference = earlier ? oc_identity_compare(earlier, asked) : NULL;
-    if (is_binding || (earlier && !difference))
-        return resume(&order, store, earlier, difference, error);
+    if (earlier)
+        return resume(&order, store, earlier, error);
     if (!store && !(store = oc_store_open(oc_options.db, OC_STORE_CREATE, error)))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_run) started = start_run(&order, store, error);

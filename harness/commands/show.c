@@ -1,59 +1,41 @@
 /* opconform show: everything that is stored about one finding. */
 #include "harness/commands.h"
 
+#include "harness/replay/consent.h"
+#include "harness/replay/seal.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 
 #include <inttypes.h>
 
-static void add_option(GString *line, const char *option, const char *value)
-{
-    if (!value)
-        return;
-    g_autofree char *quoted = g_shell_quote(value);
-    g_string_append_printf(line, " %s %s", option, quoted);
-}
-
-static void add_listed_option(GString *line, const char *option, const json_t *values)
-{
-    for (size_t i = 0; i < json_array_size(values); i++)
-        add_option(line, option, json_string_value(json_array_get(values, i)));
-}
-
-static void add_config(GString *line, json_t *config)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (config, key, value) {
-        g_autofree char *literal = json_dumps(value, JSON_ENCODE_ANY);
-        g_autofree char *setting = g_strconcat(key, "=", literal, NULL);
-        add_option(line, "--config", setting);
-    }
-}
-
-/* By id, which restores the settings of the run, but not its interpreter. */
+/* By id, which restores the settings of the user's own run, but not its interpreter. */
 static char *replay_line(const oc_finding *finding, const oc_run *run)
 {
-    GString *line = g_string_new("opconform");
-    add_option(line, "check", finding->id);
+    bool is_own = oc_run_is_own(run);
+    GString *line = g_string_new(NULL);
+    if (!is_own)
+        oc_spell_variables(line, run->settings);
+    g_string_append(line, "opconform");
+    oc_spell_option(line, "check", finding->id);
     g_string_append_printf(line, " --run %" PRId64, run->id);
-    add_option(line, "--db", oc_options.db);
-    add_option(line, "--python", run->python);
+    oc_spell_option(line, "--db", oc_options.db);
+    oc_spell_option(line, "--python", run->python);
+    if (!is_own)
+        oc_spell_settings(line, run->settings);
     return g_string_free(line, false);
 }
 
 /* By its text, which needs no database. */
 static char *sample_replay_line(const oc_finding *sample, const oc_run *run)
 {
-    GString *line = g_string_new("opconform");
+    GString *line = g_string_new(NULL);
+    oc_spell_variables(line, run->settings);
+    g_string_append(line, "opconform");
     g_autofree char *target = g_strconcat(sample->lane, "@", sample->device, NULL);
-    add_option(line, "check", sample->case_text);
-    add_option(line, "--lanes", target);
-    add_option(line, "--python", run->python);
-    add_listed_option(line, "--load", json_object_get(run->settings, "load"));
-    add_listed_option(line, "--rules", json_object_get(run->settings, "rules"));
-    add_option(line, "--against", json_string_value(json_object_get(run->settings, "against")));
-    add_config(line, json_object_get(run->settings, "config"));
+    oc_spell_option(line, "check", sample->case_text);
+    oc_spell_option(line, "--lanes", target);
+    oc_spell_option(line, "--python", run->python);
+    oc_spell_settings(line, run->settings);
     double timeout = json_number_value(json_object_get(run->settings, "timeout_s"));
     if (sample->kind == OC_KIND_HANG && timeout > 0)
         g_string_append_printf(line, " --timeout %g", timeout);
@@ -99,6 +81,11 @@ static void print_for_people(const GPtrArray *samples, const oc_run *run)
     if (!((const oc_finding *)samples->pdata[0])->original)
         fputs("\nThe case is as it was found; 'opconform reduce' shrinks it and finds its stage.\n",
               stdout);
+    if (!oc_run_is_own(run))
+        fputs(
+            "\nThis run is not known to be yours. Each command here starts the interpreter and the "
+            "code that it names, so read it first.\n",
+            stdout);
     fputs("\nTo replay it with these settings:\n  ", stdout);
     oc_terminal_print_text(stdout, line);
     putchar('\n');

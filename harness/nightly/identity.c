@@ -1,6 +1,7 @@
 #include "harness/nightly/identity.h"
 
 #include "cases/case_file.h"
+#include "harness/nightly/fingerprint.h"
 #include "reports/csv.h"
 #include "reports/json.h"
 
@@ -47,6 +48,7 @@ void oc_identity_stamp(json_t *options, const oc_sweep *sweep, const GPtrArray *
     g_autoptr(GString) rows = oc_csv_print(sweep->baseline);
     if (json_object_get(options, "baseline"))
         set_digest(options, "baseline_digest", rows);
+    json_object_set_new(options, "code", oc_fingerprint(sweep->subject->template));
     g_autofree char *token = g_uuid_string_random();
     json_object_set_new(options, "token", json_string(token));
     json_object_set_new(options, "version", json_string(OC_VERSION));
@@ -96,10 +98,23 @@ static json_t *list_traits(const oc_run *run)
     json_object_set_new(traits, "--against",
                         json_boolean(json_object_get(run->settings, "against")));
     json_object_set_new(traits, "--load", list_file_names(json_object_get(run->settings, "load")));
+    add_trait(traits, "the content of --load", json_object_get(run->options, "code"), "named");
     json_object_set_new(traits, "--baseline-python",
                         json_boolean(json_object_get(run->options, "baseline_python")));
     add_trait(traits, "the content of --baseline", run->options, "baseline_digest");
     add_trait(traits, "the operators, cases, seeds or rules", run->options, "work_digest");
+    return traits;
+}
+
+/* These may differ between the machines that run shards, but not within one run. */
+static json_t *list_local_traits(const oc_run *run)
+{
+    json_t *traits = json_pack("{so}", "the interpreter", oc_json_text(run->python));
+    json_t *code = json_object_get(run->options, "code");
+    add_trait(traits, "the code that --load brings in", code, "loaded");
+    add_trait(traits, "the files of PyTorch or its interpreter", code, "build");
+    add_trait(traits, "--baseline-python", run->options, "baseline_python");
+    add_trait(traits, "--against", run->settings, "against");
     return traits;
 }
 
@@ -111,10 +126,10 @@ static char *print_value(const json_t *value)
     return text;
 }
 
-char *oc_identity_compare(const oc_run *a, const oc_run *b)
+static char *find_difference(const oc_run *a, const oc_run *b, json_t *(*list)(const oc_run *))
 {
-    json_auto_t *ours = list_traits(a);
-    json_auto_t *theirs = list_traits(b);
+    json_auto_t *ours = list(a);
+    json_auto_t *theirs = list(b);
     const char *label;
     json_t *value;
     json_object_foreach (ours, label, value) {
@@ -125,6 +140,17 @@ char *oc_identity_compare(const oc_run *a, const oc_run *b)
         return g_strdup_printf("%s (%s and %s)", label, first, second);
     }
     return NULL;
+}
+
+char *oc_identity_compare(const oc_run *a, const oc_run *b)
+{
+    return find_difference(a, b, list_traits);
+}
+
+char *oc_identity_compare_resumed(const oc_run *earlier, const oc_run *now)
+{
+    char *difference = oc_identity_compare(earlier, now);
+    return difference ? difference : find_difference(earlier, now, list_local_traits);
 }
 
 oc_shard oc_run_shard(const oc_run *run)

@@ -4,6 +4,8 @@
 #include "harness/devices/playback.h"
 #include "harness/nightly/identity.h"
 #include "harness/nightly/selection.h"
+#include "harness/replay/consent.h"
+#include "harness/replay/seal.h"
 #include "harness/seed_files.h"
 #include "harness/workers/stop.h"
 #include "reports/baseline_file.h"
@@ -35,7 +37,7 @@ const GOptionEntry oc_order_options[] = {
     {"shard", 0, 0, G_OPTION_ARG_FILENAME, &given.shard,
      "Do part I of N, from 1, for 'opconform merge' to join", "I/N"},
     {"resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
-     "Finish the latest run; start one if there is none", NULL},
+     "Finish the latest run if it is unfinished; else start one with the other options", NULL},
     {NULL}};
 
 void oc_order_clear(oc_order *order)
@@ -71,6 +73,23 @@ static void inherit_text(char **option, const oc_run *earlier, const char *key)
 {
     if (!*option)
         *option = g_strdup(json_string_value(json_object_get(earlier->options, key)));
+}
+
+static bool check_consent(const oc_order *order, const oc_run *earlier, GError **error)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    json_auto_t *seeds = oc_seed_files_describe();
+    if (!*order->files)
+        oc_spell_each(missing, NULL, json_object_get(earlier->options, "files"));
+    if (!seeds)
+        oc_spell_each(missing, "--seeds", json_object_get(earlier->options, "seeds"));
+    if (!given.baseline_python)
+        oc_spell_option(missing, "--baseline-python",
+                        json_string_value(json_object_get(earlier->options, "baseline_python")));
+    g_autofree char *python = g_find_program_in_path(oc_python_choose(NULL));
+    if (!oc_python_was_given() && g_strcmp0(python, earlier->python) != 0)
+        oc_spell_option(missing, "--python", earlier->python);
+    return oc_consent_check(earlier, missing->str, error);
 }
 
 static void inherit_options(oc_order *order, const oc_run *earlier)
@@ -171,13 +190,22 @@ static const char *lanes_to_restore(const oc_run *earlier)
     return g_strcmp0(stored, usual) == 0 ? NULL : stored;
 }
 
+/* NULL where the command chooses: by --python, or by an OPCONFORM_PYTHON that has changed. */
+static const char *python_to_restore(const oc_run *earlier)
+{
+    g_autofree char *named = oc_python_of_variable();
+    const char *then = json_string_value(json_object_get(earlier->options, "python_variable"));
+    bool is_chosen = oc_python_was_given() || (named && g_strcmp0(named, then) != 0);
+    return is_chosen || !oc_run_is_own(earlier) ? NULL : earlier->python;
+}
+
 static bool start_subject(oc_order *order, const oc_run *earlier, GError **error)
 {
     oc_subject_needs needs = {.cases = order->cases, .needs_every_op = order->baseline->len > 0};
     if (earlier) {
         needs.replayed_settings = earlier->settings;
         needs.default_lanes = lanes_to_restore(earlier);
-        needs.python = oc_python_was_given() ? NULL : earlier->python;
+        needs.python = python_to_restore(earlier);
     }
     oc_stop_on_signals();
     order->subject = oc_subject_start(&needs, error);
@@ -198,6 +226,8 @@ bool oc_order_prepare(oc_order *order, char **files, oc_store *store, const oc_r
                       GError **error)
 {
     order->files = g_strdupv(files);
+    if (earlier && !check_consent(order, earlier, error))
+        return false;
     if (earlier && !given.baseline &&
         !(order->baseline = oc_store_baseline(store, earlier->id, error)))
         return false;
@@ -236,6 +266,9 @@ static json_t *describe_options(const oc_order *order)
                                 sweep->jobs, "seeds", oc_seed_files_describe(), "baseline",
                                 describe_path(given.baseline), "baseline_python",
                                 describe_path(old), "strict", given.strict, "all", oc_options.all);
+    g_autofree char *named = oc_python_of_variable();
+    if (named)
+        oc_json_set_text(options, "python_variable", named);
     oc_identity_stamp(options, sweep, order->seed_cases, given.shard != NULL);
     return options;
 }

@@ -36,22 +36,21 @@ static void print_result(const oc_snapshot *result)
         oc_terminal_print_standing_totals(prose, standings, result->run);
 }
 
-oc_exit oc_outcome_report(int64_t run, bool findings_fail, GError **error)
+oc_exit oc_outcome_report(int64_t run, GError **error)
 {
     g_autoptr(oc_snapshot) result = oc_snapshot_load(oc_options.db, run, oc_options.all, error);
     if (!result)
         return OC_EXIT_BY_ERROR;
     print_result(result);
-    bool is_gate = result->standings->has_baseline;
     /* A small run may leave a shard only invalid cases; the merged run is judged instead. */
     bool is_whole_shard = oc_run_shard(result->run).count > 1 && oc_run_is_finished(result->run);
     if (!oc_snapshot_has_compared(result) && !is_whole_shard) {
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the run compared nothing; 'opconform ops' says why");
         return OC_EXIT_BY_ERROR;
     }
-    if ((is_gate || findings_fail) && oc_standings_fail(result->standings))
+    if (oc_standings_fail(result->standings))
         return OC_EXIT_FINDINGS;
-    if (oc_run_is_finished(result->run) || (findings_fail && !is_gate))
+    if (oc_run_is_finished(result->run))
         return OC_EXIT_OK;
     oc_fail(error, OC_ERROR_ENVIRONMENT, "the run is incomplete, so it cannot pass");
     return OC_EXIT_BY_ERROR;

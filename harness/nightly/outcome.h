@@ -5,6 +5,5 @@
 
 #include <stdint.h>
 
-/* Prints the findings and the summary of a run in --db. Without a baseline, findings fail the job
- * only if `findings_fail`. */
-oc_exit oc_outcome_report(int64_t run, bool findings_fail, GError **error);
+/* Prints the findings and the summary of a run in --db. Only a finished run can pass. */
+oc_exit oc_outcome_report(int64_t run, GError **error);

@@ -2,6 +2,7 @@
 
 #include "harness/cli.h"
 #include "harness/nightly/identity.h"
+#include "harness/replay/seal.h"
 #include "reports/snapshot.h"
 
 #include <string.h>
@@ -121,6 +122,9 @@ static oc_run *describe_merged_run(const oc_shards *shards)
         const oc_run *shard = each->snapshot->run;
         json_object_set_new(tokens, json_string_value(token_of(shard)),
                             json_boolean(oc_run_is_finished(shard)));
+        /* The seal is the first shard's. None is made here, so a merge vouches for nothing new. */
+        if (!oc_run_is_own(shard))
+            oc_seal_remove(run);
         widen(&run->started, shard->started, -1);
         widen(&run->finished, shard->finished, 1);
         run->swept_ms = MAX(run->swept_ms, shard->swept_ms);

@@ -20,7 +20,7 @@ CASES = [COPYSIGN, QUOTED, "faulty.wrong_under_settings(f32[3])", "aten.relu(f32
 def stored(new_workspace):
     workspace = new_workspace()
     options = ("--lanes", "fake", "--load", FAULTY, "--threads", 3, "--all", "--json")
-    workspace.result = workspace.run_cases(CASES, *options, code=1, TORCH_FAULTY_SWITCH="on")
+    workspace.result = workspace.run_cases(CASES, *options, code=1, TORCHINDUCTOR_NAN_ASSERTS="1")
     return workspace
 
 
@@ -83,7 +83,7 @@ def test_run_records_where_and_how_it_ran(stored):
     assert run["torch_version"].startswith("2.14.1")
     assert run["torch_revision"] and run["host"] and run["state"] == "finished"
     assert (run["settings"]["threads"], run["settings"]["load"]) == (3, [str(FAULTY)])
-    assert run["settings"]["environment"]["TORCH_FAULTY_SWITCH"] == "on"
+    assert run["settings"]["environment"]["TORCHINDUCTOR_NAN_ASSERTS"] == "1"
 
 
 def test_replay_by_id_restores_modules_threads_and_variables(stored):

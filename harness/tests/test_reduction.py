@@ -70,14 +70,14 @@ def test_findings_of_one_raising_line_are_listed_together_and_last(swept):
 
 def test_compare_calls_fixed_only_what_ran_again_and_passed(swept):
     cases = ["picky.strided(f32[2])", "picky.long(f32[2])", "picky.spoiled(f32[12])"]
-    swept.run_cases(cases, *OPTIONS, "--db", "later.db", TORCH_PICKY_MENDED="long")
+    swept.run_cases(cases, *OPTIONS, "--db", "later.db", TORCHINDUCTOR_NAN_ASSERTS="1")
     result = swept("compare", 1, "later.db:1", "--json", code=1)
     changes = {row["op"].split(".")[1]: row["change"] for row in json_lines(result.stdout)}
     assert changes.pop("spoiled") == "new"
     assert changes.pop("long") == "fixed"
     assert changes.pop("strided") == "still there"
     assert set(changes.values()) == {"not exercised"}
-    assert "environment.TORCH_PICKY_MENDED: unset -> long" in result.stderr
+    assert "environment.TORCHINDUCTOR_NAN_ASSERTS: unset -> 1" in result.stderr
 
     assert "fixed: 0" in swept("compare", 1, "later.db", "--no-replay", code=1).stdout
     assert "same settings" in swept("compare", 1, 1).stdout

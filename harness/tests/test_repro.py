@@ -66,7 +66,7 @@ def write_scripts(workspace, lanes, rows):
     # The finding belongs to a prefix, and a script that made the last call too would raise.
     cases = [f"mendable.rejects({case})" if ".dtype(" in case else case for case in cases]
     options = (*OPTIONS, "--lanes", lanes, "--timeout", 1 if "eager" in lanes else 5)
-    workspace.run_cases(cases, *options, code=1, TORCH_MENDABLE='a "b"')
+    workspace.run_cases(cases, *options, code=1, TORCHINDUCTOR_MAX_AUTOTUNE_GEMM_BACKENDS='a "b"')
     findings = {(row["op"], f"{row['lane']} {row['kind']}"): row for row in workspace.findings()}
     for name, _, wanted in rows:
         finding = findings[f"mendable.{name}.default", wanted]

@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from workspace import MODULES, PATIENCE_S, wait_until
+from workspace import MAIN_RELEASE, MODULES, PATIENCE_S, python_of, wait_until
 
 OPS = "nights.always,nights.spreading,nights.sound,aten.copysign.Tensor,aten.addmv.default"
 LOAD = ("--load", MODULES / "nights.py")
@@ -46,7 +46,7 @@ def sharded(new_workspace):
 
 def test_merged_shards_equal_the_whole_run_however_often_they_are_merged(sharded):
     for shards in (("1.db", "2.db", "3.db"), ("3.db", "1.db", "2.db", "1.db")):
-        sharded("merge", *shards, "--db", "merged.db")
+        sharded("merge", *shards, "--db", "merged.db", code=1)
         assert results(sharded, "merged.db") == results(sharded, "whole.db")
         assert query(sharded, "merged.db", "SELECT id, state FROM runs") == [(1, "finished")]
 
@@ -55,8 +55,10 @@ def test_missing_shards_are_named_and_never_pass(sharded):
     refusal = sharded("merge", "2.db", "--db", "part.db", code=2).stderr
     assert "shard 1/3 is missing, shard 3/3 is missing" in refusal
     assert not (sharded.folder / "part.db").exists()
-    sharded("merge", "2.db", "--db", "part.db", "--partial", code=3)
-    sharded("merge", "1.db", "2.db", "3.db", "--db", "part.db")
+    sharded("merge", "2.db", "--db", "part.db", "--partial", code=1)
+    (sharded.folder / "all.csv").write_text("id,op,mark\n,*,expected\n")
+    sharded("merge", "2.db", "--db", "part.db", "--partial", "--baseline", "all.csv", code=3)
+    sharded("merge", "1.db", "2.db", "3.db", "--db", "part.db", "--baseline", "all.csv")
     assert query(sharded, "part.db", "SELECT id, state FROM runs") == [(1, "finished")]
 
 
@@ -66,6 +68,7 @@ def test_missing_shards_are_named_and_never_pass(sharded):
         ("seed = 4", "differ in --seed (3 and 4)"),
         ("torch_version = '2.5.1'", "differ in PyTorch"),
         ("options = json_set(options, '$.count', 22)", "differ in --count (21 and 22)"),
+        ("options = json_set(options, '$.code.named', 'x')", "differ in the content of --load"),
         ("options = json_set(options, '$.shard', 1)", "each hold a shard 1/3"),
         ("options = json_remove(options, '$.shard')", "other.db holds no shard"),
         ("state = 'running'", "shard 3/3 in other.db is unfinished"),
@@ -77,10 +80,18 @@ def test_a_shard_that_does_not_belong_is_refused(sharded, change, message):
     assert message in sharded("merge", "1.db", "2.db", "other.db", "--db", "no.db", code=2).stderr
 
 
+def test_a_shard_that_lost_a_device_fails_the_merge_as_it_failed_itself(sharded):
+    shutil.copy(sharded.folder / "1.db", sharded.folder / "lost.db")
+    columns = "devices (run, device, memory_bytes, problem)"
+    query(sharded, "lost.db", f"INSERT INTO {columns} VALUES (1, 'cuda:0', 0, 'retired: gone')")
+    merged = sharded("merge", "lost.db", "2.db", "3.db", "--db", "retired.db", code=3)
+    assert "cuda:0 was retired: gone" in merged.stderr
+
+
 def test_prune_keeps_the_latest_and_the_young(sharded):
     shutil.copy(sharded.folder / "whole.db", sharded.folder / "old.db")
-    sharded("merge", "1.db", "2.db", "3.db", "--db", "old.db")
-    sharded("merge", "1.db", "--partial", "--db", "old.db", code=3)
+    sharded("merge", "1.db", "2.db", "3.db", "--db", "old.db", code=1)
+    sharded("merge", "1.db", "--partial", "--db", "old.db", code=1)
     query(sharded, "old.db", "UPDATE runs SET started = '2001-01-01T00:00:00Z' WHERE id != 2")
     prune = ("prune", "--db", "old.db")
     assert sharded(*prune, "--keep", 1, "--dry-run").stdout.count("would delete") == 2
@@ -121,6 +132,47 @@ def test_a_run_that_is_killed_and_stopped_counts_each_case_once(workspace):
     assert [row["cases"] for row in workspace.json("ops")] == [20, 10, 10, 1]
     assert [row["hits"] for row in workspace.findings()] == [20, 10]
     assert query(workspace, "opconform.db", "SELECT id, state FROM runs") == [(1, "finished")]
+
+
+def test_only_the_code_that_began_a_run_may_finish_it(workspace):
+    def refusal(**variables):
+        return workspace("run", "--resume", code=2, **variables).stderr
+
+    def write_interpreter(name):
+        script = workspace.folder / name
+        script.write_text(f'#!/bin/sh\nexec "{python_of(MAIN_RELEASE)}" "$@"\n')
+        script.chmod(0o755)
+        return str(script)
+
+    workspace.environment["OPCONFORM_PYTHON"] = write_interpreter("first")
+    # Stands in for an editable checkout, whose files change under one version.
+    checkout = workspace.folder / "checkout"
+    checkout.mkdir()
+    (checkout / "lowering.py").write_text("right")
+    shutil.copy(MODULES / "nights.py", workspace.folder)
+    module, imported = workspace.folder / "mine.py", workspace.folder / "nights.py"
+    module.write_text(f"import nights, torch\ntorch.__file__ = '{checkout}/__init__.py'\n")
+    cases = workspace.write_cases([*["nights.sound(f32[3])"] * 40, "nights.stalling(f32[3])"])
+    options = (cases, "--load", "mine", "--lanes", "fake", "--timeout", 600, "-j1", "--resume")
+    harness = start_and_stall(workspace, *options)
+    harness.send_signal(signal.SIGTERM)
+    assert "the run is incomplete" in harness.communicate(timeout=PATIENCE_S)[1]
+    assert harness.returncode == 3
+    (workspace.folder / "stall").unlink()
+
+    assert "differ in the interpreter" in refusal(OPCONFORM_PYTHON=write_interpreter("second"))
+    original = imported.read_text()
+    imported.write_text(original + "# edited\n")
+    assert "differ in the code that --load brings in" in refusal()
+    imported.write_text(original)
+    (checkout / "added.py").touch()
+    assert "differ in the files of PyTorch" in refusal()
+    (checkout / "added.py").unlink()
+    assert "resuming run 1" in workspace("run", "--resume", OPCONFORM_PYTHON="").stderr
+
+    assert "has already finished" in refusal()
+    imported.write_text(original.replace('"sound", lambda _: False', '"sound", lambda _: True'))
+    assert "Run 2" in workspace("run", *options, code=1).stdout
 
 
 def test_a_database_that_cannot_grow_stays_sound_and_the_run_resumes(sharded):

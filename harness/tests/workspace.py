@@ -50,6 +50,8 @@ class Workspace:
             "PATH": f"{self.program.parent}{os.pathsep}{os.environ['PATH']}",
             "PYTHONDONTWRITEBYTECODE": "1",
             "TERM": "xterm",
+            # The key that marks a user's own runs.
+            "XDG_STATE_HOME": str(folder.parent / "state"),
         }
         self.started = []
 

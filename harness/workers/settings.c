@@ -1,5 +1,8 @@
 #include "harness/workers/settings.h"
 
+#include "reports/repro/settings.h"
+#include "reports/variables.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -37,18 +40,12 @@ const GOptionEntry oc_record_option[] = {{"record", 0, 0, G_OPTION_ARG_NONE, &gi
                                           NULL},
                                          {NULL}};
 
-static bool is_recorded_variable(const char *name)
-{
-    return g_str_has_prefix(name, "TORCH") || g_str_has_prefix(name, "ATEN") ||
-           g_str_has_prefix(name, "OMP") || g_str_has_prefix(name, "MKL");
-}
-
 static json_t *recorded_environment(void)
 {
     json_t *variables = json_object();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (is_recorded_variable(*name))
+        if (oc_variable_is_stored(*name))
             json_object_set_new(variables, *name, json_string(g_getenv(*name)));
     return variables;
 }
@@ -149,6 +146,15 @@ bool oc_python_was_given(void)
     return given.python != NULL;
 }
 
+char *oc_python_of_variable(void)
+{
+    const char *python = g_getenv("OPCONFORM_PYTHON");
+    if (!python || !*python)
+        return NULL;
+    char *path = g_find_program_in_path(python);
+    return path ? path : g_strdup(python);
+}
+
 char *oc_python_find(const char *python, GError **error)
 {
     char *interpreter = g_find_program_in_path(python);
@@ -177,6 +183,46 @@ oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
                  (!given.rules || set_rule_files(stored, error)) &&
                  (!given.config || set_config(stored, error));
     return sound ? g_steal_pointer(&settings) : NULL;
+}
+
+static bool config_was_given(const char *key)
+{
+    g_autofree char *start = g_strconcat(key, "=", NULL);
+    for (char **setting = given.config; setting && *setting; setting++)
+        if (g_str_has_prefix(*setting, start) && !strchr(key, '='))
+            return true;
+    return false;
+}
+
+/* Anything but an empty list counts, since a database may hold values of any type. */
+static void keep_unless_empty(json_t *into, const char *key, json_t *value)
+{
+    if (value && !(json_is_array(value) && json_array_size(value) == 0))
+        json_object_set(into, key, value);
+}
+
+json_t *oc_settings_not_repeated(const json_t *stored)
+{
+    json_t *missing = json_object(), *value;
+    if (!given.load)
+        keep_unless_empty(missing, "load", json_object_get(stored, "load"));
+    if (!given.rules)
+        keep_unless_empty(missing, "rules", json_object_get(stored, "rules"));
+    if (!given.against)
+        keep_unless_empty(missing, "against", json_object_get(stored, "against"));
+    json_auto_t *config = json_object(), *variables = json_object();
+    const char *key;
+    json_object_foreach (json_object_get(stored, "config"), key, value)
+        if (!oc_config_is_inert(value) && !config_was_given(key))
+            json_object_set(config, key, value);
+    json_object_foreach (json_object_get(stored, "environment"), key, value)
+        if (g_strcmp0(g_getenv(key), json_string_value(value)) != 0)
+            json_object_set(variables, key, value);
+    if (json_object_size(config) > 0)
+        json_object_set(missing, "config", config);
+    if (json_object_size(variables) > 0)
+        json_object_set(missing, "environment", variables);
+    return missing;
 }
 
 void oc_settings_free(oc_settings *settings)
@@ -211,12 +257,12 @@ char **oc_settings_environment(const oc_settings *settings)
     char **environment = g_get_environ();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (is_recorded_variable(*name))
+        if (oc_variable_is_stored(*name))
             environment = g_environ_unsetenv(environment, *name);
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(settings->stored, "environment"), name, value)
-        if (is_recorded_variable(name) && !strchr(name, '=') && json_is_string(value))
+        if (oc_variable_is_stored(name) && json_is_string(value))
             environment = g_environ_setenv(environment, name, json_string_value(value), true);
 
     const char *capability = capability_to_restore(settings);

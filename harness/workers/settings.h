@@ -28,11 +28,16 @@ extern const GOptionEntry oc_settings_options[], oc_record_option[];
 /* `option` unless it is NULL, else $OPCONFORM_PYTHON, else python3. */
 const char *oc_python_choose(const char *option);
 bool oc_python_was_given(void);
+/* The path of the interpreter that $OPCONFORM_PYTHON names, or NULL if it is not set. */
+char *oc_python_of_variable(void);
 /* The path of an interpreter. */
 char *oc_python_find(const char *python, GError **error);
 
 /* Options that were given win over `replayed`, which is NULL or the settings of an earlier run. */
 oc_settings *oc_settings_from_options(const json_t *replayed, GError **error);
+/* The part of `stored` that can name code or files, or sets variables, and that neither the options
+ * nor the environment of this command replace. */
+json_t *oc_settings_not_repeated(const json_t *stored);
 void oc_settings_free(oc_settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_settings, oc_settings_free)
 

@@ -52,16 +52,18 @@ class Template:
         try:
             compat = importlib.import_module(".compat", __package__)
             compat.prepare_environment(self.settings["compiler_cache"])
+            imported = set(sys.modules) - set(self.settings["load"])
             for module in self.settings["load"]:
                 _load(module)
             module = "torch"
+            sources = importlib.import_module(".sources", __package__).describe(imported)
             unknown_key = importlib.import_module(".worker", __package__).prepare(self.settings)
         except BaseException as error:  # a module may even call sys.exit
             cause = clean_text(f"{type(error).__name__}: {error}")
             return {"unimportable": module, "cause": cause}
         # Collections in a worker would otherwise copy every page that the import filled.
         gc.freeze()
-        return {**compat.describe_build(), "unknown_key": unknown_key}
+        return {**compat.describe_build(), **sources, "unknown_key": unknown_key}
 
     def fork(self) -> int:
         socket, stderr = self.channel.passed_descriptors

@@ -23,7 +23,7 @@ char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lan
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(settings, "environment"), name, value) {
-        if (!json_is_string(value) || g_str_equal(name, "TORCHINDUCTOR_CACHE_DIR"))
+        if (!json_is_string(value))
             continue;
         add_text(out, "os.environ[", name, "] = ");
         add_text(out, "", json_string_value(value), "\n");
@@ -40,6 +40,7 @@ char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lan
 static void add_load(GString *out, const char *module)
 {
     g_autofree char *folder = g_path_get_dirname(module);
+    g_string_append(out, "# From the run's --load. This runs code that is not in this script.\n");
     if (!strchr(module, '/')) {
         add_text(out, "sys.path.append(os.getcwd())\nimportlib.import_module(", module, ")\n");
     } else if (g_str_has_suffix(module, ".so")) {
@@ -81,6 +82,11 @@ static void add_json(GString *out, json_t *value)
     }
 }
 
+bool oc_config_is_inert(const json_t *value)
+{
+    return json_is_boolean(value) || json_is_number(value) || json_is_null(value);
+}
+
 static void add_config(GString *out, const char *key, json_t *value)
 {
     if (!g_regex_match_simple("^(inductor|dynamo|functorch)(\\.[A-Za-z_][A-Za-z0-9_]*)+$", key,
@@ -88,6 +94,9 @@ static void add_config(GString *out, const char *key, json_t *value)
         add_text(out, "raise KeyError(", key, ")\n");
         return;
     }
+    if (!oc_config_is_inert(value))
+        g_string_append(out,
+                        "# From the run's --config. Such a value can name a program to run.\n");
     const char *dot = strchr(key, '.');
     g_string_append_printf(out, "%.*s_config%s = ", (int)(dot - key), key, dot);
     add_json(out, value);

@@ -47,7 +47,7 @@ def with_short_storage(x):
 
 
 def wrong_under_settings(x):
-    is_set = torch.get_num_threads() == 3 and os.environ.get("TORCH_FAULTY_SWITCH") == "on"
+    is_set = torch.get_num_threads() == 3 and os.environ.get("TORCHINDUCTOR_NAN_ASSERTS") == "1"
     return longer(x) if is_set else torch.empty_like(x)
 
 

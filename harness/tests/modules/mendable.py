@@ -162,7 +162,7 @@ define_fake(
 
 def negated_if_configured(x):
     is_set = config.unroll_reductions_threshold == 3 and torch.get_num_threads() == 2
-    is_set &= os.environ.get("TORCH_MENDABLE") == 'a "b"'
+    is_set &= os.environ.get("TORCHINDUCTOR_MAX_AUTOTUNE_GEMM_BACKENDS") == 'a "b"'
     return -x if is_set and type(x) is not torch.Tensor else x.clone()
 
 

@@ -5,7 +5,8 @@ import os
 import torch
 
 library = torch.library.Library("picky", "DEF")
-MENDED = os.environ.get("TORCH_PICKY_MENDED", "").split()
+# Any variable that a run stores would do.
+MENDED = ["long"] if os.environ.get("TORCHINDUCTOR_NAN_ASSERTS") else []
 seen = []
 
 
