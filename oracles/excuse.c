@@ -2,13 +2,22 @@
 
 #include <string.h>
 
-typedef enum { ANY_LANE, EAGER, TRACING } scope;
+/* Sets of lanes. A decomposition runs on real tensors, so what excuses tracing does not excuse it.
+ */
+typedef enum {
+    EAGER = 1,
+    FAKING = 2,
+    DECOMPOSING = 4,
+    COMPILING = 8,
+    TRACING = FAKING | COMPILING,
+    ANY_LANE = EAGER | DECOMPOSING | TRACING,
+} scope;
 
 static const char NO_DTYPE[] = OC_NO_KERNEL_FOR_DTYPE;
 static const char NO_KERNEL[] = "no kernel for the device";
 static const char NO_META[] = "no meta kernel";
 static const char NO_MEMORY[] = "out of memory";
-static const char NEEDS_DATA[] = "the output depends on data";
+static const char NEEDS_DATA[] = OC_NEEDS_DATA;
 
 /* A row matches on its class, on its words in the message, or on both. The first match wins. */
 static const struct {
@@ -42,7 +51,8 @@ static const struct {
     {EAGER, NULL, "doesn't support tensors of type", NO_DTYPE},
 
     {TRACING, "UnsupportedOperatorException", NULL, NO_META},
-    {TRACING, NULL, "Could not run '", NO_META},
+    {TRACING, NULL, "Meta' backend", NO_META},
+    {FAKING, NULL, "Could not run '", NO_META},
     {TRACING, NULL, "no fake impl", NO_META},
     {TRACING, NULL, "no abstract impl", NO_META},
     {TRACING, "DynamicOutputShapeException", NULL, NEEDS_DATA},
@@ -57,17 +67,19 @@ static const struct {
     {TRACING, NULL, "data-dependent", NEEDS_DATA},
     {TRACING, NULL, "data-independent", NEEDS_DATA},
     {TRACING, "GuardOnDataDependentSymNode", NULL, NEEDS_DATA},
-    {TRACING, "Unsupported", NULL, "Dynamo declines the case"},
-    {TRACING, "UserError", NULL, "Dynamo declines the case"},
+    /* Without fullgraph, this is a break of the graph and no error. */
+    {COMPILING, "Unsupported", NULL, "Dynamo declines the case"},
     {TRACING, "UnsupportedFakeTensorException", NULL, "fake tensors lack this tensor type"},
-    {TRACING, "NotImplementedError", NULL, "the lane declines the case"},
 };
 
 const char *oc_excuse(oc_lane lane, const oc_observation *raised)
 {
-    scope own = lane == OC_LANE_EAGER ? EAGER : TRACING;
+    scope own = lane == OC_LANE_EAGER    ? EAGER
+                : lane == OC_LANE_DECOMP ? DECOMPOSING
+                : oc_lane_compiles(lane) ? COMPILING
+                                         : FAKING;
     for (size_t i = 0; i < G_N_ELEMENTS(excuses); i++) {
-        if ((excuses[i].scope == ANY_LANE || excuses[i].scope == own) &&
+        if (excuses[i].scope & own &&
             (!excuses[i].exception || g_str_equal(excuses[i].exception, raised->exception)) &&
             (!excuses[i].words || strstr(raised->message, excuses[i].words)))
             return excuses[i].reason;

@@ -5,6 +5,7 @@
 #include "oracles/observation.h"
 
 #define OC_NO_KERNEL_FOR_DTYPE "no kernel for the dtype"
+#define OC_NEEDS_DATA "the output depends on data"
 
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
 const char *oc_excuse(oc_lane lane, const oc_observation *raised);

@@ -28,6 +28,7 @@
 #define OC_SAYS_INPUT_WRITE "input %d is %s"
 #define OC_SAYS_SCHEMA_UNCHANGED "'%s' is unchanged, as the schema says"
 #define OC_SAYS_SCHEMA_NEW_STORAGE "new storage, as the schema says"
+#define OC_SAYS_ASSERTION "a trace that asserts what a valid call needs"
 #define OC_SAYS_SAME_VALUES "the same values"
 
 /* Somewhere in `detail`, like OC_INDUCTORS_OWN in finding.h. */

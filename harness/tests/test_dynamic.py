@@ -12,6 +12,8 @@ SOUND = [
     "aten.max_pool2d_with_indices.default(f32[1,2,s0:9,7], [3,3], [2,2], [1,1], [1,1], True)",
     "aten.avg_pool2d.default(f32[1,2,s0:9,7], [3,3], [2,2], [1,1], True)",
     "aten.split.Tensor(f32[s0:9], 4)",
+    "aten.group_norm.default(f32[2,s0:2,3], 2)",
+    "guarded.halves.default(f32[s0:2])",
 ]
 FFT = "aten.fft_rfft.default(f32[s0:9], 8)"
 CONVOLUTION = (
@@ -40,6 +42,9 @@ def swept(new_workspace):
     cases = [f"guarded.{name}.default(f32[s0:5])" for name in GUARDED]
     cases += ["guarded.accepts.default(f32[s0:5])", *SOUND, FFT, CONVOLUTION]
     cases += [f"guarded.{name}.default(f32[u0:5])" for name in ("needless", "counted")]
+    cases += [f"guarded.asserts.default(f32[u0:{size}])" for size in (1, 5, 7)]
+    cases += ["aten.mm.default(f32[2,u0:3], f32[4,2])", "guarded.demands.default(f32[u0:7])"]
+    cases += ["guarded.accepts.default(f32[u0:5])", "guarded.pins_halves.default(f32[s0:2])"]
     cases += [f"{op}({form.format(mask)})" for op, form in SELECTIONS.items() for mask in MASKS]
     cases += [f"guarded.never_all.default({mask})" for mask in MASKS if mask != "bool[0]"]
     cases += ["guarded.at_least_three.default(bool[4]{data=[1,0,1,0]})"]
@@ -108,8 +113,25 @@ def test_guard_that_the_graph_needs_and_the_sizes_do_not_is_no_finding(swept):
     assert_judged_and_silent(swept, op_of(FFT))
 
 
-def test_what_decides_the_number_of_outputs_may_be_guarded_or_demanded(swept):
-    assert_judged_and_silent(swept, "guarded.counted.default")
+def test_what_decides_the_number_of_outputs_may_be_guarded_and_is_a_skip_if_demanded(swept):
+    (skip,) = swept.ops()["guarded.counted.default"]["skips"]
+    assert (skip["lane"], skip["reason"]) == ("unbacked", "the output depends on data")
+    assert swept.findings("guarded.counted.default") == []
+
+
+def test_pin_at_every_size_is_a_leak_even_where_a_derived_size_is_one(swept):
+    assert only_finding(swept, "pins_halves")["kind"] == "guard_leak"
+
+
+def test_precondition_must_be_asserted_and_not_demanded(swept):
+    finding = only_finding(swept, "demands", "unbacked")
+    assert finding["kind"] == "data_dependent"
+    assert finding["witness"] == "guarded.demands.default(f32[u0:6])"
+
+
+def test_assertion_that_fails_at_run_time_is_a_refusal(swept):
+    assert_judged_and_silent(swept, "guarded.asserts.default")
+    assert only_finding(swept, "accepts", "unbacked")["kind"] == "accepts"
 
 
 def test_tuning_threshold_is_listed_only_with_all(swept):

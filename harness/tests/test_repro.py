@@ -46,6 +46,8 @@ RUNS = {
         ("leak", "f32[s0:5,3][4,1]{offset=1}", "symbolic guard_leak"),
         ("pin", "f32[s0:5]", "symbolic guard_leak"),
         ("question", "f32[u0:5]", "unbacked data_dependent"),
+        ("precondition", "f32[u0:5]", "unbacked data_dependent"),
+        ("unasserted", "f32[u0:4]", "unbacked accepts"),
         ("range", "f32[4]", "unbacked size"),
     ],
     "aot": [

@@ -2,6 +2,7 @@
 
 #include "cases/notation.h"
 #include "cases/resize.h"
+#include "oracles/excuse.h"
 #include "oracles/metadata.h"
 #include "oracles/values/judge.h"
 #include "oracles/wording.h"
@@ -139,8 +140,13 @@ static bool mentions_size_below_two(const json_t *tree, const GArray *bindings)
     return false;
 }
 
-/* Ranges and runtime assertions must hold for the call that eager has just run. Older releases
- * assume that an unbacked size is at least 2 without ever asserting it. */
+/* Older releases assume that an unbacked size is at least 2 without ever asserting it. */
+static bool is_unasserted_bound(const json_t *tree, const GArray *bindings)
+{
+    return !oc_expression_is(tree, "LessThan") && mentions_size_below_two(tree, bindings);
+}
+
+/* Ranges and runtime assertions must hold for the call that eager has just run. */
 static void check_promises(const oc_observation *traced, const GArray *bindings,
                            const oc_observation *real, GPtrArray *findings)
 {
@@ -150,8 +156,7 @@ static void check_promises(const oc_observation *traced, const GArray *bindings,
         int64_t holds;
         if (oc_expression_evaluate(constraint->tree, bindings, &holds) != OC_EVALUATED || holds)
             continue;
-        bool is_upper_bound = oc_expression_is(constraint->tree, "LessThan");
-        if (!is_upper_bound && mentions_size_below_two(constraint->tree, bindings))
+        if (is_unasserted_bound(constraint->tree, bindings))
             continue;
         bool is_about_output = strchr(constraint->text, '\'') != NULL;
         oc_findings_add(
@@ -160,6 +165,32 @@ static void check_promises(const oc_observation *traced, const GArray *bindings,
             g_strdup_printf(OC_SAYS_BROKEN_CONSTRAINT, constraint->kind, constraint->text));
         return;
     }
+}
+
+/* A trace refuses a call just as well through an assertion that fails at run time. Returns whether
+ * it does, or may for all that the sizes of the case can tell. */
+static bool defers_refusal(const oc_request *claim, const oc_observation *traced,
+                           oc_opinion *opinion)
+{
+    g_autoptr(GArray) bindings = oc_case_symbols(claim->c);
+    g_autoptr(GArray) constraints = oc_trace_constraints(traced);
+    const char *doubt = NULL;
+    for (guint i = 0; i < constraints->len; i++) {
+        const oc_constraint *constraint = &g_array_index(constraints, oc_constraint, i);
+        int64_t holds;
+        oc_expression_status status = oc_expression_evaluate(constraint->tree, bindings, &holds);
+        bool is_assumed = g_str_equal(constraint->kind, "range") &&
+                          is_unasserted_bound(constraint->tree, bindings);
+        if (status == OC_EVALUATED && !holds && !is_assumed)
+            return true;
+        if (status != OC_EVALUATED && g_str_equal(constraint->kind, "assertion"))
+            doubt = status == OC_UNBOUND_SYMBOL ? OC_NEEDS_DATA : OC_UNKNOWN_EXPRESSION_REASON;
+    }
+    if (doubt) {
+        opinion->excuse = doubt;
+        opinion->example = oc_trace_print(traced);
+    }
+    return doubt != NULL;
 }
 
 void oc_judge_tracing(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion)
@@ -172,6 +203,9 @@ void oc_judge_tracing(oc_hearing *hearing, const oc_request *claim, oc_opinion *
         oc_judge_question(hearing, claim, traced, opinion);
         return;
     }
+    if (real->outcome == OC_RAISED && traced->outcome == OC_RETURNED &&
+        !oc_excuse(OC_LANE_EAGER, real) && defers_refusal(claim, traced, opinion))
+        return;
     if (!oc_judge_outcomes(hearing, claim, real, traced, opinion))
         return;
     g_autoptr(GArray) bindings = oc_case_symbols(claim->c);

@@ -125,6 +125,61 @@ static bool at_every_call(oc_survey *survey, const oc_point *point,
            holds(survey->home->real, point->real);
 }
 
+/* Eq(x, 0), Ne(x, 1) and their like, where x is no remainder. */
+static bool asks_for_zero_or_one(const json_t *tree)
+{
+    const json_t *left = json_array_get(tree, 1), *right = json_array_get(tree, 2);
+    if (json_is_integer(left) && !json_is_integer(right)) {
+        left = right;
+        right = json_array_get(tree, 1);
+    }
+    return (oc_expression_is(tree, "Equality") || oc_expression_is(tree, "Unequality")) &&
+           json_is_integer(right) && (uint64_t)json_integer_value(right) <= 1 &&
+           !oc_expression_is(left, "Mod") && !oc_expression_is(left, "PythonMod");
+}
+
+static bool is_broken_at(const oc_constraint *constraint, const oc_point *point)
+{
+    int64_t holds;
+    return oc_expression_evaluate(constraint->tree, point->bindings, &holds) == OC_EVALUATED &&
+           !holds;
+}
+
+/* The claim itself, or for a compiled lane the tracing that it starts with. */
+static oc_request tracing_request(const oc_request *claim)
+{
+    if (!oc_lane_compiles(claim->target.lane))
+        return *claim;
+    return (oc_request){claim->c,
+                        {OC_LANE_SYMBOLIC, claim->target.device},
+                        .is_alternate = true,
+                        .calls = claim->calls};
+}
+
+/* A size inside a decomposition, such as s0//2, shows in no graph, and where it is 1 the guard may
+ * just read Eq(s0, 2). The trace made at the point still names it, and serves other sizes too. */
+static bool sets_apart_small_size(const suspect *s, const oc_point *point)
+{
+    oc_request there = tracing_request(s->survey->claim);
+    there.c = point->c;
+    const oc_observation *traced = oc_hearing_observe(s->survey->hearing, &there);
+    g_autoptr(GArray) constraints = oc_trace_constraints(traced);
+    bool is_small_at_home = false, is_general = s->breakers->len == 1;
+    for (guint i = 0; i < constraints->len; i++) {
+        const oc_constraint *constraint = &g_array_index(constraints, oc_constraint, i);
+        is_small_at_home |=
+            asks_for_zero_or_one(constraint->tree) && is_broken_at(constraint, s->survey->home);
+    }
+    for (guint k = 0; k < s->breakers->len; k++) {
+        bool is_admitted = s->breakers->pdata[k] != point;
+        for (guint i = 0; i < constraints->len; i++)
+            is_admitted &=
+                !is_broken_at(&g_array_index(constraints, oc_constraint, i), s->breakers->pdata[k]);
+        is_general |= is_admitted;
+    }
+    return is_small_at_home && is_general;
+}
+
 static const oc_point *witness_pin(suspect *s, int symbol)
 {
     const oc_observation *real = s->survey->home->real;
@@ -137,7 +192,8 @@ static const oc_point *witness_pin(suspect *s, int symbol)
             if (!oc_size_has_formula(points, symbol, output, dim))
                 return NULL;
     for (guint i = 0; i < s->breakers->len; i++)
-        if (at_every_call(s->survey, s->breakers->pdata[i], have_same_small_sizes))
+        if (at_every_call(s->survey, s->breakers->pdata[i], have_same_small_sizes) &&
+            !sets_apart_small_size(s, s->breakers->pdata[i]))
             return s->breakers->pdata[i];
     return NULL;
 }
@@ -152,19 +208,6 @@ static bool keeps_small_sizes(const oc_observation *a, const oc_observation *b)
             MIN(json_integer_value(json_array_get(other, i)), 2))
             return false;
     return true;
-}
-
-/* Eq(x, 0), Ne(x, 1) and their like, where x is no remainder. */
-static bool asks_for_zero_or_one(const json_t *tree)
-{
-    const json_t *left = json_array_get(tree, 1), *right = json_array_get(tree, 2);
-    if (json_is_integer(left) && !json_is_integer(right)) {
-        left = right;
-        right = json_array_get(tree, 1);
-    }
-    return (oc_expression_is(tree, "Equality") || oc_expression_is(tree, "Unequality")) &&
-           json_is_integer(right) && (uint64_t)json_integer_value(right) <= 1 &&
-           !oc_expression_is(left, "Mod") && !oc_expression_is(left, "PythonMod");
 }
 
 static bool replays_rightly(oc_survey *survey, const oc_point *point)
@@ -182,10 +225,7 @@ static bool replays_rightly(oc_survey *survey, const oc_point *point)
 static bool is_traced_rightly(const oc_survey *survey, const oc_point *point)
 {
     oc_survey tracing = *survey;
-    oc_request symbolic = {survey->claim->c,
-                           {OC_LANE_SYMBOLIC, survey->claim->target.device},
-                           .is_alternate = true,
-                           .calls = survey->claim->calls};
+    oc_request symbolic = tracing_request(survey->claim);
     if (oc_lane_compiles(survey->claim->target.lane)) {
         tracing.claim = &symbolic;
         tracing.traced = oc_hearing_observe(survey->hearing, &symbolic);
@@ -245,7 +285,8 @@ static const oc_point *witness_guard(suspect *s)
         if (!witness && keeps_signs(survey, point) &&
             at_every_call(survey, point, have_same_small_sizes) &&
             keeps_small_sizes(oc_survey_replay(survey, survey->home),
-                              oc_survey_replay(survey, point)))
+                              oc_survey_replay(survey, point)) &&
+            !sets_apart_small_size(s, point))
             witness = point;
     }
     return witness && !is_needed_for_weaker_guards(s) ? witness : NULL;

@@ -1,8 +1,10 @@
-/* A question about an unbacked size is a finding only with a witness: a size that gives the other
- * answer, and the same structure of outputs. */
+/* A question about an unbacked size is a finding unless its answer decides the structure of the
+ * outputs. Where only one answer leaves a valid call, a runtime assertion would have done. */
 #include "cases/notation.h"
 #include "cases/resize.h"
 #include "oracles/dynamic/guards.h"
+#include "oracles/excuse.h"
+#include "oracles/wording.h"
 
 enum { MOST_QUESTION_VISITS = 8 };
 
@@ -21,6 +23,53 @@ static void add_question(oc_survey *survey, const oc_constraint *question, const
     finding->detail = g_strdup_printf("Tracing demands the value of %s, yet eager gives the same "
                                       "structure on both sides: %s at %s, and %s at %s.",
                                       question->text, first, here, second, there);
+}
+
+/* `refused` is NULL where no size gives the other answer. */
+static void add_precondition(oc_survey *survey, const oc_constraint *question,
+                             const oc_point *refused, GPtrArray *findings)
+{
+    oc_finding *finding =
+        oc_findings_add(findings, OC_KIND_DATA_DEPENDENT, OC_NO_OUTPUT, g_strdup(OC_SAYS_ASSERTION),
+                        g_strdup_printf("tracing demands %s", question->text));
+    g_autofree char *there = refused ? oc_point_print(survey, refused) : NULL;
+    g_autofree char *why =
+        there ? g_strdup_printf("the call is invalid at %s and at every other size tried that "
+                                "gives another answer",
+                                there)
+              : g_strdup("the answer is the same at every size tried that the trace admits");
+    finding->source = g_strdup(survey->traced->source);
+    finding->witness = refused ? oc_case_print(refused->c) : NULL;
+    finding->detail =
+        g_strdup_printf("Tracing demands the value of %s, yet %s.", question->text, why);
+}
+
+static void judge_other_answers(oc_survey *survey, const oc_constraint *question,
+                                oc_opinion *opinion)
+{
+    const oc_point *witness = NULL, *refused = NULL;
+    bool is_out_of_reach = false;
+    for (guint i = 0, visits = 0; i < survey->points->len && visits < MOST_QUESTION_VISITS; i++) {
+        oc_point *point = survey->points->pdata[i];
+        /* The trace has already asserted that such a point does not occur. */
+        if (point->broken != 1)
+            continue;
+        if (!oc_survey_visit(survey, point)) {
+            is_out_of_reach |= !point->is_refused;
+            refused = refused || !point->is_refused ? refused : point;
+        } else if (oc_same_structure(survey->home->real, point->real)) {
+            witness = visits++ ? witness : point;
+        } else {
+            oc_opinion_excuse(opinion, OC_NEEDS_DATA, survey->traced);
+            return;
+        }
+    }
+    if (witness)
+        add_question(survey, question, witness, opinion->findings);
+    else if (is_out_of_reach && (!refused || survey->is_cramped))
+        oc_opinion_excuse(opinion, OC_TOO_LARGE_REASON, survey->traced);
+    else
+        add_precondition(survey, question, refused, opinion->findings);
 }
 
 void oc_judge_question(oc_hearing *hearing, const oc_request *claim, const oc_observation *traced,
@@ -42,23 +91,11 @@ void oc_judge_question(oc_hearing *hearing, const oc_request *claim, const oc_ob
                                       : NULL;
     if (!survey || !oc_survey_visit(survey, survey->home)) {
         oc_opinion_excuse(opinion,
-                          status == OC_UNBOUND_SYMBOL ? "the output depends on data"
+                          status == OC_UNBOUND_SYMBOL ? OC_NEEDS_DATA
                           : survey                    ? OC_TOO_LARGE_REASON
                                                       : OC_UNKNOWN_EXPRESSION_REASON,
                           traced);
         return;
     }
-    const oc_point *witness = NULL;
-    for (guint i = 0, visits = 0; i < survey->points->len && visits < MOST_QUESTION_VISITS; i++) {
-        oc_point *point = survey->points->pdata[i];
-        if (point->broken != 1 || !oc_survey_visit(survey, point))
-            continue;
-        if (!oc_same_structure(survey->home->real, point->real))
-            return;
-        witness = visits++ ? witness : point;
-    }
-    if (witness)
-        add_question(survey, &question, witness, opinion->findings);
-    else if (survey->is_cramped)
-        oc_opinion_excuse(opinion, OC_TOO_LARGE_REASON, traced);
+    judge_other_answers(survey, &question, opinion);
 }

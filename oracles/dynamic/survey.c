@@ -288,10 +288,12 @@ const oc_observation *oc_survey_visit(oc_survey *survey, oc_point *point)
     point->ruling = oc_rule_on(survey->hearing->plan->rules, point->c, eager.calls,
                                oc_device_type(eager.target.device));
     const oc_ruling *own = oc_hearing_ruling(survey->hearing, survey->claim);
-    if ((oc_ruling_refuses(point->ruling) && !oc_ruling_refuses(own)) ||
+    point->is_refused = oc_ruling_refuses(point->ruling) && !oc_ruling_refuses(own);
+    if (point->is_refused ||
         (oc_returns_are_bulky(point->ruling->returns) && !oc_returns_are_bulky(own->returns)))
         return NULL;
     const oc_observation *real = oc_hearing_observe(survey->hearing, &eager);
+    point->is_refused = real->outcome == OC_RAISED;
     return point->real = real->outcome == OC_RETURNED ? real : NULL;
 }
 

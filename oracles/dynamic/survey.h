@@ -17,6 +17,7 @@ typedef struct {
     bool is_boundary; /* a neighbour is on the other side of some constraint */
 
     bool was_visited;
+    bool is_refused; /* by the rule or by eager */
     oc_case *c;
     oc_ruling *ruling;
     const oc_observation *real;

@@ -223,6 +223,8 @@ static const char *choose_with_witness(claim it)
 {
     const oc_finding *finding = it.finding;
     bool is_compiled = oc_lane_compiles(it.lane);
+    if (expects(it, OC_SAYS_ASSERTION))
+        return "check precondition";
     if (!finding->witness)
         return NULL;
     if (finding->kind == OC_KIND_PATH)
@@ -259,6 +261,8 @@ const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc
     case OC_KIND_REJECTS:
         return choose_rejects(it);
     case OC_KIND_ACCEPTS:
+        oc_parts_set(parts, "fails_later",
+                     oc_repro_lane_traces(lane) ? " and not fails_at_run_time(f)" : "");
         return "check accepts";
     case OC_KIND_CRASH:
     case OC_KIND_HANG:

@@ -35,6 +35,31 @@ def one_or_two(x):
     return [x.clone() for _ in range(2 if x.shape[0] > 6 else 1)]
 
 
+def seven_long(x):
+    return x.view(7).clone()
+
+
+def seven_long_or_error(x):
+    if x.shape[0] != 7:
+        raise RuntimeError("not seven long")
+    return x.new_empty(7)
+
+
+def seven_long_by_assertion(x):
+    torch._check(x.shape[0] == 7)
+    return x.new_empty(7)
+
+
+def halving(read):
+    """Sets apart a derived size of 1, as a decomposition does."""
+
+    def fake(x):
+        bool(x.shape[0] == 2 or x.shape[0] - 1 == 1)
+        return x.new_empty(read(x.shape[0]))
+
+    return fake
+
+
 define("missing", first_six, first_six_by(without_guard))
 define("necessary", first_six, first_six_by(lambda size: size))
 define("needless", torch.clone, asking(lambda size: size == 10))
@@ -42,6 +67,10 @@ define("pinned", torch.clone, lambda x: x.new_empty(int(x.shape[0])))
 define("threshold", torch.clone, asking(lambda size: size <= 5000))
 define("unreadable", torch.clone, asking(lambda size: torch._sym_sin(torch.sym_float(size)) < 0.5))
 define("accepts", lambda x: x.view(7), lambda x: x.new_empty(x.shape))
+define("demands", seven_long, seven_long_or_error)
+define("asserts", seven_long, seven_long_by_assertion)
+define("halves", torch.clone, halving(lambda size: size))
+define("pins_halves", torch.clone, halving(int))
 define("counted", one_or_two, one_or_two, "(Tensor x) -> Tensor[]")
 
 # The compiled graph holds the branch that was taken, where a kernel would choose again.

@@ -147,6 +147,21 @@ def selecting(spare):
     return lambda x: x.new_empty(torch.library.get_ctx().new_dynamic_size(max=len(x) - spare))
 
 
+def five_long(x):
+    return x.view(5).clone()
+
+
+def demanding_five(x):
+    return x.new_empty(5) if x.shape[0] == 5 else refuse()
+
+
+def asserting_five(x):
+    torch._check(x.shape[0] == 5)
+    return x.new_empty(5)
+
+
+define_fake("precondition", demanding_five, asserting_five, real=five_long)
+define_fake("unasserted", lambda x: x.new_empty(5), asserting_five, real=five_long)
 for name in ("leak", "compiled_leak", "question"):
     define_fake(name, asking)
 for name in ("pin", "compiled_pin"):

@@ -32,7 +32,7 @@ def negated_if_configured(x):
 
 
 def refuse(_):
-    raise ValueError("the lowering says no")
+    raise NotImplementedError("the lowering says no")
 
 
 define("sound")
