@@ -13,7 +13,7 @@ SOUND = [
     "aten.avg_pool2d.default(f32[1,2,s0:9,7], [3,3], [2,2], [1,1], True)",
     "aten.split.Tensor(f32[s0:9], 4)",
     "aten.group_norm.default(f32[2,s0:2,3], 2)",
-    "guarded.halves.default(f32[s0:2])",
+    "guarded.shortens.default(f32[s0:2])",
 ]
 FFT = "aten.fft_rfft.default(f32[s0:9], 8)"
 CONVOLUTION = (
@@ -44,7 +44,7 @@ def swept(new_workspace):
     cases += [f"guarded.{name}.default(f32[u0:5])" for name in ("needless", "counted")]
     cases += [f"guarded.asserts.default(f32[u0:{size}])" for size in (1, 5, 7)]
     cases += ["aten.mm.default(f32[2,u0:3], f32[4,2])", "guarded.demands.default(f32[u0:7])"]
-    cases += ["guarded.accepts.default(f32[u0:5])", "guarded.pins_halves.default(f32[s0:2])"]
+    cases += ["guarded.accepts.default(f32[u0:5])", "guarded.pins_shortens.default(f32[s0:2])"]
     cases += [f"{op}({form.format(mask)})" for op, form in SELECTIONS.items() for mask in MASKS]
     cases += [f"guarded.never_all.default({mask})" for mask in MASKS if mask != "bool[0]"]
     cases += ["guarded.at_least_three.default(bool[4]{data=[1,0,1,0]})"]
@@ -120,7 +120,7 @@ def test_what_decides_the_number_of_outputs_may_be_guarded_and_is_a_skip_if_dema
 
 
 def test_pin_at_every_size_is_a_leak_even_where_a_derived_size_is_one(swept):
-    assert only_finding(swept, "pins_halves")["kind"] == "guard_leak"
+    assert only_finding(swept, "pins_shortens")["kind"] == "guard_leak"
 
 
 def test_precondition_must_be_asserted_and_not_demanded(swept):

@@ -156,15 +156,32 @@ static oc_request tracing_request(const oc_request *claim)
                         .calls = claim->calls};
 }
 
+static bool derives_small_size(const oc_observation *traced, const oc_point *home,
+                               const oc_point *point)
+{
+    const json_t *sizes = oc_observation_fact(traced, "derived_sizes");
+    for (size_t i = 0; i < json_array_size(sizes); i++) {
+        const json_t *tree = json_object_get(json_array_get(sizes, i), "tree");
+        int64_t here, there;
+        if (tree && oc_expression_evaluate(tree, home->bindings, &here) == OC_EVALUATED &&
+            oc_expression_evaluate(tree, point->bindings, &there) == OC_EVALUATED &&
+            MIN(here, 2) != MIN(there, 2))
+            return true;
+    }
+    return false;
+}
+
 /* A size inside a decomposition, such as s0//2, shows in no graph, and where it is 1 the guard may
  * just read Eq(s0, 2). The trace made at the point still names it, and serves other sizes too. */
 static bool sets_apart_small_size(const suspect *s, const oc_point *point)
 {
     oc_request there = tracing_request(s->survey->claim);
     there.c = point->c;
+    there.watched = "";
     const oc_observation *traced = oc_hearing_observe(s->survey->hearing, &there);
     g_autoptr(GArray) constraints = oc_trace_constraints(traced);
-    bool is_small_at_home = false, is_general = s->breakers->len == 1;
+    bool is_small_at_home = derives_small_size(traced, s->survey->home, point),
+         is_general = s->breakers->len == 1;
     for (guint i = 0; i < constraints->len; i++) {
         const oc_constraint *constraint = &g_array_index(constraints, oc_constraint, i);
         is_small_at_home |=

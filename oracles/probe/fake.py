@@ -53,11 +53,25 @@ class _Tracing:
                 build_symbolic(spec, request["device"], self.symbols) for spec in program.tensors
             ]
 
+    def watch_sizes(self) -> list[Any]:
+        """Fills with the size of every tensor made from now on, inside decompositions too."""
+        sizes: list[Any] = []
+        dispatch = self.mode.dispatch
+
+        def watching(*args: Any, **kwargs: Any) -> Any:
+            result = dispatch(*args, **kwargs)
+            sizes.extend(size for x in tensors_in(result) if not x.is_nested for size in x.shape)
+            return result
+
+        self.mode.dispatch = watching
+        return sizes
+
 
 def run_symbolic(program: Program, request: dict[str, Any]) -> Reply:
     if "replay" in request:
         return _replay(request)
     tracing = _Tracing(program, request)
+    sizes = tracing.watch_sizes() if "watched" in request else []
     try:
         with tracing.mode, _dispatcher(request):
             result = program.run(tracing.inputs, tracing.symbols)
@@ -68,6 +82,8 @@ def run_symbolic(program: Program, request: dict[str, Any]) -> Reply:
         return reply, b""
     # Before the outputs, since asking a tensor about itself may add a guard.
     facts = tracing.reporter.facts()
+    if sizes:
+        facts["derived_sizes"] = [tracing.reporter.size(size) for size in sizes]
     return {"traced": Describer(False, tracing.reporter.size).result(result), **facts}, b""
 
 

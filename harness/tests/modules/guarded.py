@@ -50,11 +50,12 @@ def seven_long_by_assertion(x):
     return x.new_empty(7)
 
 
-def halving(read):
+def shortening(read):
     """Sets apart a derived size of 1, as a decomposition does."""
 
     def fake(x):
-        bool(x.shape[0] == 2 or x.shape[0] - 1 == 1)
+        bool(x.shape[0] == 2)
+        x.new_empty(x.shape[0] - 1)
         return x.new_empty(read(x.shape[0]))
 
     return fake
@@ -69,8 +70,8 @@ define("unreadable", torch.clone, asking(lambda size: torch._sym_sin(torch.sym_f
 define("accepts", lambda x: x.view(7), lambda x: x.new_empty(x.shape))
 define("demands", seven_long, seven_long_or_error)
 define("asserts", seven_long, seven_long_by_assertion)
-define("halves", torch.clone, halving(lambda size: size))
-define("pins_halves", torch.clone, halving(int))
+define("shortens", torch.clone, shortening(lambda size: size))
+define("pins_shortens", torch.clone, shortening(int))
 define("counted", one_or_two, one_or_two, "(Tensor x) -> Tensor[]")
 
 # The compiled graph holds the branch that was taken, where a kernel would choose again.
