@@ -103,7 +103,7 @@ static const char *choose_metadata(claim it)
     const oc_finding *finding = it.finding;
     bool is_traced = oc_repro_lane_traces(it.lane);
     g_autofree char *receiver = oc_wording_read(OC_SAYS_RECEIVES, finding->expected, 0);
-    if (has_only(receiver, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.")) {
+    if (receiver && oc_python_is_operator(receiver)) {
         g_autofree char *op = oc_python_operator(receiver);
         oc_parts_set(it.parts, "op", "%s", op);
         set_text(it.parts, "receiver", receiver);

@@ -19,6 +19,8 @@ typedef struct {
 
 /* A string literal, all in printable ASCII. */
 char *oc_python_text(const char *text);
+/* False for a name that would reach an attribute of torch.ops itself, or of a Python object. */
+bool oc_python_is_operator(const char *op);
 /* "aten.add.Tensor" or "torch.ops.mylib.scale.default". */
 char *oc_python_operator(const char *op);
 

@@ -32,6 +32,13 @@ static bool is_reserved(const char *name)
                   word) != NULL;
 }
 
+bool oc_python_is_operator(const char *op)
+{
+    return g_regex_match_simple(
+        "^(?!__|load_library\\.|import_module\\.)\\w+\\.\\w+(\\.(?!__)\\w+)?\\z", op, G_REGEX_RAW,
+        0);
+}
+
 char *oc_python_operator(const char *op)
 {
     g_auto(GStrv) names = g_strsplit(op, ".", -1);

@@ -124,6 +124,16 @@ static oc_symbol_style symbol_style(oc_lane lane)
     return oc_lane_compiles(lane) ? OC_SYMBOLS_OF_SIZES : OC_SYMBOLS_CONSTANT;
 }
 
+/* A stored case is held against no catalog, and torch.ops also has methods that load code. */
+static bool calls_only_operators(const oc_case *c)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < calls->len; i++)
+        if (!oc_python_is_operator(((const oc_value *)calls->pdata[i])->text))
+            return false;
+    return true;
+}
+
 char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **error)
 {
     g_autoptr(oc_case) c = oc_case_parse(finding->case_text, error);
@@ -139,7 +149,7 @@ char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **err
                        finding->device};
     g_auto(GStrv) names = describe_calls(parts, how, finding);
     const char *name = NULL;
-    if (lane >= 0 && names &&
+    if (lane >= 0 && names && calls_only_operators(c) &&
         g_regex_match_simple("^[a-z]+$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0)) {
         describe_lane(parts, finding, (oc_lane)lane, c);
         take(parts, "device_inputs", oc_python_inputs(how));

@@ -20,6 +20,23 @@ Test(repro, spells_names_that_python_reserves)
     cr_assert(strstr(script, "getattr(aten.random, \"from\")(x0, **{\"from\": 1}, to=None)"));
 }
 
+Test(repro, calls_nothing_but_operators)
+{
+    static const char *const cases[] = {"aten.neg(load_library.__self__.load_library('x.so'))",
+                                        "aten.neg(import_module.__self__.import_module('x'))",
+                                        "aten.neg(aten.__getattribute__.__call__('x'))"};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(oc_finding) finding = size_finding("aten.neg.default", cases[i]);
+        g_autoptr(GError) error = NULL;
+        cr_assert_null(oc_repro_script(finding, &run, &error));
+        cr_assert(strstr(error->message, "does not hold"), "%s", error->message);
+    }
+    g_autoptr(oc_finding) sound =
+        size_finding("aten.__and__.Tensor", "aten.__and__.Tensor(i64[2], i64[2])");
+    g_autofree char *script = oc_repro_script(sound, &run, NULL);
+    cr_assert_not_null(script);
+}
+
 Test(repro, keeps_the_version_inside_its_comment)
 {
     g_autoptr(oc_finding) finding = size_finding("aten.neg.default", "aten.neg(f32[2])");
