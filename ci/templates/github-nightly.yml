@@ -20,6 +20,8 @@ env:
   SEED: 1
   COUNT: 50
   EXPLORE_TIME: 30m
+  # A sweep is stopped after this long, which leaves its job the time to upload what it has.
+  SWEEP_LIMIT: 5h
   LIBRARIES: libglib2.0-dev libsqlite3-dev libcsv-dev libjansson-dev
   PIP_EXTRA_INDEX_URL: ${{ vars.TORCH_INDEX }}
   OPCONFORM_PYTHON: python
@@ -28,10 +30,17 @@ jobs:
   # Builds the program and picks tonight's PyTorch once, so that all shards test the same one.
   prepare:
     runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    # A re-run sees the artifacts of earlier attempts, so their names say which attempt made them.
+    outputs:
+      build: build-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.OPCONFORM_REPOSITORY || github.repository }}
+          # The job's own token cannot read another private repository.
+          token: ${{ secrets.OPCONFORM_TOKEN || github.token }}
+          persist-credentials: false
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
@@ -51,7 +60,7 @@ jobs:
           picked/bin/pip freeze >dist/requirements.txt
       - uses: actions/upload-artifact@v4
         with:
-          name: tools
+          name: build-${{ github.run_attempt }}-tools
           path: |
             dist/*.deb
             dist/requirements.txt
@@ -59,6 +68,7 @@ jobs:
   shard:
     needs: prepare
     runs-on: ubuntu-24.04
+    timeout-minutes: 355
     strategy:
       fail-fast: false
       matrix:
@@ -70,9 +80,10 @@ jobs:
           python-version: "3.12"
       - uses: actions/download-artifact@v4
         with:
-          name: tools
+          name: ${{ needs.prepare.outputs.build }}-tools
           path: dist
       - name: Install
+        timeout-minutes: 25
         run: |
           sudo apt-get update
           sudo apt-get install -y ./dist/*.deb
@@ -87,25 +98,31 @@ jobs:
           if [[ -f $BASELINE ]]; then
             options+=(--baseline "$BASELINE")
           else
-            echo "::warning::There is no $BASELINE, so no finding fails the gate"
+            echo "::warning::There is no $BASELINE, so every finding fails the gate"
           fi
-          opconform run "${options[@]}" --db "shard-$SHARD.db" || (($? == 1))
+          status=0
+          timeout --foreground --kill-after=5m "$SWEEP_LIMIT" \
+            opconform run "${options[@]}" --db "shard-$SHARD-$GITHUB_RUN_ATTEMPT.db" || status=$?
+          ((status <= 1)) || exit "$status"
       - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         with:
-          name: shard-${{ matrix.shard }}
+          name: ${{ needs.prepare.outputs.build }}-shard-${{ matrix.shard }}-${{ github.run_attempt }}
           path: shard-*.db*
 
-  # Also runs after a failed shard, to name it.
+  # Reports whatever the shards have left. A night that lacks one cannot pass.
   gate:
-    needs: shard
-    if: ${{ !cancelled() && needs.shard.result != 'skipped' }}
+    needs: [prepare, shard]
+    if: ${{ !cancelled() && needs.prepare.result == 'success' }}
     runs-on: ubuntu-24.04
+    timeout-minutes: 45
     steps:
       - uses: actions/download-artifact@v4
         with:
+          pattern: ${{ needs.prepare.outputs.build }}-*
           merge-multiple: true
       - name: Install
+        timeout-minutes: 25
         run: |
           sudo apt-get update
           sudo apt-get install -y ./*.deb
@@ -116,15 +133,39 @@ jobs:
           key: opconform-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: opconform-
       - name: Merge, and fail if something changed
+        env:
+          SHARD_JOBS: ${{ needs.shard.result }}
         run: |
+          has_run() { [[ -f $1 ]] && opconform report --db "$1" --format markdown >/dev/null; }
+          has_run opconform.db || rm -f opconform.db
+          # The latest attempt of each shard.
+          databases=()
+          while read -r database; do
+            if has_run "$database"; then databases[$(cut -d- -f2 <<<"$database")]=$database; fi
+          done < <(printf '%s\n' shard-*.db | sort --version-sort)
           status=0
-          opconform merge shard-*.db || status=$?
-          ((status <= 1)) || exit "$status"
-          mkdir reports
-          opconform report --format html -o reports/report.html
-          opconform report --format junit -o reports/junit.xml
-          opconform report --format csv -o "reports/${BASELINE##*/}"
-          opconform report --format markdown >>"$GITHUB_STEP_SUMMARY"
+          if ((${#databases[@]})); then
+            opconform merge --partial "${databases[@]}" 2>problems | tee merged || status=$?
+          else
+            echo "No shard left a result." >problems
+          fi
+          # Unless the merge printed a result, the latest run in the database is another night's.
+          if [[ -s merged ]]; then
+            mkdir reports
+            opconform report --format markdown >>"$GITHUB_STEP_SUMMARY"
+            opconform report --format html -o reports/report.html
+            opconform report --format junit -o reports/junit.xml
+            opconform report --format csv -o "reports/${BASELINE##*/}"
+          else
+            echo "## opconform: no result" >>"$GITHUB_STEP_SUMMARY"
+            status=3
+          fi
+          if [[ $SHARD_JOBS != success ]]; then
+            echo "Not every shard's job succeeded." >>problems
+            ((status)) || status=3
+          fi
+          cat problems
+          { printf '\n'; sed 's/^/    /' problems; } >>"$GITHUB_STEP_SUMMARY"
           exit "$status"
       - uses: actions/cache/save@v4
         if: ${{ !cancelled() && hashFiles('reports/*') != '' }}
@@ -135,12 +176,14 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: gate-reports
+          overwrite: true
           path: reports
 
   # New cases every night. They keep reaching old defects, so only a regression fails this job.
   explore:
     needs: prepare
     runs-on: ubuntu-24.04
+    timeout-minutes: 355
     env:
       OLD_TORCH: ${{ vars.OLD_TORCH }}
     steps:
@@ -150,9 +193,10 @@ jobs:
           python-version: "3.12"
       - uses: actions/download-artifact@v4
         with:
-          name: tools
+          name: ${{ needs.prepare.outputs.build }}-tools
           path: dist
       - name: Install
+        timeout-minutes: 25
         run: |
           sudo apt-get update
           sudo apt-get install -y ./dist/*.deb
@@ -167,15 +211,19 @@ jobs:
           [[ ! -f $BASELINE ]] || options+=(--baseline "$BASELINE")
           [[ -z $OLD_TORCH ]] || options+=(--baseline-python old/bin/python)
           status=0
-          opconform run "${options[@]}" || status=$?
-          ((status <= 1)) || exit "$status"
-          opconform report --format html -o report.html
-          opconform report --format markdown >>"$GITHUB_STEP_SUMMARY"
-          [[ -z $OLD_TORCH ]] || exit "$status"
+          timeout --foreground --kill-after=5m "$SWEEP_LIMIT" \
+            opconform run "${options[@]}" || status=$?
+          if opconform report --format markdown >>"$GITHUB_STEP_SUMMARY"; then
+            opconform report --format html -o report.html
+          else
+            echo "## opconform: no result" >>"$GITHUB_STEP_SUMMARY"
+          fi
+          [[ $status == 1 && -z $OLD_TORCH ]] || exit "$status"
       - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         with:
           name: explore-reports
+          overwrite: true
           path: |
             report.html
             opconform.db
