@@ -160,8 +160,12 @@ def asserting_five(x):
     return x.new_empty(5)
 
 
+def checking_only_static_sizes(x):
+    return asserting_five(x) if isinstance(x.shape[0], int) else x.new_empty(5)
+
+
 define_fake("precondition", demanding_five, asserting_five, real=five_long)
-define_fake("unasserted", lambda x: x.new_empty(5), asserting_five, real=five_long)
+define_fake("unasserted", checking_only_static_sizes, asserting_five, real=five_long)
 for name in ("leak", "compiled_leak", "question"):
     define_fake(name, asking)
 for name in ("pin", "compiled_pin"):
