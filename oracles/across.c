@@ -68,6 +68,8 @@ void oc_judge_against_cpu(oc_hearing *hearing, const oc_request *claim, oc_opini
     /* Before the values too, whose judge leaves gradients alone once there is a finding. */
     drop_rightful_differences(cpu_ruling, device_ruling, opinion->findings);
     oc_judge_values(hearing, claim, on_cpu, on_device, opinion);
+    if (on_cpu->gradients.count != on_device->gradients.count)
+        oc_opinion_note_skip(opinion, "eager has no gradient", oc_observation_print(on_device));
     drop_rightful_differences(cpu_ruling, device_ruling, opinion->findings);
 }
 

@@ -21,6 +21,7 @@
 #define OC_SAYS_OVERRUN "%lld byte%s changed outside it, the nearest at offset %lld"
 #define OC_SAYS_ELEMENT "%s at %s"
 #define OC_SAYS_SORTED_ELEMENT "%s at place %" PRId64 " once sorted"
+#define OC_SAYS_INVARIANT "%s at place %" PRId64 " of %s"
 #define OC_SAYS_MAGNITUDE "%s in magnitude at %s"
 #define OC_SAYS_OF_INPUT "%s of input %d"
 #define OC_SAYS_OF_GRADIENT "%s of gradient %d"

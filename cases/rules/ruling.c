@@ -67,6 +67,8 @@ const char *oc_output_uniqueness(const oc_term *output)
     const oc_term *values = output->items[OC_OUTPUT_VALUES];
     if (values->kind == OC_TERM_TEXT)
         return values->text;
+    if (values->kind == OC_TERM_LIST && values->count > 0)
+        return "invariants";
     return values->kind == OC_TERM_NONE ? "exact" : "unspecified";
 }
 
@@ -100,8 +102,9 @@ static const oc_term *rule_on_call(court *t, const oc_value *call, const char *d
     const oc_op_rule *fitted = t->book ? oc_rulebook_find(t->book, call->text) : NULL;
     int count = fitted ? fitted->op->parameter_count : 0;
     oc_value **bound = oc_arena_array(arena, oc_value *, count);
-    t->ruling->has_loose_step |= t->ruling->has_loose_result;
-    t->ruling->has_loose_result = false;
+    t->ruling->has_loose_step |= t->has_written && t->ruling->has_loose_result;
+    for (int i = 0; t->ruling->has_loose_result && i < call->count; i++)
+        t->ruling->has_loose_step |= is_loose(term_of(t, call->items[i]));
     if (!fitted || !oc_call_bind(fitted->op, call, bound, NULL)) {
         note(t->ruling, OC_UNDECIDED, NULL);
         return &oc_unknown;
@@ -121,7 +124,7 @@ static const oc_term *rule_on_call(court *t, const oc_value *call, const char *d
     t->ruling->depends_on_device |= e.read_device;
     /* A rule that gave up might have called the result loose. */
     bool is_unsure = (!returns || returns->kind == OC_TERM_UNKNOWN) && fitted->may_be_loose;
-    t->ruling->has_loose_result = returns && is_loose(returns);
+    t->ruling->has_loose_result |= returns && is_loose(returns);
     t->ruling->has_loose_step |= is_unsure;
     if (fitted->op->return_count == 0) /* it writes its results into arguments */
         return &oc_unknown;
@@ -137,6 +140,7 @@ static const oc_term *list_returns(const court *t, int calls)
     if (!last)
         last = oc_case_resolve(c, c->returns ? c->returns->items[0]
                                              : c->statements[c->count - 1].value);
+    t->ruling->returns_one_call = last->kind == OC_VALUE_CALL;
     if (last->kind == OC_VALUE_CALL)
         return t->returns[position_in(t->calls, last)];
     oc_term *returns = oc_term_new(t->ruling->arena, OC_TERM_LIST, 1);

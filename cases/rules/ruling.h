@@ -8,8 +8,10 @@ typedef struct {
     oc_validity validity;
     const char *reason; /* "FILE:LINE: ..." unless the case is valid or has no rule */
     bool depends_on_device;
-    /* Whether the last call, or one before it, has an output whose values are not unique. */
+    /* Whether some call has an output whose values are not unique, and whether a later call may
+     * have read one. */
     bool has_loose_result, has_loose_step;
+    bool returns_one_call; /* the case returns all that one call does, and nothing else */
     /* A list with a term for each return: an output, None, unknown, or a list of those. Empty where
      * nothing is known. */
     const oc_term *returns;
@@ -25,7 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_ruling, oc_ruling_free)
 const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index);
 /* Whether return `slot` is a buffer, a workspace or saved statistics. */
 bool oc_ruling_is_auxiliary(const oc_ruling *ruling, int slot);
-/* An output's `values`: "exact", "unspecified", "rounded", "any_order" or "magnitude". */
+/* An output's `values`: "exact", "unspecified", "rounded", "any_order", "magnitude", or
+ * "invariants" for a list of those. */
 const char *oc_output_uniqueness(const oc_term *output);
 
 /* Whether the rules call the case invalid, for its metadata or for its values. */

@@ -48,6 +48,21 @@ static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer
     putchar('\n');
 }
 
+static void print_silence(const oc_verdict *verdict)
+{
+    if (verdict->skipped->len == 0 && verdict->was_compared) {
+        puts("No finding.");
+        return;
+    }
+    puts(verdict->was_compared ? "No finding in what was compared. Left out, in whole or in part:"
+                               : "Nothing could be compared.");
+    for (guint i = 0; i < verdict->skipped->len; i++) {
+        const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
+        g_autofree char *label = label_of(skipped->target, false);
+        print_row(stdout, label, skipped->reason);
+    }
+}
+
 static void print_verdict(const oc_verdict *verdict)
 {
     for (guint i = 0; i < verdict->skipped->len; i++) {
@@ -66,7 +81,7 @@ static void print_verdict(const oc_verdict *verdict)
         }
     }
     if (!oc_options.json && verdict->findings->len == 0)
-        puts(verdict->was_compared ? "No finding." : "Nothing could be compared.");
+        print_silence(verdict);
 }
 
 static oc_exit check(char **operands, GError **error)

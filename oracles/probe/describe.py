@@ -17,6 +17,7 @@ _SCALAR_TYPES = (
     ("bool", (bool, torch.SymBool)),
     ("int", (int, torch.SymInt)),
     ("float", (float, torch.SymFloat)),
+    ("complex", (complex,)),
 )
 _MOST_RAW_BYTES = 64 << 20
 

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ELEMENTS = 1 << 24 };
-
 typedef enum { IEEE, NAN_ON_TOP, NAN_FOR_NEGATIVE_ZERO } specials;
 
 static long double decode_minifloat(unsigned bits, int exponent_bits, int fraction_bits,
@@ -95,7 +93,7 @@ bool oc_elements_are_readable(const oc_output *tensor)
     for (int d = 0; d < layout->rank; d++)
         if (layout->size[d] < 0 || layout->stride[d] < 0)
             return false;
-    return oc_layout_numel(layout) <= MOST_ELEMENTS &&
+    return oc_layout_numel(layout) <= OC_MOST_READ_ELEMENTS &&
            oc_layout_span(layout) <= tensor->storage_bytes / tensor->element_bytes;
 }
 

@@ -3,6 +3,8 @@
 
 #include "oracles/observation.h"
 
+enum { OC_MOST_READ_ELEMENTS = 1 << 24 };
+
 /* A long double holds any 64-bit integer exactly. */
 typedef struct {
     long double real, imaginary;

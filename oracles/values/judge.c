@@ -2,19 +2,27 @@
 
 #include "oracles/metadata.h"
 #include "oracles/values/closeness.h"
+#include "oracles/values/invariants.h"
 #include "oracles/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* What a sum of a few terms may lose, in units of the last place of its largest. */
 enum { ROUNDING_STEPS = 64 };
+
+static const char NOT_UNIQUE[] = "the values are not unique";
+static const char UNREADABLE[] = "the values cannot be read";
 
 /* One tensor that every run of the case has. */
 typedef struct {
     oc_role role;
     int index;
     const char *uniqueness; /* as a rule's `values` */
+    const oc_term *invariants;
+    bool may_inherit; /* it may come from a result that is not unique, so a difference proves
+                         nothing */
 } place;
 
 static const oc_output *tensor_at(const oc_observation *observation, place at)
@@ -37,18 +45,24 @@ static oc_elements *read_at(const oc_observation *observation, place at, const o
     return elements;
 }
 
-static const char *uniqueness_of(const oc_ruling *ruling, const oc_observation *real, oc_role role,
-                                 int index)
+static place place_of(const oc_ruling *ruling, const oc_observation *real, oc_role role, int index)
 {
-    if (ruling->has_loose_step || oc_observation_fact(real, "drew"))
-        return "unspecified";
-    if (role != OC_ROLE_OUTPUT)
-        return ruling->has_loose_result ? "unspecified" : "exact";
+    bool drew = oc_observation_fact(real, "drew") != NULL;
+    place at = {role, index, "exact", .may_inherit = ruling->has_loose_step};
+    if (role != OC_ROLE_OUTPUT) {
+        at.may_inherit |= drew || ruling->has_loose_result;
+        return at;
+    }
     int slot = real->outputs[index].slot, first = index;
     while (first > 0 && real->outputs[first - 1].slot == slot)
         first--;
     const oc_term *output = oc_ruling_output(ruling, slot, index - first);
-    return output ? oc_output_uniqueness(output) : "exact";
+    at.uniqueness = drew ? "unspecified" : output ? oc_output_uniqueness(output) : "exact";
+    if (g_str_equal(at.uniqueness, "invariants"))
+        at.invariants = output->items[OC_OUTPUT_VALUES];
+    /* A tensor that was written and is returned by name has no term of its own. */
+    at.may_inherit |= !output && ruling->has_loose_result;
+    return at;
 }
 
 static int granted_slack(place at)
@@ -164,23 +178,127 @@ static char *print_element(const oc_output *tensor, place at, const oc_elements 
                            element, at.index);
 }
 
+static bool is_finite(const oc_elements *elements)
+{
+    for (int64_t i = 0; i < elements->count; i++)
+        if (!isfinite(elements->items[i].real) || !isfinite(elements->items[i].imaginary))
+            return false;
+    return true;
+}
+
+/* Adds a finding for the first invariant that differs. False where none does, and one cannot be
+ * computed. */
+static bool compare_invariants(const oc_ruling *ruling, const oc_observation *real,
+                               const oc_observation *claimed, place at, GPtrArray *findings)
+{
+    bool is_decided = true;
+    for (int i = 0; i < at.invariants->count; i++) {
+        const oc_term *invariant = at.invariants->items[i];
+        g_autoptr(oc_elements) a =
+            oc_invariant_compute(invariant, real, at.index, ruling->returns_one_call);
+        g_autoptr(oc_elements) b =
+            a ? oc_invariant_compute(invariant, claimed, at.index, ruling->returns_one_call) : NULL;
+        bool rounds = b && oc_invariant_rounds(invariant);
+        if (!b || a->count != b->count || (rounds && !is_finite(a))) {
+            is_decided = false;
+            continue;
+        }
+        /* Another algorithm rounds in other places, so half of the digits must do. */
+        oc_difference difference = oc_elements_compare(
+            a, b, rounds ? sqrtl(oc_dtype_epsilon(a->dtype)) * MAX(1, oc_elements_scale(a)) : 0);
+        if (difference.count == 0)
+            continue;
+        g_autofree char *name = oc_invariant_print(invariant),
+                        *expected = oc_number_print(a->items[difference.worst], a->dtype),
+                        *observed = oc_number_print(b->items[difference.worst], b->dtype);
+        oc_finding *finding =
+            oc_findings_add(findings, OC_KIND_VALUE, real->outputs[at.index].slot,
+                            g_strdup_printf(OC_SAYS_INVARIANT, expected, difference.worst, name),
+                            g_strdup_printf(OC_SAYS_INVARIANT, observed, difference.worst, name));
+        finding->detail = g_strdup_printf("%" PRId64 " of %" PRId64 " elements differ; this is the "
+                                          "worst. The output is not unique, but %s is.",
+                                          difference.count, a->count, name);
+        return true;
+    }
+    return is_decided;
+}
+
+/* The example names every tensor that is left out for the same reason. */
+static void leave_out(const dispute *d, place at, const char *reason, oc_opinion *opinion)
+{
+    enum { LONGEST_LIST = 200 };
+    static const char *const roles[] = {"output", "input", "gradient"};
+    const char *earlier = opinion->excuse == reason ? opinion->example : NULL;
+    if (earlier && strlen(earlier) > LONGEST_LIST)
+        return;
+    const oc_output *tensor = tensor_at(d->real, at);
+    g_autofree char *printed = oc_output_print(tensor);
+    oc_opinion_note_skip(opinion, reason,
+                         g_strdup_printf("%s%s%s %d: %s", earlier ? earlier : "",
+                                         earlier ? "; " : "", roles[at.role],
+                                         at.role == OC_ROLE_OUTPUT ? tensor->slot : at.index,
+                                         printed));
+}
+
+/* Why the values of a tensor that has elements cannot even be laid side by side, or NULL. */
+static const char *find_obstacle(const dispute *d, place at)
+{
+    if (oc_ruling_refuses(oc_hearing_ruling(d->hearing, d->claim)))
+        return "no values are promised for an invalid case";
+    if (!g_str_equal(at.uniqueness, "unspecified"))
+        return NULL;
+    return oc_observation_fact(d->real, "drew") ? "the values are random" : NOT_UNIQUE;
+}
+
+/* Eager's own eigenvectors are wrong beside eigenvalues in another order. */
+static bool has_reordered_sibling(const dispute *d)
+{
+    const oc_ruling *ruling = oc_hearing_ruling(d->hearing, d->claim);
+    for (int i = 0; i < d->real->output_count; i++)
+        if (g_str_equal(place_of(ruling, d->real, OC_ROLE_OUTPUT, i).uniqueness, "any_order") &&
+            !agree_at(d->real, d->claimed, (place){OC_ROLE_OUTPUT, i, "exact"}, ROUNDING_STEPS))
+            return true;
+    return false;
+}
+
+static void judge_loose_tensor(const dispute *d, place at, oc_opinion *opinion)
+{
+    if (!at.may_inherit && compare_invariants(oc_hearing_ruling(d->hearing, d->claim), d->real,
+                                              d->claimed, at, opinion->findings))
+        return;
+    leave_out(d, at, NOT_UNIQUE, opinion);
+    /* A shorter prefix may still return the very result that has invariants. */
+    opinion->suspects_earlier_call |= at.role == OC_ROLE_OUTPUT;
+}
+
 static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
 {
     const oc_output *tensor = tensor_at(d->real, at), *other = tensor_at(d->claimed, at);
-    if (!other || !tensor->dtype || g_strcmp0(tensor->dtype, other->dtype) != 0)
+    if (!other || oc_layout_is_empty(&tensor->layout))
         return;
-    g_autoptr(oc_elements) real = read_at(d->real, at, tensor);
-    g_autoptr(oc_elements) claimed = read_at(d->claimed, at, tensor);
-    if (!real || !claimed) {
-        if (oc_metadata_same_size(tensor, other) && !oc_layout_is_empty(&tensor->layout))
-            oc_opinion_note_skip(opinion, "the values cannot be read", oc_output_print(tensor));
+    if (g_strcmp0(tensor->dtype, other->dtype) != 0 || !oc_metadata_same_size(tensor, other)) {
+        /* That is a finding already, unless two devices may differ in it. */
+        if (opinion->findings->len == 0)
+            leave_out(d, at, "the sizes or dtypes rightly differ", opinion);
+        return;
+    }
+    const char *obstacle = find_obstacle(d, at);
+    g_autoptr(oc_elements) real = obstacle ? NULL : read_at(d->real, at, tensor);
+    g_autoptr(oc_elements) claimed = real ? read_at(d->claimed, at, tensor) : NULL;
+    if (!claimed) {
+        leave_out(d, at, obstacle ? obstacle : UNREADABLE, opinion);
         return;
     }
     oc_difference difference = oc_elements_compare(real, claimed, granted_slack(at));
-    if (difference.count == 0 || is_rounding(d, at, real, claimed))
+    if (at.invariants ? difference.count == 0 && !has_reordered_sibling(d)
+                      : difference.count == 0 || is_rounding(d, at, real, claimed))
         return;
+    if (at.invariants || at.may_inherit) {
+        judge_loose_tensor(d, at, opinion);
+        return;
+    }
     if (!eager_repeats_itself(d, at)) {
-        oc_opinion_note_skip(opinion, "eager's own values vary", oc_output_print(tensor));
+        leave_out(d, at, "eager's own values vary", opinion);
         return;
     }
     oc_finding *finding = oc_findings_add(opinion->findings, OC_KIND_VALUE,
@@ -203,35 +321,39 @@ static bool is_an_output(const oc_observation *observation, const oc_output *inp
     return false;
 }
 
-/* Numbers such as strides and versions may rightly differ; those that come from data may not. */
-static void judge_numbers(const dispute *d, oc_opinion *opinion)
+/* Numbers such as strides and versions may rightly differ, and so may what a chain has rounded. */
+static void judge_number(const dispute *d, place at, oc_opinion *opinion)
 {
+    const oc_output *real = tensor_at(d->real, at), *claimed = tensor_at(d->claimed, at);
+    if (!claimed || g_str_equal(real->type, "None"))
+        return;
     const oc_op *op = oc_hearing_last_op(d->hearing, d->claim);
-    for (int i = 0; op && oc_op_has_tag(op, "data_dependent_output") && i < d->real->output_count;
-         i++) {
-        const char *real = d->real->outputs[i].number, *claimed = d->claimed->outputs[i].number;
-        if (d->hearing->calls->len == 1 && real && claimed && !g_str_equal(real, claimed))
-            oc_findings_add(opinion->findings, OC_KIND_VALUE, d->real->outputs[i].slot,
-                            g_strdup(real), g_strdup(claimed));
-    }
+    const char *obstacle = real->number && claimed->number ? find_obstacle(d, at) : UNREADABLE;
+    if (obstacle)
+        leave_out(d, at, obstacle, opinion);
+    else if (g_str_equal(real->number, claimed->number))
+        return;
+    else if (op && oc_op_has_tag(op, "data_dependent_output") && d->hearing->calls->len == 1)
+        oc_findings_add(opinion->findings, OC_KIND_VALUE, real->slot, g_strdup(real->number),
+                        g_strdup(claimed->number));
+    else
+        leave_out(d, at, "a returned number may rightly differ", opinion);
 }
 
 void oc_judge_values(oc_hearing *hearing, const oc_request *claim, const oc_observation *real,
                      const oc_observation *claimed, oc_opinion *opinion)
 {
     const oc_ruling *ruling = oc_hearing_ruling(hearing, claim);
-    if (oc_ruling_refuses(ruling))
-        return; /* nothing is promised of the result */
     dispute d = {hearing, claim, real, claimed};
-    judge_numbers(&d, opinion);
     /* A wrong output makes wrong gradients, which are no news. */
     for (oc_role role = OC_ROLE_OUTPUT; role <= OC_ROLE_GRADIENT; role++) {
         oc_output_list list = oc_observation_list(real, role);
         bool is_news = role == OC_ROLE_OUTPUT || opinion->findings->len == 0;
         for (int i = 0; is_news && i < list.count; i++) {
-            place at = {role, i, uniqueness_of(ruling, real, role, i)};
-            if (!g_str_equal(at.uniqueness, "unspecified") &&
-                (role != OC_ROLE_INPUT || !is_an_output(real, &list.items[i])))
+            place at = place_of(ruling, real, role, i);
+            if (!list.items[i].dtype)
+                judge_number(&d, at, opinion);
+            else if (role != OC_ROLE_INPUT || !is_an_output(real, &list.items[i]))
                 judge_tensor(&d, at, opinion);
         }
     }
@@ -240,11 +362,15 @@ void oc_judge_values(oc_hearing *hearing, const oc_request *claim, const oc_obse
 bool oc_values_roughly_agree(const oc_ruling *ruling, const oc_observation *real,
                              const oc_observation *claimed)
 {
+    g_autoptr(GPtrArray) differences = oc_finding_list_new();
     for (int i = 0; i < real->output_count; i++) {
-        place at = {OC_ROLE_OUTPUT, i, uniqueness_of(ruling, real, OC_ROLE_OUTPUT, i)};
-        if (real->outputs[i].bytes && real->outputs[i].element_bytes &&
-            !g_str_equal(at.uniqueness, "unspecified") && !agree_at(real, claimed, at, 0))
+        place at = place_of(ruling, real, OC_ROLE_OUTPUT, i);
+        if (!real->outputs[i].bytes || !real->outputs[i].element_bytes || at.may_inherit ||
+            g_str_equal(at.uniqueness, "unspecified") || agree_at(real, claimed, at, 0))
+            continue;
+        if (!at.invariants || !tensor_at(claimed, at))
             return false;
+        compare_invariants(ruling, real, claimed, at, differences);
     }
-    return true;
+    return differences->len == 0;
 }

@@ -5,7 +5,8 @@
 #include "oracles/hearing.h"
 
 /* Adds a finding for each tensor whose difference is neither rounding nor a result that is not
- * unique. To tell, it may rerun both sides in float64, and eager with other luck. */
+ * unique. To tell, it may rerun both sides in float64, and eager with other luck. Whatever it
+ * cannot compare is noted as a skip. */
 void oc_judge_values(oc_hearing *hearing, const oc_request *claim, const oc_observation *real,
                      const oc_observation *claimed, oc_opinion *opinion);
 

@@ -193,8 +193,27 @@ static char *spell_tolerance(const oc_finding *finding)
     return isfinite(gap) ? g_strdup_printf(", most=%.2g", gap / 2) : g_strdup("");
 }
 
+/* The script has a function for each invariant, under a name that nothing else can have. */
+static const char *choose_invariant(claim it)
+{
+    g_autofree char *call = oc_wording_read(OC_SAYS_INVARIANT, it.finding->expected, 2),
+                    *tolerance = spell_tolerance(it.finding);
+    g_autofree char *name = oc_wording_read("%s(%s)", call, 0),
+                    *arguments = oc_wording_read("%s(%s)", call, 1);
+    if (!has_only(name, G_CSET_a_2_z "_") || arguments[strspn(arguments, G_CSET_DIGITS "x-, ")])
+        return NULL;
+    g_autoptr(GRegex) input = g_regex_new("x(\\d+)", 0, 0, NULL);
+    g_autofree char *python = g_regex_replace(input, arguments, -1, 0, "inputs()[\\1]", 0, NULL);
+    oc_parts_set(it.parts, "invariant", "invariant_%s(y, result%s%s)", name, *python ? ", " : "",
+                 python);
+    oc_parts_set(it.parts, "compared", "a, b%s", tolerance);
+    return "check invariant";
+}
+
 static const char *choose_values(claim it)
 {
+    if (expects(it, OC_SAYS_INVARIANT))
+        return choose_invariant(it);
     bool is_sorted = expects(it, OC_SAYS_SORTED_ELEMENT),
          is_magnitude = expects(it, OC_SAYS_MAGNITUDE);
     if (!is_sorted && !is_magnitude && !expects(it, OC_SAYS_ELEMENT))
