@@ -30,4 +30,5 @@ void oc_terminal_print_run(FILE *stream, const oc_run *run);
 void oc_terminal_print_op_rows(FILE *stream, const GPtrArray *rows);
 /* Totals of cases, operators and findings by kind, and skips by lane and reason. */
 void oc_terminal_print_summary(FILE *stream, const oc_run *run, const GPtrArray *findings,
-                               const GPtrArray *op_counts, const GPtrArray *skips);
+                               const GPtrArray *left_out, const GPtrArray *op_counts,
+                               const GPtrArray *skips);

@@ -1,6 +1,8 @@
 /* A run as text: where it took place, its totals, and its table of operators. */
 #include "reports/terminal.h"
 
+#include "reports/left_out.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +76,7 @@ static void print_case_totals(FILE *stream, const GPtrArray *op_counts)
         oc_terminal_print_field(stream, "rules", rules);
 }
 
-static void print_finding_totals(FILE *stream, const GPtrArray *findings)
+static void print_finding_totals(FILE *stream, const GPtrArray *findings, const GPtrArray *left_out)
 {
     guint by_kind[OC_KIND_COUNT] = {0}, by_status[OC_STATUS_COUNT] = {0};
     for (guint i = 0; i < findings->len; i++) {
@@ -92,8 +94,14 @@ static void print_finding_totals(FILE *stream, const GPtrArray *findings)
         if (by_kind[i])
             g_string_append_printf(kinds, "%s%u %s", kinds->len ? ", " : "", by_kind[i],
                                    oc_kind_names[i]);
-    oc_terminal_print_field(stream, "findings", findings->len ? statuses->str : "none");
+    g_autofree char *others = oc_left_out_print(left_out);
+    if (findings->len == 0) {
+        oc_terminal_print_field(stream, "findings", others ? others : "none");
+        return;
+    }
+    oc_terminal_print_field(stream, "findings", statuses->str);
     oc_terminal_print_field(stream, "kinds", kinds->str);
+    oc_terminal_print_field(stream, "left out", others);
 }
 
 static int by_cause(const void *left, const void *right)
@@ -132,12 +140,13 @@ static void print_skip_totals(FILE *stream, const GPtrArray *skips)
 }
 
 void oc_terminal_print_summary(FILE *stream, const oc_run *run, const GPtrArray *findings,
-                               const GPtrArray *op_counts, const GPtrArray *skips)
+                               const GPtrArray *left_out, const GPtrArray *op_counts,
+                               const GPtrArray *skips)
 {
     print_run_heading(stream, run);
     print_case_totals(stream, op_counts);
     print_skip_totals(stream, skips);
-    print_finding_totals(stream, findings);
+    print_finding_totals(stream, findings, left_out);
 }
 
 static void print_op_row(FILE *stream, const oc_op_row *row)

@@ -3,6 +3,7 @@
 
 #include "reports/filter.h"
 #include "reports/json.h"
+#include "reports/left_out.h"
 #include "reports/snapshot.h"
 #include "reports/terminal.h"
 #include "reports/terminal_standings.h"
@@ -85,6 +86,10 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
     guint before_filtering = snapshot->findings->len;
     if (!oc_filter_findings(&filter, snapshot->findings, snapshot->op_counts, error))
         return OC_EXIT_BY_ERROR;
+    g_autoptr(GPtrArray) left_out =
+        oc_left_out_load(oc_options.db, snapshot->run->id, oc_options.all, error);
+    if (!left_out || !oc_filter_findings(&filter, left_out, snapshot->op_counts, error))
+        return OC_EXIT_BY_ERROR;
     if (oc_snapshot_caveat(snapshot))
         oc_cli_message("%s", oc_snapshot_caveat(snapshot));
 
@@ -94,6 +99,9 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
                 stdout, oc_standings_json(snapshot->standings, snapshot->findings->pdata[i]));
     else
         print_for_people(snapshot, before_filtering);
+    g_autofree char *note = oc_left_out_print(left_out);
+    if (note)
+        oc_cli_message("left out: %s", note);
     return OC_EXIT_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/nightly/identity.h"
 #include "reports/json.h"
+#include "reports/left_out.h"
 #include "reports/snapshot.h"
 #include "reports/terminal.h"
 #include "reports/terminal_standings.h"
@@ -20,7 +21,7 @@ static void print_findings(const GPtrArray *findings)
         putchar('\n');
 }
 
-static void print_result(const oc_snapshot *result)
+static void print_result(const oc_snapshot *result, const GPtrArray *left_out)
 {
     FILE *prose = oc_options.json ? stderr : stdout;
     const oc_standings *standings = result->standings;
@@ -30,7 +31,7 @@ static void print_result(const oc_snapshot *result)
         oc_terminal_print_changes(prose, standings, MOST_LISTED);
     else if (!oc_options.json)
         print_findings(result->findings);
-    oc_terminal_print_summary(prose, result->run, result->findings, result->op_counts,
+    oc_terminal_print_summary(prose, result->run, result->findings, left_out, result->op_counts,
                               result->skips);
     if (standings->has_baseline)
         oc_terminal_print_standing_totals(prose, standings, result->run);
@@ -39,9 +40,11 @@ static void print_result(const oc_snapshot *result)
 oc_exit oc_outcome_report(int64_t run, GError **error)
 {
     g_autoptr(oc_snapshot) result = oc_snapshot_load(oc_options.db, run, oc_options.all, error);
-    if (!result)
+    g_autoptr(GPtrArray) left_out =
+        result ? oc_left_out_load(oc_options.db, result->run->id, oc_options.all, error) : NULL;
+    if (!left_out)
         return OC_EXIT_BY_ERROR;
-    print_result(result);
+    print_result(result, left_out);
     /* A small run may leave a shard only invalid cases; the merged run is judged instead. */
     bool is_whole_shard = oc_run_shard(result->run).count > 1 && oc_run_is_finished(result->run);
     if (!oc_snapshot_has_compared(result) && !is_whole_shard) {

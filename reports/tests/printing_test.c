@@ -98,7 +98,8 @@ Test(printing, totals_and_rows_account_for_skips_and_refusals)
     g_autoptr(GPtrArray) findings = oc_finding_list_new();
     g_ptr_array_add(findings, make_finding("aten.a.b", OC_KIND_SIZE, "v", "c"));
 
-    oc_terminal_print_summary(stream, &(oc_run){.id = 1}, findings, op_counts, skips);
+    g_autoptr(GPtrArray) left_out = oc_finding_list_new();
+    oc_terminal_print_summary(stream, &(oc_run){.id = 1}, findings, left_out, op_counts, skips);
     expect_printed("13 run, 5 valid, 3 compared");
     expect_printed("2 tried, 1 with a valid case");
     expect_printed("3 cases in fake@cpu: no meta kernel");
