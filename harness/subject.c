@@ -7,7 +7,7 @@
 #include "harness/devices/fleet.h"
 #include "harness/devices/playback.h"
 #include "harness/devices/tape.h"
-#include "harness/workers/toolchain.h"
+#include "harness/workers/control.h"
 
 static struct {
     char *lanes, *devices;
@@ -93,23 +93,29 @@ static bool fit_rules(oc_subject *subject, const json_t *files, GError **error)
     return true;
 }
 
-static bool check_toolchains(oc_subject *subject, bool are_lanes_named, GError **error)
+static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
 {
+    g_autoptr(oc_worker) worker = oc_worker_new_control(subject->template);
     for (guint i = 0; i < subject->targets->len; i++) {
         oc_target target = g_array_index(subject->targets, oc_target, i);
-        char *breakdown = NULL;
-        if (!oc_lane_compiles(target.lane) || subject->plan.breakdowns[target.lane])
+        char *blindness = NULL;
+        if (subject->plan.breakdowns[target.lane])
             continue;
-        if (!oc_toolchain_check(subject->template, target, &breakdown, error))
-            return false;
-        subject->plan.breakdowns[target.lane] = breakdown;
-        if (breakdown && are_lanes_named)
+        bool has_run = oc_control_run(worker, &subject->plan, target, &blindness, error);
+        if (!has_run && !*error)
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
-                           "the %s lane cannot compile a trivial case: %s",
-                           oc_lane_names[target.lane], breakdown);
-        if (breakdown)
-            oc_cli_message("skipping the %s lane, which cannot compile a trivial case: %s",
-                           oc_lane_names[target.lane], breakdown);
+                           "stopped while the lanes were being checked");
+        subject->plan.breakdowns[target.lane] = blindness;
+        if (blindness && is_strict)
+            oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
+        if (*error) {
+            g_autoptr(GError) failure = g_steal_pointer(error);
+            return oc_fail(error, OC_ERROR_ENVIRONMENT,
+                           "%s\nTo run without the %s lane, name the others in --lanes.",
+                           failure->message, oc_lane_names[target.lane]);
+        }
+        if (blindness)
+            oc_cli_message("%s", blindness);
     }
     return true;
 }
@@ -169,7 +175,7 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     if (subject->settings->recording)
         subject->plan.recording =
             oc_playback_introduce(subject->settings->recording, subject->template);
-    return check_toolchains(subject, is_strict && lanes, error) ? g_steal_pointer(&subject) : NULL;
+    return check_lanes(subject, is_strict, error) ? g_steal_pointer(&subject) : NULL;
 }
 
 void oc_subject_free(oc_subject *subject)

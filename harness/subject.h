@@ -25,7 +25,7 @@ typedef struct {
      * may hold only their operators. An unknown operator is an OC_ERROR_UNSUPPORTED. */
     const GPtrArray *cases;
     const char *python, *lanes; /* optional: these win over --python and --lanes */
-    /* For replays: a case, a rule or a compiler that does not suit this build is no error. */
+    /* For replays: a case, a rule or a lane that does not suit this build is no error. */
     bool is_lenient;
     bool needs_every_op; /* in the catalog, even with `cases` */
 } oc_subject_needs;

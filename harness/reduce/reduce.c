@@ -208,7 +208,9 @@ static oc_finding *finish(reduction *r, const oc_finding *found)
     g_autoptr(oc_case) c = oc_case_parse(best->case_text, NULL);
     oc_stages_attribute(&r->subject->plan, c, r->target, oc_worker_observer(r->worker), best);
     oc_worker_forget(r->worker);
-    return oc_stop_was_requested() ? NULL : g_steal_pointer(&r->best);
+    return !oc_worker_is_sound(r->worker, r->error) || oc_stop_was_requested()
+               ? NULL
+               : g_steal_pointer(&r->best);
 }
 
 oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_finding *finding,
@@ -218,6 +220,11 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
     g_autoptr(oc_case) c = oc_case_parse(finding->case_text, error);
     if (!c || own->len == 0)
         return NULL;
+    const char *blindness = subject->plan.breakdowns[oc_finding_lane(finding)];
+    if (blindness) {
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
+        return NULL;
+    }
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -3,6 +3,7 @@
 #include "harness/cli.h"
 #include "harness/workers/confirm.h"
 #include "reports/filter.h"
+#include "reports/left_out.h"
 
 static oc_filter filter;
 
@@ -19,13 +20,19 @@ void oc_answer_clear(oc_answer *answer)
 /* Every contract counts here, but not a bound that only tunes a kernel. */
 static bool keep_what_counts(GPtrArray *findings, GError **error)
 {
+    g_autoptr(GPtrArray) left_out = oc_finding_list_new();
+    g_autoptr(GPtrArray) no_counts = g_ptr_array_new();
+    if (!oc_filter_findings(&filter, findings, no_counts, error))
+        return false;
     for (guint i = findings->len; !oc_options.all && i-- > 0;) {
         const oc_finding *finding = findings->pdata[i];
         if (finding->kind == OC_KIND_GUARD_LEAK && finding->contract == OC_CONTRACT_OUT)
-            g_ptr_array_remove_index(findings, i);
+            g_ptr_array_add(left_out, g_ptr_array_steal_index(findings, i));
     }
-    g_autoptr(GPtrArray) no_counts = g_ptr_array_new();
-    return oc_filter_findings(&filter, findings, no_counts, error);
+    g_autofree char *note = oc_left_out_print(left_out);
+    if (note)
+        oc_cli_message("left out: %s", note);
+    return true;
 }
 
 oc_verdict *oc_question_judge(const oc_subject *subject, oc_worker *worker, const oc_case *c,
@@ -37,7 +44,7 @@ oc_verdict *oc_question_judge(const oc_subject *subject, oc_worker *worker, cons
     return is_in ? g_steal_pointer(&verdict) : NULL;
 }
 
-static oc_replay read_verdict(const oc_verdict *verdict)
+static oc_replay read_verdict(const oc_plan *plan, const oc_verdict *verdict)
 {
     if (verdict->findings->len > 0) {
         const oc_finding *first = verdict->findings->pdata[0];
@@ -45,6 +52,10 @@ static oc_replay read_verdict(const oc_verdict *verdict)
                            g_strdup_printf("%s in %s: %s", oc_kind_names[first->kind], first->lane,
                                            first->observed)};
     }
+    /* A blind lane may be the very one that has the defect. */
+    for (int lane = 0; lane < OC_LANE_COUNT; lane++)
+        if (plan->breakdowns[lane])
+            return (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup(plan->breakdowns[lane])};
     if (verdict->was_compared)
         return (oc_replay){OC_REPLAY_PASSES};
     return (oc_replay){OC_REPLAY_CANNOT_RUN,
@@ -73,7 +84,7 @@ static bool ask_about_case(const oc_operand *operand, const char *python, oc_ans
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
     g_autoptr(oc_verdict) verdict = oc_question_judge(subject, worker, operand->c, error);
     if (verdict)
-        answer->replay = read_verdict(verdict);
+        answer->replay = read_verdict(&subject->plan, verdict);
     return verdict != NULL;
 }
 

@@ -3,12 +3,9 @@
 #include "cases/call.h"
 #include "cases/case_file.h"
 #include "cases/notation.h"
-#include "harness/workers/worker.h"
+#include "harness/workers/confirm.h"
 
 enum { FLAKY_ATTEMPTS = 8, CRASH_ATTEMPTS = 3 };
-
-/* A loaded machine can make a slow case look hung. */
-static const double PATIENCE = 2;
 
 struct oc_replayer {
     oc_subject *subject; /* NULL for a build that does not import */
@@ -164,8 +161,7 @@ bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_repla
     oc_plan plan = subject->plan;
     plan.targets = targets;
     for (int left = replay->note ? 0 : count_attempts(finding); left > 0; left--) {
-        g_autoptr(oc_worker) worker = oc_worker_new(subject->template, PATIENCE);
-        g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &plan, c, error);
+        g_autoptr(oc_verdict) verdict = oc_judge_independently(subject->template, &plan, c, error);
         if (!verdict)
             return false;
         oc_replay_clear(replay);

@@ -111,20 +111,13 @@ def test_failure_of_the_probe_is_a_skip(workspace):
 
 def test_disabled_dynamo_is_not_taken_for_agreement(workspace):
     result = workspace("check", TRIVIAL, "--lanes", "aot", code=3, TORCHDYNAMO_DISABLE="1")
-    assert "the aot lane cannot compile a trivial case" in result.stderr
+    assert "the aot lane misses the fault of its control case" in result.stderr
 
 
-def test_broken_compiler_is_a_skipped_lane(workspace):
-    result = workspace.run_cases([TRIVIAL], code=0, CXX="/nonexistent")
-    assert "skipping the inductor lane" in result.stderr
-    (skip,) = workspace.ops()["aten.neg.default"]["skips"]
-    assert (skip["lane"], skip["reason"]) == ("inductor", "the toolchain does not work")
-    assert "compiler" in skip["example"]
-
-
-def test_broken_compiler_fails_a_run_that_names_the_lane(workspace):
-    result = workspace.run_cases([TRIVIAL], "--lanes", "inductor", code=3, CXX="/nonexistent")
-    assert "the inductor lane cannot compile a trivial case" in result.stderr
+def test_broken_compiler_fails_a_run_of_the_default_lanes(workspace):
+    result = workspace.run_cases([TRIVIAL], code=3, CXX="/nonexistent")
+    assert "the inductor lane cannot run: the C++ compiler does not work" in result.stderr
+    assert "--lanes" in result.stderr
 
 
 def test_config_takes_effect_and_is_stored_and_replayed(workspace):

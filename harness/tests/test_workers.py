@@ -14,15 +14,22 @@ DEATHS = {
     "abort": ("eager", "crash", "killed by SIGABRT"),
     "exit": ("eager", "crash", "exited with status 7"),
     "hang": ("eager", "hang", "no answer within 2 s"),
+    "disguised": ("eager", "crash", "killed by SIGFPE"),
     "fake_abort": ("fake", "crash", "killed by SIGABRT"),
 }
-MISBEHAVING = [*DEATHS, "abort_once", "hoard", "chatter"]
+STRICT_RULE = """namespace faulty
+rule size
+  x in tensor(floats, shape(2))
+  return out(x.dtype, x.size)
+"""
+MISBEHAVING = [*DEATHS, "abort_once", "hang_once", "killed_once", "hoard", "chatter"]
 
 
 @pytest.fixture(scope="module")
 def survived(new_workspace):
     workspace = new_workspace()
     cases = [f"faulty.{op}(f32[3])" for name in MISBEHAVING for op in (name, "sound")]
+    cases.insert(cases.index("faulty.disguised(f32[3])"), "faulty.installs_handler(f32[3])")
     limits = ("--timeout", 2, "--memory", 256, "--jobs=1")
     workspace.result = workspace.run_cases(
         cases, "--lanes", "fake", "--load", FAULTY, *limits, code=1
@@ -45,14 +52,54 @@ def test_sweep_goes_on_after_each(survived):
     assert (row["skipped"], row["findings"]) == (0, 0)
 
 
-@pytest.mark.parametrize(
-    ("name", "reason"),
-    [("hoard", "out of memory"), ("abort_once", "the worker died, but not in a fresh process")],
-)
-def test_failure_that_proves_no_defect_is_a_skip(survived, name, reason):
-    row = survived.ops()[f"faulty.{name}.default"]
+def test_lack_of_memory_is_a_skip(survived):
+    row = survived.ops()["faulty.hoard.default"]
     assert row["findings"] == 0
-    assert reason in [skip["reason"] for skip in row["skips"]]
+    assert "out of memory" in [skip["reason"] for skip in row["skips"]]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("abort_once", "crash"), ("hang_once", "hang")])
+def test_crash_or_hang_that_is_seen_once_is_flaky(survived, name, kind):
+    (finding,) = survived.findings(f"faulty.{name}.default")
+    assert (finding["kind"], finding["status"]) == (kind, "flaky")
+    assert "died" not in survived.result.stdout
+
+
+def test_check_reports_a_crash_that_is_seen_once(workspace):
+    options = ("--lanes", "eager", "--load", FAULTY)
+    (finding,) = workspace.json("check", "faulty.abort_once(f32[3])", *options, code=1)
+    assert (finding["kind"], finding["status"]) == ("crash", "flaky")
+
+
+def test_case_of_a_worker_that_is_killed_from_outside_runs_again(survived):
+    row = survived.ops()["faulty.killed_once.default"]
+    assert (row["compared"], row["skipped"], row["findings"]) == (1, 0, 0)
+    assert "killed by SIGKILL from outside" in survived.result.stderr
+
+
+def test_second_kill_from_outside_fails_the_run(workspace):
+    options = ("--lanes", "eager", "--load", FAULTY)
+    result = workspace.run_cases(["faulty.killed(f32[3])"], *options, code=3)
+    assert "killed by SIGKILL from outside" in result.stderr
+    assert workspace.findings() == []
+
+
+def test_kill_during_the_import_is_no_commit_to_skip(workspace):
+    (workspace.folder / "doomed.py").write_text("import os\nos.kill(os.getpid(), 9)\n")
+    options = ("--git-bisect", "--load", "doomed.py")
+    result = workspace("check", "aten.neg.default(f32[3])", *options, code=255)
+    assert "killed from outside by SIGKILL" in result.stderr
+
+
+def test_findings_out_of_contract_are_counted(workspace):
+    (workspace.folder / "strict.rules").write_text(STRICT_RULE)
+    options = ("--lanes", "fake", "--load", FAULTY, "--rules", "strict.rules")
+    note = "1 out of contract (1 size); --all shows it"
+    summary = workspace.run_cases(["faulty.size(f32[3])"], *options, code=0).stdout
+    assert note in summary and "none" not in summary
+    assert note in workspace("findings").stderr
+    assert "out of contract" not in workspace("findings", "--kind", "crash").stderr
+    assert "left out" not in workspace("findings", "--all").stderr
 
 
 def test_timeout_on_a_large_case_is_no_hang(workspace):

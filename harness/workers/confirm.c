@@ -1,14 +1,12 @@
 #include "harness/workers/confirm.h"
 
 #include "harness/devices/fleet.h"
+#include "harness/workers/control.h"
 #include "harness/workers/stop.h"
 #include "oracles/excuse.h"
 #include "oracles/hearing.h"
 
 enum { ATTEMPTS = 3 };
-
-/* A loaded machine can make a slow case look hung. */
-static const double PATIENCE = 2;
 
 static bool has_crash(const GPtrArray *findings)
 {
@@ -40,6 +38,15 @@ static GArray *list_targets(const oc_plan *plan, const GPtrArray *findings)
     return targets;
 }
 
+oc_verdict *oc_judge_independently(oc_template *template, const oc_plan *plan, const oc_case *c,
+                                   GError **error)
+{
+    g_autoptr(oc_worker) worker = oc_worker_new_independent(template);
+    g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, plan, c, error);
+    return verdict && oc_control_recheck(template, plan, verdict, error) ? g_steal_pointer(&verdict)
+                                                                         : NULL;
+}
+
 static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, const oc_case *c,
                                 const GPtrArray *findings, GError **error)
 {
@@ -58,16 +65,13 @@ static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, cons
             return NULL;
         }
     }
-    g_autoptr(oc_worker) worker = oc_worker_new(fresh ? fresh : template, PATIENCE);
-    return oc_worker_judge(worker, &narrowed, c, error);
+    return oc_judge_independently(fresh ? fresh : template, &narrowed, c, error);
 }
 
 static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
 {
     oc_target target = {oc_finding_lane(finding), g_intern_string(finding->device)};
-    oc_verdict_skip(verdict, target,
-                    oc_finding_is_death(finding) ? "the worker died, but not in a fresh process"
-                                                 : "a mismatch, but not when compiled alone",
+    oc_verdict_skip(verdict, target, "a mismatch, but not when compiled alone",
                     g_strjoin("\n", finding->observed, finding->detail, NULL));
     g_ptr_array_remove(verdict->findings, finding);
 }
@@ -119,7 +123,7 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
         }
     }
     for (guint i = 0; i < unseen->len; i++)
-        if (oc_finding_is_death(unseen->pdata[i]) ||
+        if (!oc_finding_is_death(unseen->pdata[i]) &&
             oc_lane_compiles(oc_finding_lane(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
     drop_those_of_failed_devices(oc_template_settings(template)->fleet, plan, verdict);

@@ -6,11 +6,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { START_TIMEOUT_S = 120 };
 /* These bound how long a damaged heap or leaked memory can stay around. */
 enum { MOST_WEAR = 20000, WEAR_BETWEEN_WEIGHINGS = 256, MOST_GROWTH_BYTES = 512 << 20 };
+
+static const char KILLED[] = "KilledFromOutside";
 
 static oc_fleet *fleet_of(const oc_process *process)
 {
@@ -22,14 +25,17 @@ static const char *retirement_of(const oc_process *process)
     return process->gpu ? oc_fleet_retirement(fleet_of(process), process->gpu) : NULL;
 }
 
-int oc_process_end(oc_process *process)
+static void forget(oc_process *process)
 {
-    if (!process->channel)
-        return 0;
-    int status = oc_template_end_worker(process->template, process->pid);
-    g_clear_pointer(&process->channel, oc_channel_free);
-    *process = (oc_process){process->template, process->gpu};
-    return status;
+    oc_channel_free(process->channel);
+    *process = (oc_process){process->template, process->gpu, process->distrusts_cache};
+}
+
+void oc_process_end(oc_process *process)
+{
+    if (process->channel)
+        oc_template_end_worker(process->template, process->pid);
+    forget(process);
 }
 
 static int64_t resident_bytes(int pid)
@@ -58,8 +64,8 @@ static void send_order(oc_process *process)
         json_object_set_new(environment, "NVIDIA_TF32_OVERRIDE", json_string("0"));
         json_object_set_new(environment, "ZE_ENABLE_TRACING_LAYER", json_string("1"));
     }
-    json_auto_t *order =
-        json_pack("{ss so}", "type", gpu ? gpu->type : "cpu", "environment", environment);
+    json_auto_t *order = json_pack("{ss so sb}", "type", gpu ? gpu->type : "cpu", "environment",
+                                   environment, "distrusts_cache", process->distrusts_cache);
     char *text = json_dumps(order, JSON_COMPACT);
     oc_channel_send(process->channel, text, NULL);
     free(text);
@@ -144,7 +150,10 @@ static oc_observation *observe_end(oc_process *process, oc_channel_event event, 
                                    GError **error)
 {
     g_autofree char *tail = oc_channel_stderr_tail(process->channel);
-    int status = oc_process_end(process);
+    int status = event == OC_CHANNEL_CLOSED
+                     ? oc_template_reap_worker(process->template, process->pid)
+                     : oc_template_end_worker(process->template, process->pid);
+    forget(process);
     if (status < 0 && !*error)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the process that forks workers has died");
     if (status < 0 || event == OC_CHANNEL_STOPPED)
@@ -157,7 +166,15 @@ static oc_observation *observe_end(oc_process *process, oc_channel_event event, 
         how = oc_wait_status_print(status);
     else
         how = g_strdup("the worker sent a garbled reply");
+    if (event == OC_CHANNEL_CLOSED && WIFSIGNALED(status) &&
+        oc_signal_is_from_outside(WTERMSIG(status)))
+        return oc_excused_observation(KILLED, how);
     return observe_death(event == OC_CHANNEL_TIMED_OUT ? OC_HUNG : OC_CRASHED, how, tail);
+}
+
+bool oc_process_was_killed(const oc_observation *reply)
+{
+    return reply->exception == KILLED;
 }
 
 /* An assertion is how a GPU kernel refuses its data, where the CPU's would raise. */
@@ -178,6 +195,12 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
     json_auto_t *reply = NULL;
     g_autoptr(GBytes) raw = NULL;
     oc_channel_event event = oc_channel_receive(process->channel, timeout_s, true, &reply, &raw);
+    if (text_of(reply, "trouble")) {
+        if (!*error)
+            oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", text_of(reply, "trouble"));
+        oc_process_end(process);
+        return oc_observation_new(OC_NOT_RUN, "not run");
+    }
     g_autoptr(oc_observation) observation = NULL;
     if (json_object_get(reply, "fault"))
         observation = observe_fault(process, reply);

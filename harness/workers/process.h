@@ -7,8 +7,9 @@
 
 typedef struct {
     oc_template *template;
-    const oc_unit *gpu;  /* or NULL */
-    oc_channel *channel; /* NULL while there is no process */
+    const oc_unit *gpu;   /* or NULL */
+    bool distrusts_cache; /* it compiles every kernel itself */
+    oc_channel *channel;  /* NULL while there is no process */
     int pid;
     int wear;            /* for the owner to count; zero in a new process */
     int weighed_at;      /* the wear when its memory was last read */
@@ -19,11 +20,12 @@ typedef struct {
 bool oc_process_send(oc_process *process, const char *batch, GError **error);
 /* What stands for the reply to a request that could not be sent. */
 oc_observation *oc_process_unsent(const oc_process *process);
-/* The next reply, which is about `c`. Sets the error, unless it is set, where the harness failed.
- */
+/* The next reply, which is about `c`. Sets the error, unless it is set, where the harness or its
+ * surroundings failed. */
 oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double timeout_s,
                                    GError **error);
+/* Whether the reply says only that the process was killed from outside, and by which signal. */
+bool oc_process_was_killed(const oc_observation *reply);
 /* Whether it has run or grown enough to be replaced. */
 bool oc_process_is_worn(oc_process *process);
-/* Returns the wait status, or -1 if the template is gone. */
-int oc_process_end(oc_process *process);
+void oc_process_end(oc_process *process);

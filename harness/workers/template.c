@@ -33,6 +33,12 @@ char *oc_wait_status_print(int status)
                 : g_strdup_printf("killed by signal %d", WTERMSIG(status));
 }
 
+bool oc_signal_is_from_outside(int number)
+{
+    return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP ||
+           number == SIGXCPU;
+}
+
 static void prepare_child(void *unused)
 {
     (void)unused;
@@ -68,10 +74,29 @@ static bool spawn(oc_template *template, GError **error)
     return started;
 }
 
+/* The signal that has just ended the template, or 0. It stays to be reaped. */
+static int find_fatal_signal(GPid pid)
+{
+    enum { MOST_WAITED_MS = 1000 };
+    siginfo_t end = {0};
+    for (int waited = 0; waited < MOST_WAITED_MS && !end.si_pid; waited++) {
+        waitid(P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT);
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+    return end.si_code == CLD_KILLED ? end.si_status : 0;
+}
+
 static void report_silence(oc_template *template, oc_channel_event event, GError **error)
 {
     if (event == OC_CHANNEL_STOPPED) {
         oc_fail(error, OC_ERROR_ENVIRONMENT, "stopped while PyTorch was starting");
+        return;
+    }
+    int number =
+        event == OC_CHANNEL_CLOSED && !template->facts ? find_fatal_signal(template->pid) : 0;
+    if (oc_signal_is_from_outside(number)) {
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "%s was killed from outside by SIG%s",
+                template->settings->python, sigabbrev_np(number));
         return;
     }
     g_autofree char *tail = oc_channel_stderr_tail(template->channel);
@@ -126,6 +151,9 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     template->facts = ask(template, greeting, NULL, error);
     if (!template->facts)
         return false;
+    const char *trouble = oc_template_fact(template, "trouble");
+    if (trouble)
+        return oc_fail(error, OC_ERROR_ENVIRONMENT, "PyTorch cannot start: %s", trouble);
     const char *key = oc_template_fact(template, "unknown_key");
     if (key)
         return oc_fail(error, OC_ERROR_INPUT, "--config %s: PyTorch %s has no such setting", key,
@@ -212,8 +240,20 @@ oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error)
     return channel;
 }
 
+static int end_worker(oc_template *template, int pid, bool is_dying)
+{
+    json_auto_t *answer =
+        ask(template, json_pack("{ss si sb}", "do", "end", "pid", pid, "is_dying", is_dying), NULL,
+            NULL);
+    return answer ? (int)json_integer_value(json_object_get(answer, "status")) : -1;
+}
+
 int oc_template_end_worker(oc_template *template, int pid)
 {
-    json_auto_t *answer = ask(template, json_pack("{ss si}", "do", "end", "pid", pid), NULL, NULL);
-    return answer ? (int)json_integer_value(json_object_get(answer, "status")) : -1;
+    return end_worker(template, pid, false);
+}
+
+int oc_template_reap_worker(oc_template *template, int pid)
+{
+    return end_worker(template, pid, true);
 }

@@ -1,30 +1,11 @@
 #include "harness/workers/toolchain.h"
 
-#include "cases/notation.h"
-#include "harness/workers/worker.h"
-
 #include <glib/gstdio.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 /* A younger file may be in use by this run or another. */
 enum { YOUNGEST_REMOVED_S = 900 };
-
-bool oc_toolchain_check(oc_template *template, oc_target target, char **breakdown, GError **error)
-{
-    /* A new constant each time, so that the cache cannot answer for the compiler. */
-    g_autofree char *text =
-        g_strdup_printf("aten.add.Tensor(f32[64], %d)", g_random_int_range(2, 1 << 20));
-    g_autoptr(oc_case) control = oc_case_parse(text, error);
-    g_autoptr(oc_worker) worker = oc_worker_new(template, 1);
-    oc_observer *observer = oc_worker_observer(worker);
-    const oc_observation *seen = observer->observe(observer, &(oc_request){control, target});
-    if (seen->outcome == OC_NOT_RUN)
-        return oc_fail(error, OC_ERROR_ENVIRONMENT, "stopped while the compiler was being checked");
-    *breakdown = seen->outcome == OC_RETURNED ? NULL : oc_observation_print(seen);
-    if (!*breakdown && oc_observation_fact(seen, "uncompiled"))
-        *breakdown = g_strdup("Dynamo ran it without calling the compiler; is Dynamo disabled?");
-    return true;
-}
 
 char *oc_compiler_cache_path(void)
 {

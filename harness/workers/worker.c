@@ -1,6 +1,8 @@
 #include "harness/workers/worker.h"
 
+#include "cases/notation.h"
 #include "cases/resize.h"
+#include "harness/cli.h"
 #include "harness/devices/playback.h"
 #include "harness/workers/process.h"
 #include "oracles/excuse.h"
@@ -11,6 +13,9 @@ static const int lane_weights[OC_LANE_COUNT] = {
     [OC_LANE_DECOMP] = 2, [OC_LANE_AOT] = 12, [OC_LANE_INDUCTOR] = 40,
 };
 
+/* A loaded machine can make a slow case look hung. */
+static const double PATIENCE = 2, LEAST_CONTROL_TIMEOUT_S = 10;
+
 typedef struct {
     char *text;
     const oc_request *request;
@@ -20,6 +25,7 @@ struct oc_worker {
     oc_observer observer;
     oc_template *template;
     double timeout_s;
+    bool distrusts_cache, ignores_recording;
     GPtrArray *processes;     /* an oc_process for the CPU, and one for each GPU in use */
     GHashTable *observations; /* by the text of the request */
     GPtrArray *follow_ups;    /* the texts of those that one trial asked for, which can be large */
@@ -44,14 +50,15 @@ static oc_process *process_for(oc_worker *worker, const oc_request *request)
         if (((oc_process *)worker->processes->pdata[i])->gpu == gpu)
             return worker->processes->pdata[i];
     oc_process *process = g_new(oc_process, 1);
-    *process = (oc_process){worker->template, gpu};
+    *process = (oc_process){worker->template, gpu, worker->distrusts_cache};
     g_ptr_array_add(worker->processes, process);
     return process;
 }
 
 static bool is_played_back(const oc_worker *worker, const oc_request *request)
 {
-    return settings_of(worker)->recording && request->target.lane == OC_LANE_EAGER;
+    return settings_of(worker)->recording && !worker->ignores_recording &&
+           request->target.lane == OC_LANE_EAGER;
 }
 
 static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_request *request)
@@ -81,6 +88,21 @@ static const oc_observation *keep(oc_worker *worker, const job *done, oc_observa
     return observation;
 }
 
+/* A signal from outside says nothing about the case, which gets one more try. */
+static oc_observation *retry(oc_worker *worker, oc_process *process, const job *killed)
+{
+    if (!send_batch(worker, process, killed, 1, false))
+        return oc_process_unsent(process);
+    g_autoptr(oc_observation) observation = receive(worker, process, killed->request);
+    if (!oc_process_was_killed(observation))
+        return g_steal_pointer(&observation);
+    g_autofree char *text = oc_case_print(killed->request->c);
+    oc_fail(&worker->failure, OC_ERROR_ENVIRONMENT,
+            "two workers in a row were %s from outside, as when memory runs out, during %s",
+            observation->message, text);
+    return oc_process_unsent(process);
+}
+
 /* Replies come one for each request and in order, so a death belongs to the first unanswered one;
  * the rest go to the next process. */
 static void run(oc_worker *worker, oc_process *process, const job *jobs, guint count)
@@ -89,9 +111,32 @@ static void run(oc_worker *worker, oc_process *process, const job *jobs, guint c
     for (guint i = 0; i < count; i++) {
         if (!is_sent || !process->channel)
             is_sent = send_batch(worker, process, jobs + i, count - i, false);
-        keep(worker, &jobs[i],
-             is_sent ? receive(worker, process, jobs[i].request) : oc_process_unsent(process));
+        const oc_observation *seen =
+            keep(worker, &jobs[i],
+                 is_sent ? receive(worker, process, jobs[i].request) : oc_process_unsent(process));
+        if (oc_process_was_killed(seen)) {
+            oc_cli_message("a worker was %s from outside; its case runs again", seen->message);
+            keep(worker, &jobs[i], retry(worker, process, &jobs[i]));
+            is_sent = false;
+        }
     }
+}
+
+/* The crash of a graph can be no finding, since it names no case, but it must not pass unseen. */
+static void trace_crash(oc_worker *worker, oc_process *process, const job *jobs, guint count,
+                        const oc_observation *crash)
+{
+    run(worker, process, jobs, count);
+    g_autoptr(GString) cases = g_string_new(NULL);
+    for (guint i = 0; i < count; i++) {
+        const oc_observation *alone = g_hash_table_lookup(worker->observations, jobs[i].text);
+        if (oc_observation_is_death(alone) || alone->outcome == OC_NOT_RUN)
+            return;
+        g_autofree char *text = oc_case_print(jobs[i].request->c);
+        g_string_append_printf(cases, "\n  %s", text);
+    }
+    oc_cli_message("a shared graph crashed in %s (%s), but none of its cases does alone:%s",
+                   oc_lane_names[jobs->request->target.lane], crash->message, cases->str);
 }
 
 /* A death or an overrun here names no case, so each is left to run alone when its judge asks. */
@@ -101,6 +146,10 @@ static void run_as_one_graph(oc_worker *worker, oc_process *process, const job *
         return;
     for (guint i = 0; i < count; i++) {
         g_autoptr(oc_observation) observation = receive(worker, process, jobs[i].request);
+        if (observation->outcome == OC_CRASHED) {
+            trace_crash(worker, process, jobs, count, observation);
+            return;
+        }
         if (!process->channel)
             return;
         if (!oc_observation_fact(observation, "overrun"))
@@ -144,6 +193,21 @@ oc_worker *oc_worker_new(oc_template *template, double patience)
     return worker;
 }
 
+oc_worker *oc_worker_new_independent(oc_template *template)
+{
+    oc_worker *worker = oc_worker_new(template, PATIENCE);
+    worker->distrusts_cache = true;
+    return worker;
+}
+
+oc_worker *oc_worker_new_control(oc_template *template)
+{
+    oc_worker *worker = oc_worker_new_independent(template);
+    worker->ignores_recording = true;
+    worker->timeout_s = MAX(worker->timeout_s, LEAST_CONTROL_TIMEOUT_S);
+    return worker;
+}
+
 void oc_worker_free(oc_worker *worker)
 {
     if (!worker)
@@ -153,6 +217,18 @@ void oc_worker_free(oc_worker *worker)
     g_ptr_array_unref(worker->follow_ups);
     g_clear_error(&worker->failure);
     g_free(worker);
+}
+
+oc_template *oc_worker_template(const oc_worker *worker)
+{
+    return worker->template;
+}
+
+bool oc_worker_is_sound(const oc_worker *worker, GError **error)
+{
+    if (worker->failure)
+        g_propagate_error(error, g_error_copy(worker->failure));
+    return !worker->failure;
 }
 
 oc_observer *oc_worker_observer(oc_worker *worker)
@@ -240,10 +316,8 @@ oc_verdict *oc_worker_judge(oc_worker *worker, const oc_plan *plan, const oc_cas
                             GError **error)
 {
     oc_worker_forget_follow_ups(worker);
-    oc_verdict *verdict = oc_trial_judge(plan, c, &worker->observer);
-    if (!verdict && worker->failure)
-        g_propagate_error(error, g_error_copy(worker->failure));
-    return verdict;
+    g_autoptr(oc_verdict) verdict = oc_trial_judge(plan, c, &worker->observer);
+    return oc_worker_is_sound(worker, error) ? g_steal_pointer(&verdict) : NULL;
 }
 
 void oc_worker_forget(oc_worker *worker)

@@ -10,9 +10,17 @@ typedef struct oc_worker oc_worker;
 
 /* The process is forked at the first request. `patience` multiplies the timeout. */
 oc_worker *oc_worker_new(oc_template *template, double patience);
+/* For a verdict that must stand alone: it has more patience, and takes no kernel from the cache. */
+oc_worker *oc_worker_new_independent(oc_template *template);
+/* The same for control cases: eager runs even where there is a recording, and a short --timeout
+ * does not count. */
+oc_worker *oc_worker_new_control(oc_template *template);
 void oc_worker_free(oc_worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_worker, oc_worker_free)
 
+oc_template *oc_worker_template(const oc_worker *worker);
+/* False, with the error set, once the harness or its surroundings have failed under this worker. */
+bool oc_worker_is_sound(const oc_worker *worker, GError **error);
 oc_observer *oc_worker_observer(oc_worker *worker);
 /* Runs, in batches, what the trials of these cases are sure to ask for. Compiled cases share a
  * graph. */

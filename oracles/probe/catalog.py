@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from . import compat
+from . import compat, control
 from .program import MissingError, find_operator
 
 # Schemas hold these defaults as the integers of C++ enums.
@@ -65,6 +65,7 @@ def describe(names: list[str] | None) -> list[dict[str, Any]]:
         names = [
             (name if "." in name else name + ".default").replace("::", ".")
             for name in torch._C._dispatch_get_all_op_names()
+            if not name.startswith(f"{control.NAMESPACE}::")
         ]
     described = []
     for name in names:

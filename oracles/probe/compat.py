@@ -7,6 +7,7 @@ import functools
 import hashlib
 import importlib
 import os
+import shlex
 import sys
 import tempfile
 import types
@@ -15,7 +16,8 @@ from typing import Any, Callable, Iterator
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 
-if tuple(int(part) for part in torch.__version__.split(".")[:2]) < (2, 1):
+_RELEASE = tuple(int(part) for part in torch.__version__.split(".")[:2])
+if _RELEASE < (2, 1):
     raise ImportError(f"PyTorch {torch.__version__} is older than 2.1")
 
 # What the first case of a lane would import, in every worker again.
@@ -97,7 +99,7 @@ def describe_build() -> dict[str, str]:
 def prepare_environment(cache_root: str) -> None:
     """Gives the compiler a cache that no other build of PyTorch uses."""
     binary = os.stat(torch._C.__file__)
-    build = f"{torch.__file__} {torch.version.git_version} {binary.st_mtime_ns}"
+    build = f"{torch.__file__} {torch.version.git_version} {binary.st_mtime_ns} with checksums"
     cache = os.path.join(cache_root, hashlib.sha256(build.encode()).hexdigest()[:16])
     os.makedirs(cache, exist_ok=True)
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
@@ -118,12 +120,34 @@ def import_lazy_modules(lanes: list[str]) -> None:
                 set_config(key, value)
 
 
-def warm_compiler(lane: str) -> None:
-    """Does once what the first compilation of each worker would; a failure shows again there."""
+def cache_writers() -> tuple[Any, Any] | None:
+    """The module that writes sources and the class that compiles them, if one class does."""
+    if _RELEASE < (2, 5) or "torch._inductor.codecache" not in sys.modules:
+        return None
+    return _module("torch._inductor.codecache"), _module("torch._inductor.cpp_builder").CppBuilder
+
+
+def write_atomically(path: str, content: str | bytes) -> None:
+    _module("torch._inductor.codecache").write_atomic(path, content)
+
+
+def cpp_compiler() -> list[str]:
+    if _RELEASE < (2, 5):
+        return shlex.split(_module("torch._inductor.codecache").cpp_compiler())
+    return shlex.split(_module("torch._inductor.cpp_builder").get_cpp_compiler())
+
+
+def probe_instruction_set() -> None:
+    """Inductor compiles a test for each, and remembers the answer for the life of the process."""
     for name in ("torch._inductor.cpu_vec_isa", "torch._inductor.codecache"):
         with contextlib.suppress(Exception):
-            if lane == "inductor":
-                _module(name).pick_vec_isa()
+            _module(name).pick_vec_isa()
+
+
+def warm_compiler(lane: str) -> None:
+    """Does once what the first compilation of each worker would; a failure shows again there."""
+    if lane == "inductor":
+        probe_instruction_set()
     with contextlib.suppress(Exception):
         # A view needs no kernel, so this starts no thread.
         torch.compile(lambda x: x.t(), backend=find_backend(lane))(torch.empty(2, 3))
@@ -213,6 +237,15 @@ def decompositions(of_inductor: bool) -> dict[Any, Any]:
         for op, function in own.items()
         if shared.get(op) is not function and hasattr(op, "_schema") and not op._schema.is_mutable
     }
+
+
+def add_decomposition(operator: Any, function: Any) -> None:
+    _module("torch._decomp").decomposition_table[operator] = function
+
+
+def lower_as(operator: Any, other: Any) -> None:
+    lowerings = _module("torch._inductor.lowering").lowerings
+    lowerings[operator] = lambda *args: lowerings[other](*args)
 
 
 def has_lowering(operator: Any) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Callable
 
 import torch
 
-from . import compat, shared_graph
+from . import compat, environment, shared_graph
 from .describe import describe_failure
 from .program import Program, Reply
 from .real import RealRun, reply_together
@@ -34,6 +34,7 @@ class _Backend:
         self.fakes = {id(x): compat.fake_input(node) for node, x in zip(placeholders, examples)}
         self.shape_env = compat.tracing_shape_env()
         self.compiled = compat.find_backend(self.lane)(graph, examples)
+        environment.restore_fatal_signals()  # compiling imports more libraries
 
         def run(*args: Any) -> Any:
             with self.runs[0].watching():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import errno
 import gc
 import importlib
 import importlib.util
@@ -12,6 +13,7 @@ import os
 import shutil
 import signal
 import sys
+import time
 import traceback
 import warnings
 from typing import Any, NoReturn
@@ -21,6 +23,7 @@ from .channel import Channel, clean_text
 
 _CONTROL_DESCRIPTOR = 3
 _PR_SET_PDEATHSIG = 1
+_DYING_S = 10
 
 
 def _load(name: str) -> None:
@@ -38,6 +41,15 @@ def _load(name: str) -> None:
         module = importlib.util.module_from_spec(spec)
         sys.modules.setdefault(spec.name, module)
         spec.loader.exec_module(module)
+
+
+def _await_death(pid: int) -> bool:
+    deadline = time.monotonic() + _DYING_S
+    while not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.001)
+    return True
 
 
 class Template:
@@ -60,6 +72,8 @@ class Template:
             unknown_key = importlib.import_module(".worker", __package__).prepare(self.settings)
         except BaseException as error:  # a module may even call sys.exit
             cause = clean_text(f"{type(error).__name__}: {error}")
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                return {"trouble": cause}
             return {"unimportable": module, "cause": cause}
         # Collections in a worker would otherwise copy every page that the import filled.
         gc.freeze()
@@ -78,27 +92,38 @@ class Template:
 
     def _become_worker(self, template: int, socket: int, stderr: int) -> NoReturn:
         try:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            for number in (signal.SIGTERM, signal.SIGINT):
+                signal.signal(number, signal.SIG_DFL)
             os.setpgid(0, 0)
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             if os.getppid() == template:
                 self.channel.socket.close()
                 os.dup2(stderr, 2)
                 os.close(stderr)
-                sys.modules[f"{__package__}.worker"].serve(Channel(socket), self.settings)
+                serve = sys.modules[f"{__package__}.worker"].serve
+                serve(Channel(socket), self.settings, self._private_cache(os.getpid()))
         except EOFError:
             pass
         except BaseException:
             traceback.print_exc()
         os._exit(1)
 
-    def end(self, pid: int) -> int:
-        """Kills a worker and whatever it started, and returns its wait status."""
+    def _private_cache(self, pid: int) -> str:
+        """Beside the shared one, since the temporary folder may not allow libraries to run."""
+        name = f"{os.path.basename(self.settings['scratch'])}-{pid}"
+        return os.path.join(self.settings["compiler_cache"], name)
+
+    def end(self, pid: int, is_dying: bool = False) -> int:
+        """Kills a worker and whatever it started. Returns its wait status, or 0 if it lived."""
+        has_died = is_dying and _await_death(pid)
         for kill in (os.killpg, os.kill):
             with contextlib.suppress(ProcessLookupError):
                 kill(pid, signal.SIGKILL)
         self.workers.discard(pid)
-        return os.waitpid(pid, 0)[1]
+        status = os.waitpid(pid, 0)[1]
+        shutil.rmtree(self._private_cache(pid), ignore_errors=True)
+        # A large process can take longer than the wait to die of a signal of its own.
+        return status if has_died or status != signal.SIGKILL else 0
 
     def leave(self, *_: object) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -111,7 +136,7 @@ class Template:
         if request["do"] == "fork":
             return {"pid": self.fork()}
         if request["do"] == "end":
-            return {"status": self.end(request["pid"])}
+            return {"status": self.end(request["pid"], request["is_dying"])}
         return importlib.import_module(".catalog", __package__).describe(request["names"])
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import resource
 from typing import Any, Callable
 
 import torch
 
-from . import answerer, compat, devices
+from . import answerer, cache, compat, control, devices, environment
 from .channel import Channel
 from .compiled import run_compiled, run_together
 from .describe import describe_failure
@@ -29,13 +30,22 @@ _LANES: dict[str, Callable[[Program, dict[str, Any]], Reply]] = {
 
 def prepare(settings: dict[str, Any]) -> str | None:
     """Runs once, in the template. Returns a configuration key that this release lacks."""
+    control.define()
     # A driver does not survive a fork. Compiling starts either one, and importing may start SYCL.
     if "xpu" not in settings["gpus"]:
-        compat.import_lazy_modules(settings["lanes"])
+        _import_lanes(settings["lanes"])
     unknown_key = _configure(settings)
     if not unknown_key and not settings["gpus"]:
         _warm(settings)
     return unknown_key
+
+
+def _import_lanes(lanes: list[str]) -> None:
+    compat.import_lazy_modules(lanes)
+    cache.install(os.environ["TORCHINDUCTOR_CACHE_DIR"])
+    # A lane whose modules do not import fails its control case, which says why.
+    with contextlib.suppress(ImportError):
+        control.plant(lanes)
 
 
 def _configure(settings: dict[str, Any]) -> str | None:
@@ -78,15 +88,21 @@ def _observe(request: Any) -> list[Reply]:
 
 def _observe_guarded(request: Any) -> list[Reply]:
     """The device is idle afterwards, so that an error which comes late still names its case."""
-    for one in request if isinstance(request, list) else [request]:
+    requests = request if isinstance(request, list) else [request]
+    for one in requests:
         devices.localise(one)
+    environment.restore_fatal_signals()
     devices.begin(request)
     replies = _observe(request)
     facts = devices.end()
-    return [({**reply, **facts}, raw) for reply, raw in replies] if facts else replies
+    for one, (reply, _) in zip(requests, replies):
+        reply.update(facts)
+        if trouble := environment.find_trouble(one, reply):
+            reply["trouble"] = f"the {one['lane']} lane cannot run: {trouble}"
+    return replies
 
 
-def serve(channel: Channel, settings: dict[str, Any]) -> None:
+def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> None:
     # Some operators create files.
     os.chdir(settings["scratch"])
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -97,10 +113,15 @@ def serve(channel: Channel, settings: dict[str, Any]) -> None:
     if "survey" in order:
         channel.send(devices.survey(order["survey"]))
         return
+    environment.restore_fatal_signals()
+    if order["type"] != "cpu":
+        environment.leave_signals_to_driver()
     state = devices.start(order, settings)
     if "xpu" in settings["gpus"]:
-        compat.import_lazy_modules(settings["lanes"])
+        _import_lanes(settings["lanes"])
         _configure(settings)
+    if order["distrusts_cache"]:
+        cache.distrust(private_cache, settings["lanes"])
     channel.send(state)
     _limit_memory(settings["memory_mib"] << 20)
     while True:

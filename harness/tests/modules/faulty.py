@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -135,12 +136,29 @@ def chatter(x):
     return x.clone()
 
 
+def kill_self(_):
+    """As the kernel does when memory runs out."""
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def install_handler(x=None):
+    libc = ctypes.CDLL(None)
+    libc.signal(signal.SIGFPE, libc.abort)
+    return x if x is None else x.clone()
+
+
+install_handler()
 define("segfault", dying(lambda: ctypes.string_at(0)))
 define("abort", dying(os.abort))
 define("exit", dying(lambda: os._exit(7)))
 define("hang", dying(deadlock))
 define("fake_abort", fake=dying(os.abort))
 define("abort_once", lambda x: os.abort() if is_first_time("abort") else x.clone())
+define("hang_once", lambda x: deadlock() if is_first_time("hang") else x.clone())
+define("killed", kill_self)
+define("killed_once", lambda x: kill_self(x) if is_first_time("killed") else x.clone())
+define("disguised", dying(lambda: signal.raise_signal(signal.SIGFPE)))
+define("installs_handler", install_handler)
 define("hoard", hoard)
 define("leak", leak)
 define("chatter", chatter)
