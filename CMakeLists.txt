@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(opconform VERSION 0.1.0 LANGUAGES C)
+project(opconform VERSION 0.2.0 LANGUAGES C)
 
 option(OPCONFORM_TESTS "Build the Criterion suites" OFF)
 option(OPCONFORM_SANITIZE "Build with ASan and UBSan" OFF)

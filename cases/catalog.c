@@ -203,3 +203,11 @@ bool oc_parameter_is_out(const oc_parameter *parameter)
 {
     return parameter->is_written && parameter->is_keyword_only;
 }
+
+bool oc_op_is_derived(const oc_op *op)
+{
+    for (int p = 0; p < op->parameter_count; p++)
+        if (op->parameters[p].is_written)
+            return true;
+    return strstr(op->name, "._foreach_") || strstr(op->name, "_copy.");
+}

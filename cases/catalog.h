@@ -56,6 +56,8 @@ GPtrArray *oc_catalog_overloads(const oc_catalog *catalog, const char *name);
 char *oc_catalog_suggest(const oc_catalog *catalog, const char *name);
 
 bool oc_op_has_tag(const oc_op *op, const char *tag);
+/* An in-place, out=, _foreach_ or _copy form, which tracing turns into its functional base. */
+bool oc_op_is_derived(const oc_op *op);
 /* The position of a parameter, or -1. */
 int oc_op_find_parameter(const oc_op *op, const char *name);
 /* An out= tensor: written, and passed by keyword. */

@@ -79,8 +79,9 @@ typedef struct {
     char
         *answered_by; /* "torch/FILE.py:LINE (NAME)": that stage's meta function or decomposition */
 
-    char *cause;  /* optional: in a listing, the id of the first finding that shares its cause */
-    int64_t hits; /* how many cases showed the defect */
+    char *cause; /* optional: in a listing, the id of the first finding that shares its cause */
+    bool has_unsteady_form; /* a confirmation saw other values; not stored */
+    int64_t hits;           /* how many cases showed the defect */
 } oc_finding;
 
 oc_finding *oc_finding_copy(const oc_finding *source);

@@ -11,6 +11,8 @@ static const oc_observation *observe(oc_observer *observer, const oc_request *re
     oc_hearing *hearing = (oc_hearing *)observer;
     const oc_observation *observation = hearing->source->observe(hearing->source, request);
     hearing->was_stopped |= observation->outcome == OC_NOT_RUN;
+    hearing->verdict->was_cut_short |=
+        oc_observation_is_death(observation) || g_strcmp0(observation->exception, OC_TOO_SLOW) == 0;
     return observation;
 }
 

@@ -37,6 +37,30 @@ bool oc_finding_is_same_defect(const oc_finding *first, const oc_finding *simple
            g_strcmp0(complaint, new_complaint) == 0;
 }
 
+static gboolean round_number(const GMatchInfo *match, GString *result, void *data G_GNUC_UNUSED)
+{
+    static const double NOISE = 1e-4;
+    g_autofree char *text = g_match_info_fetch(match, 0);
+    double number = g_ascii_strtod(text, NULL);
+    char rounded[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append(
+        result, g_ascii_formatd(rounded, sizeof rounded, "%.2g", ABS(number) < NOISE ? 0 : number));
+    return false;
+}
+
+char *oc_finding_form(const oc_finding *finding)
+{
+    const char *source = finding->source ? finding->source : "";
+    if (oc_finding_is_death(finding))
+        return g_strdup("");
+    if (finding->kind == OC_KIND_REJECTS) {
+        char *complaint = complaint_of(finding);
+        return complaint ? complaint : g_strndup(source, strcspn(source, ":"));
+    }
+    g_autoptr(GRegex) real = g_regex_new("-?\\d+(\\.\\d+(e.\\d+)?|e.\\d+)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(real, finding->observed, -1, 0, 0, round_number, NULL, NULL);
+}
+
 /* "aten.add" for aten.add_.Scalar, aten.add.out and aten._foreach_add.List. */
 static char *stem_of(const char *op)
 {

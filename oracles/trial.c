@@ -163,11 +163,13 @@ static bool blame_prefix(oc_hearing *hearing, const oc_request *claim)
     return false;
 }
 
-static void judge_claim(oc_hearing *hearing, const oc_request *claim)
+static void judge_claim(oc_hearing *hearing, const oc_request *claim, oc_comparisons *count)
 {
     g_auto(oc_opinion) opinion = form_opinion(hearing, claim);
     if (opinion.is_idle)
         return;
+    count->tried++;
+    count->compared += !opinion.excuse && hearing->verdict->is_valid;
     bool was_judged = !opinion.excuse || opinion.was_partly_judged;
     drop_what_shows_earlier(hearing, claim->target, opinion.findings);
     /* A call that cannot be traced must not hide those before it; compiling them would cost too
@@ -189,6 +191,7 @@ static void judge_target(oc_hearing *hearing, guint index)
         return;
     hearing->is_judged[index] = true;
     oc_target target = target_at(hearing->plan, index);
+    oc_comparisons count = {target};
     const char *breakdown = hearing->plan->breakdowns[target.lane];
     if (breakdown) {
         oc_verdict_skip(hearing->verdict, target, "the toolchain does not work",
@@ -196,9 +199,12 @@ static void judge_target(oc_hearing *hearing, guint index)
         return;
     }
     oc_request claims[MOST_CLAIMS];
-    int count = list_claims(hearing->plan, hearing->c, target, claims);
-    for (int k = 0; k < count; k++)
-        judge_claim(hearing, &claims[k]);
+    for (int k = 0, listed = list_claims(hearing->plan, hearing->c, target, claims); k < listed;
+         k++)
+        judge_claim(hearing, &claims[k], &count);
+    /* A lane that is only asked about another's finding would stop counting once that is fixed. */
+    if (is_due(hearing->plan, hearing->c, target.lane) || oc_is_held_against_cpu(target))
+        g_array_append_val(hearing->verdict->comparisons, count);
 }
 
 /* Eager's deaths count whichever lanes were asked for; its schema is the eager lane's business. */
@@ -239,6 +245,9 @@ oc_verdict *oc_trial_judge(const oc_plan *plan, const oc_case *c, oc_observer *o
         }
         if (is_due(plan, c, target.lane) || oc_is_held_against_cpu(target))
             judge_target(&hearing, i);
+        else if (target.lane == OC_LANE_EAGER && leads(plan, target.lane))
+            g_array_append_vals(hearing.verdict->comparisons,
+                                &(oc_comparisons){target, 1, hearing.verdict->is_valid}, 1);
     }
     return hearing.was_stopped ? NULL : g_steal_pointer(&hearing.verdict);
 }

@@ -10,6 +10,7 @@ oc_verdict *oc_verdict_new(void)
     oc_verdict *verdict = g_new0(oc_verdict, 1);
     verdict->findings = oc_finding_list_new();
     verdict->skipped = g_array_new(false, false, sizeof(oc_skipped));
+    verdict->comparisons = g_array_new(false, false, sizeof(oc_comparisons));
     g_array_set_clear_func(verdict->skipped, clear_skipped);
     return verdict;
 }
@@ -20,6 +21,7 @@ void oc_verdict_free(oc_verdict *verdict)
         return;
     g_ptr_array_unref(verdict->findings);
     g_array_unref(verdict->skipped);
+    g_array_unref(verdict->comparisons);
     g_free(verdict->refusal);
     g_free(verdict->rule.example);
     g_free(verdict);

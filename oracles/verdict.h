@@ -10,6 +10,13 @@ typedef struct {
     char *example;
 } oc_skipped;
 
+/* A lane that was due for the case. It makes two comparisons where it runs in two ways. */
+typedef struct {
+    oc_target target;
+    int tried;
+    int compared; /* in whole, and with a result of eager's */
+} oc_comparisons;
+
 #define OC_RULE_HAS_ERROR "the rule has an error"
 
 /* How the rule fared against eager on the CPU. */
@@ -23,6 +30,8 @@ typedef struct {
 typedef struct {
     GPtrArray *findings; /* complete but for their status, and at most one for each id */
     GArray *skipped;     /* oc_skipped values */
+    GArray *comparisons; /* oc_comparisons values */
+    bool was_cut_short;  /* by a crash or a timeout, which another run may not meet */
     bool is_valid;       /* eager returned */
     bool was_compared;   /* some lane was judged */
     char *refusal;       /* why eager did not return */

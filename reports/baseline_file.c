@@ -2,16 +2,18 @@
 
 #include "cases/notation.h"
 #include "oracles/lane.h"
+#include "reports/coverage.h"
 #include "reports/csv.h"
+#include "reports/failures.h"
 #include "reports/sheet.h"
 #include "reports/valid_share.h"
 
 #include <string.h>
 
 static const char *const required_columns[] = {"id", "op", NULL};
-static const char *const keyword_columns[] = {"id",     "mark",     "kind",     "lane", "device",
-                                              "status", "contract", "variants", NULL};
-static const char *const trimmed_columns[] = {"op", "case", "sweep", NULL};
+static const char *const keyword_columns[] = {"id",     "mark",     "kind",     "lane",    "device",
+                                              "status", "contract", "variants", "failing", NULL};
+static const char *const trimmed_columns[] = {"op", "case", "sweep", "compared", NULL};
 
 static char *name_column(const char *heading, guint position)
 {
@@ -110,7 +112,8 @@ static bool check_pattern(const oc_baseline_row *row, GError **error)
 {
     const oc_finding *pattern = row->finding;
     if (row->mark == OC_MARK_NONE)
-        return (!*pattern->op && *oc_baseline_cell(row, "sweep")) ||
+        return (!*pattern->op &&
+                (*oc_baseline_cell(row, "sweep") || *oc_baseline_cell(row, "compared"))) ||
                oc_fail(error, OC_ERROR_INPUT,
                        "a row needs an id, or a glob in 'op' and a mark: expected, flaky or skip");
     if (row->mark == OC_MARK_SKIP &&
@@ -136,7 +139,10 @@ static bool check_row(const oc_baseline_row *row, GError **error)
     if (*sweep && !oc_valid_share_parse(sweep, &percent))
         return oc_fail(error, OC_ERROR_INPUT,
                        "expected a sweep such as '87%% valid in aten.*', found '%s'", sweep);
-    return check_name(row, "kind", oc_kind_names, OC_KIND_COUNT, error) &&
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(oc_lane_counts));
+    return oc_coverage_parse(oc_baseline_cell(row, "compared"), counts, error) &&
+           oc_failures_check(oc_baseline_cell(row, "failing"), error) &&
+           check_name(row, "kind", oc_kind_names, OC_KIND_COUNT, error) &&
            check_name(row, "lane", oc_lane_names, OC_LANE_COUNT, error) &&
            check_name(row, "device", devices, G_N_ELEMENTS(devices), error) &&
            check_name(row, "status", oc_status_names, OC_STATUS_COUNT, error) &&
@@ -165,7 +171,8 @@ static bool is_title(const reader *from, const oc_sheet_row *row)
 {
     if (cell_matches(from, row, "id", "^'?oc-\\w*\\d|^oc-\\w{10}$") ||
         cell_matches(from, row, "mark", "^(expected|flaky|skip)$") ||
-        cell_matches(from, row, "sweep", "% valid"))
+        cell_matches(from, row, "sweep", "% valid") ||
+        cell_matches(from, row, "compared", "\\d/\\d+ #"))
         return false;
     bool names_operator =
         cell_matches(from, row, "op", "^(?=.*[.*])[a-z_*?][\\w.*?]*(, *[\\w.*?]+)*$");

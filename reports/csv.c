@@ -3,10 +3,11 @@
 #include <csv.h>
 #include <string.h>
 
-const char *const oc_csv_columns[] = {
-    "id",         "op",        "mark",   "reason",   "link",     "kind",  "lane",     "device",
-    "output",     "exception", "status", "contract", "variants", "case",  "expected", "observed",
-    "dispatcher", "source",    "detail", "hits",     "samples",  "sweep", NULL};
+const char *const oc_csv_columns[] = {"id",       "op",         "mark",     "reason",   "link",
+                                      "kind",     "lane",       "device",   "output",   "exception",
+                                      "status",   "contract",   "variants", "case",     "expected",
+                                      "observed", "dispatcher", "source",   "detail",   "hits",
+                                      "samples",  "sweep",      "failing",  "compared", NULL};
 
 /* Spreadsheets may skip leading blanks, and read full-width signs as ASCII ones. */
 static bool is_risky(const char *text)
@@ -51,12 +52,19 @@ static GPtrArray *list_columns(const GPtrArray *baseline)
     return columns;
 }
 
+static int section_of(const oc_baseline_row *row)
+{
+    if (*row->finding->id)
+        return 1;
+    return *oc_baseline_cell(row, "compared") ? 2 : 0;
+}
+
 static int in_row_order(const void *left, const void *right)
 {
-    static const char *const keys[] = {"op", "lane", "device", "id", "kind", "mark"};
+    static const char *const keys[] = {"op", "lane", "device", "id", "kind", "mark", "compared"};
     const oc_baseline_row *a = *(oc_baseline_row *const *)left;
     const oc_baseline_row *b = *(oc_baseline_row *const *)right;
-    int order = (*a->finding->id != 0) - (*b->finding->id != 0);
+    int order = section_of(a) - section_of(b);
     for (size_t i = 0; !order && i < G_N_ELEMENTS(keys); i++)
         order = strcmp(oc_baseline_cell(a, keys[i]), oc_baseline_cell(b, keys[i]));
     return order;
@@ -79,4 +87,15 @@ GString *oc_csv_print(const GPtrArray *baseline)
             g_string_append(out, k + 1 < columns->len ? "," : "\r\n");
         }
     return out;
+}
+
+bool oc_csv_is_edited(const oc_baseline_row *row)
+{
+    const char *column;
+    json_t *text;
+    json_object_foreach (row->cells, column, text)
+        if (json_string_length(text) > 0 && !g_strv_contains(oc_csv_columns, column))
+            return true;
+    return row->mark != OC_MARK_NONE || *oc_baseline_cell(row, "reason") ||
+           *oc_baseline_cell(row, "link");
 }

@@ -12,7 +12,8 @@ extern const char *const oc_csv_columns[];
  * replace, whose edits are kept. It is an error if that is not a baseline from start to end. */
 GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error);
 
-/* A header and the rows: patterns first, then by operator, lane, device and id. */
+/* A header and the rows: patterns first, then findings by operator, lane, device and id, then what
+ * was compared. */
 GString *oc_csv_print(const GPtrArray *baseline);
 
 /* Puts an apostrophe before text that a spreadsheet could take for a formula, and before text that
@@ -20,3 +21,6 @@ GString *oc_csv_print(const GPtrArray *baseline);
 char *oc_csv_escape(const char *text);
 /* Drops the apostrophe only where oc_csv_escape would have put it: people type them too. */
 char *oc_csv_unescape(const char *cell);
+
+/* Whether someone has filled in one of the cells that are theirs. */
+bool oc_csv_is_edited(const oc_baseline_row *row);

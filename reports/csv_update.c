@@ -1,6 +1,7 @@
 /* Makes the next baseline from a run and the rows that came before it. */
 #include "reports/baseline_file.h"
 #include "reports/csv.h"
+#include "reports/failures.h"
 #include "reports/json.h"
 
 #include <string.h>
@@ -64,6 +65,35 @@ static void set_variants(json_t *cells, GHashTable *cases)
     set_cell(cells, "samples", samples->str);
 }
 
+static void group_by_id(GHashTable *groups, const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        oc_finding *finding = findings->pdata[i];
+        if (!g_hash_table_contains(groups, finding->id))
+            g_hash_table_insert(groups, finding->id, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(groups, finding->id), finding);
+    }
+}
+
+/* The list of cases goes with the counts in `compared`, so both are renewed or both are kept. */
+static void set_failures(GPtrArray *next, const oc_snapshot *snapshot, bool keeps_cases)
+{
+    const oc_standings *standings = snapshot->standings;
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    group_by_id(groups, standings->samples);
+    group_by_id(groups, standings->replayed_failures);
+    group_by_id(groups, standings->swept_failures);
+    for (guint i = 0; i < next->len; i++) {
+        const oc_baseline_row *row = next->pdata[i];
+        bool keeps =
+            keeps_cases && !oc_coverage_renews(&standings->coverage, snapshot->run, row->finding);
+        g_autofree char *cell = oc_failures_print(g_hash_table_lookup(groups, row->finding->id),
+                                                  keeps ? oc_baseline_cell(row, "failing") : "");
+        set_cell(row->cells, "failing", cell);
+    }
+}
+
 /* Takes the samples of one finding, which start at `*next`. */
 static json_t *update_row(const oc_snapshot *snapshot, GHashTable *rows, bool keeps_variants,
                           guint *next)
@@ -82,19 +112,10 @@ static json_t *update_row(const oc_snapshot *snapshot, GHashTable *rows, bool ke
     }
     json_t *cells = row ? json_copy(row->cells) : json_object();
     describe(cells, best);
-    set_variants(cells, cases);
+    /* An empty cell allows every variant, and is someone's edit. */
+    if (!row || json_object_size(row->samples) > 0)
+        set_variants(cells, cases);
     return cells;
-}
-
-static bool is_edited(const oc_baseline_row *row)
-{
-    const char *column;
-    json_t *text;
-    json_object_foreach (row->cells, column, text)
-        if (json_string_length(text) > 0 && !g_strv_contains(oc_csv_columns, column))
-            return true;
-    return row->mark != OC_MARK_NONE || *oc_baseline_cell(row, "reason") ||
-           *oc_baseline_cell(row, "link");
 }
 
 static bool outlives_run(const oc_standings *standings, const oc_baseline_row *row, bool is_of_run)
@@ -102,19 +123,24 @@ static bool outlives_run(const oc_standings *standings, const oc_baseline_row *r
     const oc_standing *standing = oc_standings_find(standings, row->finding->id);
     if (standing)
         return standing->kind == OC_STANDING_UNCHECKED;
-    return is_edited(row) || (is_of_run && *row->finding->id);
+    if (*row->finding->id)
+        return is_of_run || oc_csv_is_edited(row);
+    return oc_csv_is_edited(row) && (*row->finding->op || !*oc_baseline_cell(row, "compared"));
 }
 
-/* In every row, so that it survives sorting and deleting; in one of its own if there is no other.
- */
+/* In every row up to the first with counts, so that it survives sorting and deleting; in one of its
+ * own if there is no other. */
 static void set_valid_share(GPtrArray *next, const oc_snapshot *snapshot)
 {
     g_autofree char *share =
         oc_valid_share_print(snapshot->run, snapshot->op_counts, snapshot->standings->baseline);
     if (next->len == 0 && *share)
         oc_baseline_add(next, json_object());
-    for (guint i = 0; i < next->len; i++)
-        set_cell(((oc_baseline_row *)next->pdata[i])->cells, "sweep", share);
+    for (guint i = 0, counts = 0; i < next->len; i++) {
+        const oc_baseline_row *row = next->pdata[i];
+        counts += *oc_baseline_cell(row, "compared") != '\0';
+        set_cell(row->cells, "sweep", counts > 1 ? "" : share);
+    }
 }
 
 /* Of rows that the run was not held against, only the edits are carried over. */
@@ -124,11 +150,14 @@ static GString *print_updated(const oc_snapshot *snapshot, const GPtrArray *earl
     g_autoptr(GHashTable) rows = oc_baseline_index(earlier);
     for (guint i = 0; i < snapshot->standings->samples->len;)
         oc_baseline_add(next, update_row(snapshot, rows, is_of_run, &i));
+    set_failures(next, snapshot, is_of_run);
     for (guint i = 0; i < earlier->len; i++) {
         const oc_baseline_row *row = earlier->pdata[i];
         if (outlives_run(snapshot->standings, row, is_of_run))
             oc_baseline_add(next, json_copy(row->cells));
     }
+    oc_coverage_add_rows(next, &snapshot->standings->coverage, snapshot->run, snapshot->op_counts,
+                         earlier, is_of_run);
     set_valid_share(next, snapshot);
     return oc_csv_print(next);
 }
@@ -146,9 +175,10 @@ static bool is_path_of(const char *stored, const char *path)
 static char *row_key(const oc_baseline_row *row)
 {
     const oc_finding *of = row->finding;
+    g_autofree char *compared = oc_coverage_op(row);
     return *of->id ? g_strdup(of->id)
                    : g_strjoin("\n", of->op, of->lane, of->device, oc_baseline_cell(row, "kind"),
-                               oc_baseline_cell(row, "mark"), NULL);
+                               oc_baseline_cell(row, "mark"), compared, NULL);
 }
 
 static void copy_edits(const oc_baseline_row *row, json_t *cells)
@@ -178,7 +208,7 @@ static GPtrArray *with_edits(const GPtrArray *baseline, const GPtrArray *edited)
         g_autofree char *key = row_key(row);
         if (json_object_get(by_key, key))
             copy_edits(row, json_object_get(by_key, key));
-        else if (is_edited(row))
+        else if (oc_csv_is_edited(row))
             json_array_append(rows, row->cells);
         json_object_del(by_key, key);
     }

@@ -7,7 +7,7 @@
 
 /* The header of an SQLite file. */
 #define MAGIC "SQLite format 3"
-enum { HEADER_SIZE = 100, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
+enum { HEADER_SIZE = 100, JOURNAL_MODES_AT = 18, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
 
 enum { RETRY_MS = 10 };
 
@@ -96,6 +96,21 @@ static bool read_version(oc_sql *sql, const oc_schema *schema, int64_t *version,
            check_version(sql, *version, schema, error);
 }
 
+/* Puts a copy in memory in the place of a file that cannot be written. */
+static bool copy_to_memory(oc_sql *sql, GError **error)
+{
+    sqlite3_int64 size;
+    unsigned char *image = sqlite3_serialize(oc_sql_handle(sql), "main", &size, 0);
+    if (!image)
+        return oc_sql_fail(sql, error);
+    /* A database in memory has no write-ahead log. */
+    memset(image + JOURNAL_MODES_AT, 1, 2);
+    return sqlite3_deserialize(oc_sql_handle(sql), "main", image, size, size,
+                               SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE) ==
+               SQLITE_OK ||
+           oc_sql_fail(sql, error);
+}
+
 static bool migrate(oc_sql *sql, const oc_schema *schema, GError **error)
 {
     int64_t version = 0;
@@ -103,6 +118,9 @@ static bool migrate(oc_sql *sql, const oc_schema *schema, GError **error)
         return false;
     if (version == schema->version)
         return true;
+    bool is_copy = sqlite3_db_readonly(oc_sql_handle(sql), "main");
+    if (is_copy && !copy_to_memory(sql, error))
+        return false;
     /* Another process may have migrated it before this one got the lock. */
     if (!oc_sql_script(sql, "BEGIN IMMEDIATE", error) ||
         !read_version(sql, schema, &version, error))
@@ -116,7 +134,9 @@ static bool migrate(oc_sql *sql, const oc_schema *schema, GError **error)
     g_autofree char *stamp =
         g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
                         OC_APPLICATION_ID, schema->version);
-    return oc_sql_script(sql, stamp, error);
+    /* What is written to a copy would be lost. */
+    return oc_sql_script(sql, stamp, error) &&
+           (!is_copy || oc_sql_script(sql, "PRAGMA query_only = ON", error));
 }
 
 /* SQLite's busy timeout does not cover this change of mode. */

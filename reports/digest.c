@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_RUNS = 60 };
+enum { MOST_RUNS = 60, MOST_DROPS = 10 };
 
 const oc_entry *oc_digest_entry(const oc_digest *digest, guint index)
 {
@@ -18,7 +18,7 @@ bool oc_entry_is_present(const oc_entry *entry)
 
 bool oc_entry_is_new(const oc_entry *entry)
 {
-    return entry->standing == OC_STANDING_NEW || entry->standing == OC_STANDING_REGRESSION;
+    return entry->standing <= OC_STANDING_CHANGED;
 }
 
 const char *oc_digest_label(const oc_digest *digest, const oc_entry *entry)
@@ -95,12 +95,15 @@ static char *write_headline(const oc_digest *digest)
     }
     add_count(line, counts[OC_STANDING_REGRESSION], "regression", "regressions");
     add_count(line, counts[OC_STANDING_NEW], "new finding", "new findings");
+    add_count(line, counts[OC_STANDING_CHANGED], "changed finding", "changed findings");
     if (line->len == 0)
         g_string_assign(line, counts[OC_STANDING_NEWLY_FOUND] ? "No regressions" : "Nothing new");
     add_count(line, counts[OC_STANDING_NEWLY_FOUND], "newly found", "newly found");
     add_count(line, counts[OC_STANDING_FIXED], "fixed", "fixed");
     if (digest->snapshot->standings->valid_share.has_dropped)
         g_string_append(line, ", but far fewer valid cases");
+    else if (digest->snapshot->standings->coverage.drops->len > 0)
+        g_string_append(line, ", but less was compared");
     return g_string_free(line, false);
 }
 
@@ -163,6 +166,13 @@ static void add_alerts(oc_digest *digest)
         add_alert(digest, true,
                   g_strdup_printf("Valid cases fell from %d%% to %d%%, so this run proves less.",
                                   share->baseline_percent, share->percent));
+    const GPtrArray *drops = snapshot->standings->coverage.drops;
+    for (guint i = 0; i < MIN(drops->len, MOST_DROPS); i++)
+        add_alert(digest, true, g_strconcat("Compared less: ", drops->pdata[i], ".", NULL));
+    if (drops->len > MOST_DROPS)
+        add_alert(digest, true,
+                  g_strdup_printf("Less was compared in %u more lanes of operators.",
+                                  drops->len - MOST_DROPS));
 }
 
 oc_digest *oc_digest_load(const char *path, int64_t run, bool all, GError **error)

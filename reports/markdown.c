@@ -120,6 +120,7 @@ GString *oc_markdown_report(const oc_digest *digest)
     append_totals(out, digest->snapshot);
     append_table(out, digest, OC_STANDING_REGRESSION, "Regressions");
     append_table(out, digest, OC_STANDING_NEW, digest->has_reference ? "New" : "Findings");
+    append_table(out, digest, OC_STANDING_CHANGED, "Changed");
     append_table(out, digest, OC_STANDING_FIXED, "Fixed");
     append_table(out, digest, OC_STANDING_NEWLY_FOUND, "Newly found");
     return out;

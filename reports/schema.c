@@ -74,7 +74,23 @@ static const char first_tables[] =
     "  count INTEGER NOT NULL, example TEXT,\n"
     "  PRIMARY KEY (run, op, lane, device, reason));\n";
 
+static const char gate_tables[] =
+    "CREATE TABLE comparisons (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
+    "  lane TEXT NOT NULL, device TEXT NOT NULL,\n"
+    "  tried INTEGER NOT NULL, compared INTEGER NOT NULL, cut_short INTEGER NOT NULL,\n"
+    "  digest INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, op, lane, device)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE failures (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  case_text TEXT NOT NULL, swept INTEGER NOT NULL, unsteady INTEGER NOT NULL,\n"
+    "  variant TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
+    "  expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
+    "  dispatcher TEXT, detail TEXT, source TEXT, witness TEXT,\n"
+    "  PRIMARY KEY (run, id, case_text, swept));\n";
+
 /* Only ever append: users' databases have already been through the steps that are here. */
-static const char *const steps[] = {first_tables};
+static const char *const steps[] = {first_tables, gate_tables};
 
 const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps)};

@@ -1,9 +1,11 @@
 #include "reports/standing.h"
 
+#include "reports/failures.h"
+
 #include <string.h>
 
 const char *const oc_standing_names[OC_STANDING_COUNT] = {
-    "regression", "new", "newly found", "fixed", "flaky", "expected", "unchecked"};
+    "regression", "new", "changed", "newly found", "fixed", "flaky", "expected", "unchecked"};
 
 static void free_standing(void *item)
 {
@@ -47,8 +49,17 @@ static void place_sample(oc_standings *standings, GHashTable *rows, oc_finding *
     if (!standing)
         standing = add_standing(standings, sample,
                                 row && (row->mark != OC_MARK_NONE || !pattern) ? row : pattern);
-    if (!pattern && !lists_variant(row, sample->variant))
+    if (pattern || lists_variant(row, sample->variant))
+        return;
+    /* A busy machine, or an earlier case that damaged the heap, can do that to any operator. */
+    bool is_accident =
+        standings->has_baseline && sample->status == OC_FLAKY && oc_finding_is_death(sample);
+    if (!is_accident) {
         g_ptr_array_add(standing->unlisted, sample);
+    } else if (!row && !standing->note) {
+        standing->kind = OC_STANDING_FLAKY;
+        standing->note = g_strdup("not listed, but it did not repeat at once in a fresh process");
+    }
 }
 
 static oc_standing_kind date_sample(const oc_replay_record *on_old_build)
@@ -79,7 +90,36 @@ static void judge_unlisted(const oc_standings *standings, oc_standing *standing)
     if (obstacle)
         g_string_append_printf(note, "%sthe old build cannot run it: %s", note->len ? "; " : "",
                                obstacle);
-    standing->note = g_strdup(unless_empty(note->str));
+    if (standing->unlisted->len > 0) {
+        g_free(standing->note);
+        standing->note = g_strdup(unless_empty(note->str));
+    }
+}
+
+/* The first case speaks, which is the shortest. */
+static void judge_failures(oc_standings *standings, GHashTable *rows, bool are_swept)
+{
+    const GPtrArray *failures =
+        are_swept ? standings->swept_failures : standings->replayed_failures;
+    for (guint i = 0; i < failures->len; i++) {
+        oc_finding *failure = failures->pdata[i];
+        const oc_baseline_row *row = g_hash_table_lookup(rows, failure->id);
+        oc_standing *standing = g_hash_table_lookup(standings->by_id, failure->id);
+        if (!row || !standing || standing->kind <= OC_STANDING_CHANGED)
+            continue;
+        oc_failure_standing match = oc_failure_match(row, failure);
+        bool has_spread = match == OC_FAILURE_UNLISTED && are_swept &&
+                          oc_coverage_is_alike(&standings->coverage, failure);
+        if ((!has_spread && match != OC_FAILURE_CHANGED) ||
+            oc_baseline_find_pattern(standings->baseline, failure))
+            continue;
+        standing->kind = OC_STANDING_CHANGED;
+        standing->finding = failure;
+        g_free(standing->note);
+        standing->note =
+            g_strdup(has_spread ? "listed, but the baseline's run did not show it for this case"
+                                : "listed, but this case failed in another form");
+    }
 }
 
 /* Why the absence of a listed finding proves nothing, or NULL. */
@@ -124,6 +164,8 @@ static void judge(oc_standings *standings, const oc_run *run)
         place_sample(standings, rows, standings->samples->pdata[i]);
     for (guint i = 0; i < standings->list->len; i++)
         judge_unlisted(standings, standings->list->pdata[i]);
+    judge_failures(standings, rows, false);
+    judge_failures(standings, rows, true);
     for (guint i = 0; i < standings->baseline->len; i++)
         place_absent_row(standings, run, standings->baseline->pdata[i]);
     g_ptr_array_sort(standings->list, gravest_first);
@@ -142,7 +184,10 @@ oc_standings *oc_standings_load(oc_store *store, const oc_run *run, const GPtrAr
     standings->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     standings->baseline = baseline ? baseline : oc_store_baseline(store, run->id, error);
     if (!standings->baseline || !(standings->replays = oc_store_replays(store, run->id, error)) ||
-        !(standings->samples = oc_store_every_sample(store, run->id, all, error)))
+        !(standings->samples = oc_store_every_sample(store, run->id, all, error)) ||
+        !(standings->swept_failures = oc_store_failures(store, run->id, true, error)) ||
+        !(standings->replayed_failures = oc_store_failures(store, run->id, false, error)) ||
+        !oc_coverage_load(&standings->coverage, store, run, standings->baseline, error))
         return NULL;
     judge(standings, run);
     standings->valid_share = oc_valid_share_judge(run, op_counts, standings->baseline);
@@ -158,6 +203,9 @@ void oc_standings_free(oc_standings *standings)
     g_clear_pointer(&standings->baseline, g_ptr_array_unref);
     g_clear_pointer(&standings->replays, g_hash_table_unref);
     g_clear_pointer(&standings->samples, g_ptr_array_unref);
+    g_clear_pointer(&standings->swept_failures, g_ptr_array_unref);
+    g_clear_pointer(&standings->replayed_failures, g_ptr_array_unref);
+    oc_coverage_clear(&standings->coverage);
     g_free(standings);
 }
 
@@ -168,8 +216,7 @@ const oc_standing *oc_standings_find(const oc_standings *standings, const char *
 
 bool oc_standing_fails(const oc_standings *standings, oc_standing_kind kind)
 {
-    return kind == OC_STANDING_REGRESSION || kind == OC_STANDING_NEW ||
-           (kind == OC_STANDING_FIXED && standings->is_strict);
+    return kind <= OC_STANDING_CHANGED || (kind == OC_STANDING_FIXED && standings->is_strict);
 }
 
 bool oc_standings_fail(const oc_standings *standings)
@@ -177,5 +224,5 @@ bool oc_standings_fail(const oc_standings *standings)
     for (oc_standing_kind kind = 0; kind < OC_STANDING_COUNT; kind++)
         if (standings->counts[kind] > 0 && oc_standing_fails(standings, kind))
             return true;
-    return standings->valid_share.has_dropped;
+    return standings->valid_share.has_dropped || standings->coverage.drops->len > 0;
 }

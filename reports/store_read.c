@@ -1,5 +1,6 @@
 /* Reading the store. Each reader takes its columns in the order of the SELECT beside it. */
 #include "oracles/sameness.h"
+#include "reports/store_gate.h"
 #include "reports/store_private.h"
 #include "reports/variables.h"
 
@@ -146,6 +147,30 @@ GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding 
                       read_sample, rival, error))
         return NULL;
     return g_steal_pointer(&rival);
+}
+
+static bool read_failure(sqlite3_stmt *row, void *into)
+{
+    GPtrArray *list = into;
+    bool is_read = read_sample(row, list);
+    ((oc_finding *)list->pdata[list->len - 1])->has_unsteady_form =
+        sqlite3_column_int(row, sqlite3_column_count(row) - 1);
+    return is_read;
+}
+
+GPtrArray *oc_store_failures(oc_store *store, int64_t run, bool are_swept, GError **error)
+{
+    g_autoptr(GPtrArray) failures = oc_finding_list_new();
+    if (!oc_sql_query(store->sql,
+                      "SELECT id, op, lane, device, output, exception, variant, case_text, "
+                      "expected, observed,"
+                      " dispatcher, detail, source, witness, NULL, NULL, NULL, NULL, NULL,"
+                      " hits.count, kind, status, contract, unsteady"
+                      " FROM failures JOIN findings USING (run, id) LEFT JOIN hits USING (run, id)"
+                      " WHERE run = ? AND swept = ? ORDER BY id, length(case_text), case_text",
+                      OC_VALUES(OC_INT(run), OC_INT(are_swept)), read_failure, failures, error))
+        return NULL;
+    return g_steal_pointer(&failures);
 }
 
 /* Rows come grouped by id, so a sample competes only with the one before it. */

@@ -7,7 +7,7 @@ void oc_terminal_print_standing(FILE *stream, const oc_standing *standing)
 {
     g_autofree char *label = g_strdup_printf("%s: ", oc_standing_names[standing->kind]);
     oc_terminal_print_styled(
-        stream, standing->kind <= OC_STANDING_NEW ? OC_STYLE_ALERT : OC_STYLE_STRONG, label);
+        stream, standing->kind <= OC_STANDING_CHANGED ? OC_STYLE_ALERT : OC_STYLE_STRONG, label);
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, standing->finding);
     oc_terminal_print_findings(stream, one);
@@ -23,13 +23,41 @@ void oc_terminal_print_changes(FILE *stream, const oc_standings *standings, guin
     for (guint i = 0; i < standings->list->len; i++) {
         const oc_standing *standing = standings->list->pdata[i];
         oc_standing_kind kind = standing->kind;
-        if (kind > OC_STANDING_FIXED || printed[kind] == most)
+        bool is_news = kind <= OC_STANDING_FIXED || !standing->is_listed;
+        if (!is_news || printed[kind] == most)
             continue;
         oc_terminal_print_standing(stream, standing);
         if (++printed[kind] == most && standings->counts[kind] > most)
             fprintf(stream, "and %u more: opconform findings --standing '%s'\n\n",
                     standings->counts[kind] - most, oc_standing_names[kind]);
     }
+    const GPtrArray *drops = standings->coverage.drops;
+    for (guint i = 0; i < MIN(drops->len, most); i++) {
+        oc_terminal_print_styled(stream, OC_STYLE_ALERT, "compared less: ");
+        oc_terminal_print_text(stream, drops->pdata[i]);
+        fputs(i + 1 < MIN(drops->len, most) ? "\n" : "\n\n", stream);
+    }
+    if (drops->len > most)
+        fprintf(stream, "and %u more; 'opconform ops' lists every skip\n\n", drops->len - most);
+}
+
+static char *describe_compared(const oc_standings *standings, const oc_run *run)
+{
+    const oc_coverage *coverage = &standings->coverage;
+    if (!json_object_get(run->options, "baseline"))
+        return NULL;
+    if (coverage->before->len == 0)
+        return g_strdup("not judged; write the baseline again from a run with --count or files");
+    if (!oc_run_is_whole(run))
+        return g_strdup("not judged, as this is only part of a run");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "less than in the baseline for %u of %u lanes of operators",
+                    coverage->drops->len,
+                    MAX(coverage->alike + coverage->unlike, coverage->drops->len));
+    if (coverage->unlike > 0)
+        g_string_append_printf(text, "\n%u had other cases, so only a total loss would show",
+                               coverage->unlike);
+    return g_string_free(text, false);
 }
 
 static char *describe_valid_share(oc_valid_share share, const oc_run *run)
@@ -59,6 +87,8 @@ void oc_terminal_print_standing_totals(FILE *stream, const oc_standings *standin
     }
     g_autofree char *valid = describe_valid_share(standings->valid_share, run);
     oc_terminal_print_field(stream, "valid", valid);
+    g_autofree char *compared = describe_compared(standings, run);
+    oc_terminal_print_field(stream, "compared", compared);
     oc_terminal_print_field(stream, "baseline", totals->str);
 }
 

@@ -31,11 +31,12 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
     g_autofree char *complaint = NULL;
     bool has_values =
         generator->flavour != OC_FLAVOUR_DYNAMIC && generator->flavour != OC_FLAVOUR_UNBACKED;
+    bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
+                        (generator->flavour == OC_FLAVOUR_PLAIN && dice->index % 2 == 0);
     int64_t long_size = has_values ? oc_draw_long_size(dice) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
-        oc_call_order order = {fitted, .long_size = long_size,
-                               .wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS};
+        oc_call_order order = {fitted, .long_size = long_size, .wants_floats = wants_floats};
         oc_drawn_call drawn = oc_draw_call(c->arena, dice, &order);
         if (drawn.fault) {
             *fault = g_strdup(drawn.fault);
@@ -150,6 +151,7 @@ static const struct {
     [OC_FLAVOUR_COMPILED_DYNAMIC] = {35, 10, 10, 100, 's'},
     [OC_FLAVOUR_COMPILED_GRADIENTS] = {35, 20, 100, 0},
     [OC_FLAVOUR_VALUES] = {0, 40, 0, 0},
+    [OC_FLAVOUR_PLAIN] = {0, 0, 0, 0},
 };
 
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
@@ -177,6 +179,7 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         ask_for_gradients(c, op, &dice);
     if (oc_dice_percent(
             &dice, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols))
-        oc_add_symbols(c, recipes[flavour].letter, generator->rules, generator->catalog, &dice);
+        oc_add_symbols(c, recipes[flavour].letter, false, generator->rules, generator->catalog,
+                       &dice);
     return c;
 }

@@ -17,6 +17,7 @@ typedef enum {
     OC_FLAVOUR_COMPILED_DYNAMIC,
     OC_FLAVOUR_COMPILED_GRADIENTS,
     OC_FLAVOUR_VALUES, /* valid single calls, many with edge values */
+    OC_FLAVOUR_PLAIN,  /* valid single calls with default values, from which floors are picked */
 } oc_flavour;
 
 typedef struct {

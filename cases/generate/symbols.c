@@ -101,8 +101,8 @@ static bool tie(board *b, place *pivot, oc_symbol symbol, bool ties_all)
     return false;
 }
 
-bool oc_add_symbols(oc_case *c, char letter, const oc_rulebook *rules, const oc_catalog *catalog,
-                    oc_dice *dice)
+bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook *rules,
+                    const oc_catalog *catalog, oc_dice *dice)
 {
     board b = {c, rules};
     list_places(&b, catalog);
@@ -111,6 +111,7 @@ bool oc_add_symbols(oc_case *c, char letter, const oc_rulebook *rules, const oc_
         order[i] = i;
     oc_dice_shuffle(dice, order, b.count);
     int wanted = oc_dice_percent(dice, 55) ? 1 : 2 + oc_dice_below(dice, MOST_SYMBOLS - 1);
+    wanted = wants_most ? MOST_SYMBOLS : wanted;
     /* Without a rule, equal sizes are likelier tied than not. */
     g_autoptr(oc_ruling) ruling = oc_rule_on(rules, c, 0, "cpu");
     bool ties_all = oc_dice_percent(dice, ruling->validity == OC_VALID ? 10 : 70);

@@ -6,5 +6,5 @@
 
 /* Places share a symbol only where the rules need them to change together. `letter` is 's' or 'u'.
  * Returns whether the case has a symbol now. */
-bool oc_add_symbols(oc_case *c, char letter, const oc_rulebook *rules, const oc_catalog *catalog,
-                    oc_dice *dice);
+bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook *rules,
+                    const oc_catalog *catalog, oc_dice *dice);

@@ -207,7 +207,13 @@ static bool copy_results(const oc_snapshot *from, oc_store *store, int64_t run, 
         sound = oc_store_add_counts(store, run, from->op_counts->pdata[i], error);
     for (guint i = 0; sound && i < from->skips->len; i++)
         sound = oc_store_add_skip(store, run, from->skips->pdata[i], error);
-    return sound;
+    const GArray *lanes = from->standings->coverage.now;
+    for (guint i = 0; sound && i < lanes->len; i++)
+        sound =
+            oc_store_add_lane_counts(store, run, &g_array_index(lanes, oc_lane_counts, i), error);
+    return sound &&
+           oc_store_add_failures(store, run, from->standings->swept_failures, true, error) &&
+           oc_store_add_failures(store, run, from->standings->replayed_failures, false, error);
 }
 
 static bool copy_part(const part *from, oc_store *store, int64_t run, GError **error)

@@ -3,6 +3,8 @@
 #include "cases/generate/dice.h"
 #include "harness/sweep/ledger.h"
 
+#include "cases/generate/floor.h"
+
 #define LANE(name) (1U << OC_LANE_##name)
 
 /* Shares are relative, among the tracks of a run. */
@@ -10,7 +12,9 @@ static const struct track {
     oc_flavour flavour;
     unsigned lanes;
     int time_share, count_share;
-    int worth; /* of a finding: the slow lanes have fewer, but no other lane can show them */
+    int worth;     /* of a finding: the slow lanes have fewer, but no other lane can show them */
+    bool is_floor; /* only under --count */
+    int payer;     /* the track that gives up as many cases as the floor has */
 } tracks[] = {
     {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 28, 160, 1},
     {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, 20, 2},
@@ -21,6 +25,11 @@ static const struct track {
     /* Fake tensors take most of the first track's time, so decompositions also run without. */
     {OC_FLAVOUR_VALUES, LANE(DECOMP), 8, 0, 5},
     {OC_FLAVOUR_COMPILED_GRADIENTS, LANE(INDUCTOR), 9, 1, 30},
+    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP) | LANE(AOT) | LANE(INDUCTOR), 60,
+     .is_floor = true, .payer = 0},
+    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, .is_floor = true, .payer = 1},
+    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, .is_floor = true, .payer = 2},
+    {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, .is_floor = true, .payer = 0},
 };
 
 enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 250000 };
@@ -44,24 +53,26 @@ static oc_lane first_lane(int track)
     return (oc_lane)g_bit_nth_lsf(tracks[track].lanes, -1);
 }
 
-static bool compiles(const oc_sweep *sweep, int track)
-{
-    return !sweep->cases && oc_lane_compiles(first_lane(track));
-}
-
-static bool is_in_run(const oc_sweep *sweep, int track)
+static unsigned lanes_in_run(const oc_sweep *sweep, int track)
 {
     const GArray *targets = sweep->subject->targets;
+    unsigned lanes = 0;
     for (guint i = 0; i < targets->len; i++)
-        if (tracks[track].lanes & 1U << g_array_index(targets, oc_target, i).lane)
-            return true;
-    return false;
+        lanes |= 1U << g_array_index(targets, oc_target, i).lane;
+    return tracks[track].is_floor && !sweep->count ? 0 : lanes & tracks[track].lanes;
 }
 
-/* Cases that must share a graph go to one shard. */
+static bool compiles(const oc_sweep *sweep, int track)
+{
+    unsigned lanes = lanes_in_run(sweep, track);
+    return !sweep->cases && lanes && oc_lane_compiles((oc_lane)g_bit_nth_msf(lanes, -1));
+}
+
+/* Cases that must share a graph go to one shard, and so does a floor. */
 static oc_deal deal_of(const oc_sweep *sweep, int track, int source)
 {
-    bool shares_graphs = sweep->cases || (sweep->count && compiles(sweep, track));
+    bool shares_graphs =
+        sweep->cases || tracks[track].is_floor || (sweep->count && compiles(sweep, track));
     return (oc_deal){sweep->shard, source + track, shares_graphs ? OC_CASES_PER_GRAPH : 1};
 }
 
@@ -96,24 +107,43 @@ static void skip_what_is_done(oc_agenda *agenda, const GArray *done, int source)
     }
 }
 
+/* Floors come out of --count as far as it goes: from their own track first, then from any. */
+static void pay_for_floor(int64_t cases[TRACK_COUNT], int floor)
+{
+    int64_t owed = cases[floor];
+    for (int turn = -1; turn < TRACK_COUNT; turn++) {
+        int payer = turn < 0 ? tracks[floor].payer : turn;
+        int64_t paid = tracks[payer].is_floor ? 0 : MIN(owed, cases[payer]);
+        cases[payer] -= paid;
+        owed -= paid;
+    }
+}
+
 /* Cuts --count at the running total of the shares, shifted by chance for each operator, so that a
  * small count still gives every track its part over many operators. */
 static void divide_count(oc_agenda *agenda, int source)
 {
     const oc_sweep *sweep = agenda->sweep;
-    int64_t total = 0, reached = 0, given = 0;
+    const oc_op *op = sweep->ops->pdata[source];
+    int64_t total = 0, reached = 0, given = 0, cases[TRACK_COUNT] = {0};
     for (int track = 0; track < TRACK_COUNT; track++)
         total += agenda->schedules[track] ? tracks[track].count_share : 0;
-    oc_dice dice = oc_dice_for(sweep->seed, ((const oc_op *)sweep->ops->pdata[source])->name, -1);
+    oc_dice dice = oc_dice_for(sweep->seed, op->name, -1);
     int64_t shift = oc_dice_below(&dice, (int)total);
     for (int track = 0; track < TRACK_COUNT; track++) {
         if (!agenda->schedules[track])
             continue;
         reached += tracks[track].count_share;
         int64_t cut = (sweep->count * reached + shift) / total;
-        limit(agenda, track, source, cut - given);
+        cases[track] =
+            tracks[track].is_floor ? oc_floor_size(op, tracks[track].flavour) : cut - given;
         given = cut;
+        if (tracks[track].is_floor)
+            pay_for_floor(cases, track);
     }
+    for (int track = 0; track < TRACK_COUNT; track++)
+        if (agenda->schedules[track])
+            limit(agenda, track, source, cases[track]);
 }
 
 /* The first track gives every operator a turn at once. The others cannot in a short run, so a light
@@ -141,12 +171,12 @@ oc_agenda *oc_agenda_new(const oc_sweep *sweep, const GArray *done)
         return agenda;
     }
     for (int track = 0; track < TRACK_COUNT; track++) {
-        if (!is_in_run(sweep, track))
+        if (!lanes_in_run(sweep, track))
             continue;
         oc_schedule *schedule =
             oc_schedule_new((int)sweep->ops->len, INT64_MAX, sweep->seed + track % 2);
         agenda->schedules[track] = schedule;
-        if (compiles(sweep, track))
+        if (compiles(sweep, track) || tracks[track].is_floor)
             oc_schedule_fix_batch(schedule, sweep->count ? OC_CASES_PER_GRAPH : 1);
         weigh_ops(sweep, track, schedule);
     }
@@ -210,7 +240,7 @@ bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
     for (int track; (track = choose_track(agenda)) >= 0; agenda->is_done[track] = true) {
         *assignment =
             (oc_assignment){track, tracks[track].flavour, sweep->cases ? 0 : tracks[track].lanes,
-                            compiles(sweep, track)};
+                            compiles(sweep, track), tracks[track].is_floor};
         int wanted = count_batches(agenda, track);
         while (assignment->count < wanted &&
                oc_schedule_take(agenda->schedules[track], &assignment->batches[assignment->count]))

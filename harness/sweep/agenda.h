@@ -15,7 +15,7 @@ typedef struct {
     int track;
     oc_flavour flavour;
     unsigned leading_lanes;
-    bool compiles;
+    bool compiles, is_floor;
     int count;
     oc_batch batches[OC_LARGEST_BATCH];    /* at most OC_LARGEST_BATCH cases in all */
     oc_harvest harvests[OC_LARGEST_BATCH]; /* of each batch, once it has run */

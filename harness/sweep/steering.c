@@ -8,21 +8,12 @@ static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
 static const double USUAL_CASE_US = 4000, MOST_DISCOUNT = 3;
 static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
 
-/* Tracing turns such a form into its functional base, so the slow lanes would see that twice. */
-static bool is_derived(const oc_op *op)
-{
-    for (int p = 0; p < op->parameter_count; p++)
-        if (op->parameters[p].is_written)
-            return true;
-    return strstr(op->name, "._foreach_") || strstr(op->name, "_copy.");
-}
-
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lane)
 {
     bool is_core = oc_op_has_tag(op, "core");
     if (lane <= OC_LANE_FAKE)
-        return is_derived(op) ? 1 : 3;
-    if (is_derived(op) || !oc_rulebook_find(rules, op->name))
+        return oc_op_is_derived(op) ? 1 : 3;
+    if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))
         return 1;
     /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
     if (lane == OC_LANE_INDUCTOR)

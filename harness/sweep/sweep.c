@@ -179,11 +179,13 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
         return false;
     oc_ledger_tidy(done);
     g_autoptr(oc_agenda) agenda = oc_agenda_new(sweep, done);
-    g_autoptr(oc_partners) partners =
-        oc_partners_new(sweep->subject->catalog, sweep->subject->rules, sweep->ops);
+    /* Under --count an operator has the same cases whichever others are run with it. */
+    g_autoptr(oc_partners) partners = oc_partners_new(
+        sweep->subject->catalog, sweep->subject->rules, sweep->count ? NULL : sweep->ops);
     g_autoptr(GPtrArray) rows = oc_recheck_list(sweep, replays);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
-    crew shared = {{sweep, agenda, partners, done, tally, backlog}, rows, .ended = ended};
+    g_autoptr(GHashTable) by_id = oc_baseline_index(sweep->baseline);
+    crew shared = {{sweep, agenda, partners, done, tally, backlog, by_id}, rows, .ended = ended};
     list_ops(sweep, tally);
     bool sound = run_crew(&shared, store, run, error);
     oc_stop_withdraw();

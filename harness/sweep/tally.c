@@ -1,6 +1,8 @@
 #include "harness/sweep/tally.h"
 
 #include "harness/sweep/ledger.h"
+#include "reports/failures.h"
+#include "reports/store_gate.h"
 
 /* A variant whose sample is flaky gets this many chances of a better one. */
 enum { MOST_FLAKY_SAMPLES = 3 };
@@ -11,7 +13,8 @@ typedef struct {
     GHashTable *counts; /* oc_op to oc_op_counts */
     GHashTable *skips;  /* key to oc_skip */
     GHashTable *hits;   /* id to int64_t */
-    GPtrArray *samples;
+    GHashTable *lanes;  /* key to oc_lane_counts */
+    GPtrArray *samples, *swept_failures, *replayed_failures;
     GArray *stretches, *replays;
 } unsaved;
 
@@ -31,6 +34,9 @@ static unsaved *unsaved_new(void)
                    g_hash_table_new(NULL, NULL),
                    g_hash_table_new(g_str_hash, g_str_equal),
                    g_hash_table_new(g_str_hash, g_str_equal),
+                   g_hash_table_new(g_str_hash, g_str_equal),
+                   oc_finding_list_new(),
+                   oc_finding_list_new(),
                    oc_finding_list_new(),
                    g_array_new(false, false, sizeof(oc_stretch)),
                    g_array_new(false, false, sizeof(oc_replay_record))};
@@ -42,7 +48,10 @@ static void unsaved_free(unsaved *u)
     g_hash_table_unref(u->counts);
     g_hash_table_unref(u->skips);
     g_hash_table_unref(u->hits);
+    g_hash_table_unref(u->lanes);
     g_ptr_array_unref(u->samples);
+    g_ptr_array_unref(u->swept_failures);
+    g_ptr_array_unref(u->replayed_failures);
     g_array_unref(u->stretches);
     g_array_unref(u->replays);
     oc_arena_free(u->arena);
@@ -110,6 +119,40 @@ static void count_skip(unsaved *u, const oc_op *op, const char *lane, const oc_s
     skip->count++;
 }
 
+static void count_comparisons(unsaved *u, const oc_op *op, const char *case_text,
+                              const oc_verdict *verdict)
+{
+    guint32 hash = oc_text_hash(case_text);
+    for (guint i = 0; i < verdict->comparisons->len; i++) {
+        const oc_comparisons *made = &g_array_index(verdict->comparisons, oc_comparisons, i);
+        const char *lane = oc_lane_names[made->target.lane];
+        const char *device = oc_device_type(made->target.device);
+        g_autofree char *key = g_strjoin("|", op->name, lane, device, NULL);
+        oc_lane_counts *counts = entry_of(u, u->lanes, key, sizeof *counts);
+        if (!counts->op)
+            *counts = (oc_lane_counts){op->name, lane, device};
+        counts->tried += made->tried;
+        counts->compared += verdict->was_cut_short ? 0 : made->compared;
+        counts->cut_short += verdict->was_cut_short ? made->tried : 0;
+        counts->digest += hash;
+    }
+}
+
+/* Only those of a case that is in the digest of the finding's operator and lane, since nothing else
+ * tells whether an earlier run had the case too. */
+static void keep_failures(unsaved *u, const oc_op *op, const oc_verdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const oc_finding *finding = verdict->findings->pdata[i];
+        bool was_due = false;
+        for (guint k = 0; k < verdict->comparisons->len; k++)
+            was_due |= g_array_index(verdict->comparisons, oc_comparisons, k).target.lane ==
+                       oc_finding_lane(finding);
+        if (was_due && finding->contract != OC_CONTRACT_OUT && g_str_equal(finding->op, op->name))
+            g_ptr_array_add(u->swept_failures, oc_finding_copy(finding));
+    }
+}
+
 static int *attempts_of(oc_tally *tally, const oc_finding *finding)
 {
     /* Out of contract, one sample will do: confirming each variant would cost more than it tells.
@@ -171,8 +214,8 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
     }
 }
 
-int oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, bool has_samples,
-                 const oc_stretch *entry)
+int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const oc_verdict *verdict,
+                 bool has_samples, const oc_stretch *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
     unsaved *u = tally->pending;
@@ -197,6 +240,9 @@ int oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, bo
         const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
         count_skip(u, op, oc_lane_names[skipped->target.lane], skipped);
     }
+    count_comparisons(u, op, case_text, verdict);
+    if (tally->is_exhaustive)
+        keep_failures(u, op, verdict);
     int known = tally->totals.findings;
     count_findings(tally, verdict->findings, has_samples);
     g_array_append_vals(u->stretches, entry, 1);
@@ -226,6 +272,8 @@ void oc_tally_add_replay(oc_tally *tally, const oc_replay_record *replay, const 
                              oc_arena_text(arena, replay->note)};
     g_array_append_val(tally->pending->replays, copy);
     count_findings(tally, samples, true);
+    for (guint i = 0; i < samples->len; i++)
+        g_ptr_array_add(tally->pending->replayed_failures, oc_finding_copy(samples->pdata[i]));
 }
 
 oc_totals oc_tally_totals(oc_tally *tally)
@@ -244,6 +292,18 @@ static bool save_progress(const unsaved *u, oc_store *store, int64_t run, GError
     for (guint i = 0; sound && i < u->replays->len; i++)
         sound =
             oc_store_add_replay(store, run, &g_array_index(u->replays, oc_replay_record, i), error);
+    return sound;
+}
+
+static bool save_for_gate(const unsaved *u, oc_store *store, int64_t run, GError **error)
+{
+    bool sound = oc_store_add_failures(store, run, u->swept_failures, true, error) &&
+                 oc_store_add_failures(store, run, u->replayed_failures, false, error);
+    GHashTableIter entries;
+    void *counts;
+    g_hash_table_iter_init(&entries, u->lanes);
+    while (sound && g_hash_table_iter_next(&entries, NULL, &counts))
+        sound = oc_store_add_lane_counts(store, run, counts, error);
     return sound;
 }
 
@@ -277,7 +337,7 @@ bool oc_tally_save(oc_tally *tally, oc_store *store, int64_t run, double swept_s
 {
     unsaved *u = g_steal_pointer(&tally->sealed);
     bool saved = oc_store_begin(store, error) && save_results(u, store, run, error) &&
-                 save_progress(u, store, run, error) &&
+                 save_for_gate(u, store, run, error) && save_progress(u, store, run, error) &&
                  oc_store_set_time(store, run, (int64_t)(swept_s * 1000), error) &&
                  oc_store_commit(store, error);
     unsaved_free(u);

@@ -27,8 +27,8 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
 /* Whether a variant among the findings lacks its sample, so that they are worth confirming. */
 bool oc_tally_wants_samples(oc_tally *tally, const GPtrArray *findings);
 /* Counts one case of `op`, and enters it in the ledger. Returns how many findings are new. */
-int oc_tally_add(oc_tally *tally, const oc_op *op, const oc_verdict *verdict, bool has_samples,
-                 const oc_stretch *entry);
+int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const oc_verdict *verdict,
+                 bool has_samples, const oc_stretch *entry);
 /* The same for a case that could not be made, or must not run. */
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped,
                        const oc_stretch *entry);

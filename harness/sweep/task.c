@@ -2,9 +2,13 @@
 
 #include "cases/call.h"
 #include "cases/case_file.h"
+#include "cases/generate/floor.h"
+#include "cases/notation.h"
 #include "harness/devices/tape.h"
 #include "harness/sweep/ledger.h"
 #include "harness/workers/confirm.h"
+#include "oracles/hearing.h"
+#include "reports/failures.h"
 
 typedef struct {
     oc_case *c; /* NULL where none can be made */
@@ -15,8 +19,44 @@ typedef struct {
     oc_harvest *harvest;
 } task;
 
+static oc_generator generator_for(const oc_bench *bench, const oc_assignment *assignment)
+{
+    const oc_sweep *sweep = bench->sweep;
+    return (oc_generator){
+        sweep->subject->rules,   sweep->seed,    sweep->seeds, assignment->flavour,
+        sweep->subject->catalog, bench->partners};
+}
+
+typedef struct {
+    oc_worker *worker;
+    oc_target target;
+} eager_filter;
+
+/* A case that kills eager is taken, or nobody would hear of it. */
+static bool eager_takes(const oc_case *c, void *data)
+{
+    const eager_filter *filter = data;
+    oc_observer *observer = oc_worker_observer(filter->worker);
+    oc_request eager = oc_eager_request(&(oc_request){c, filter->target});
+    bool is_taken = observer->observe(observer, &eager)->outcome != OC_RAISED;
+    oc_worker_forget_follow_ups(filter->worker);
+    return is_taken;
+}
+
+static oc_floor make_floor(const oc_bench *bench, const oc_assignment *assignment, int source,
+                           oc_worker *worker)
+{
+    const oc_sweep *sweep = bench->sweep;
+    const oc_op *op = assignment->is_floor ? sweep->ops->pdata[source] : NULL;
+    if (!op || oc_baseline_find_skip(sweep->baseline, op->name))
+        return (oc_floor){0};
+    oc_generator generator = generator_for(bench, assignment);
+    eager_filter filter = {worker, g_array_index(sweep->subject->targets, oc_target, 0)};
+    return oc_floor_generate(&generator, op, eager_takes, &filter);
+}
+
 static task make_task(const oc_bench *bench, const oc_assignment *assignment, int source,
-                      int64_t place)
+                      int64_t place, oc_floor *floor)
 {
     const oc_sweep *sweep = bench->sweep;
     const oc_subject *subject = sweep->subject;
@@ -29,10 +69,14 @@ static task make_task(const oc_bench *bench, const oc_assignment *assignment, in
         made.op = oc_catalog_find(subject->catalog, oc_case_op(made.c));
         return made;
     }
-    oc_generator generator = {subject->rules,      sweep->seed,      sweep->seeds,
-                              assignment->flavour, subject->catalog, bench->partners};
+    oc_generator generator = generator_for(bench, assignment);
     made.op = sweep->ops->pdata[source];
-    made.c = oc_generate(&generator, made.op, index, &made.rule_fault);
+    if (assignment->is_floor) {
+        made.c = g_steal_pointer(&floor->cases[index]);
+        made.rule_fault = floor->faults[index];
+    } else {
+        made.c = oc_generate(&generator, made.op, index, &made.rule_fault);
+    }
     return made;
 }
 
@@ -72,6 +116,18 @@ static bool has_death(const GPtrArray *findings)
     return false;
 }
 
+/* Such a failure may turn the job red, so it must show again in a fresh process. */
+static bool has_unlisted_failure(const oc_bench *bench, const GPtrArray *findings)
+{
+    for (guint i = 0; bench->sweep->time_limit_s == 0 && i < findings->len; i++) {
+        const oc_finding *finding = findings->pdata[i];
+        const oc_baseline_row *row = g_hash_table_lookup(bench->rows, finding->id);
+        if (row && oc_failure_match(row, finding) != OC_FAILURE_KNOWN)
+            return true;
+    }
+    return false;
+}
+
 static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *plan,
                      const task *next, GError **error)
 {
@@ -91,11 +147,14 @@ static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *pl
         if (is_stranger(bench->sweep, next, verdict->findings->pdata[i]))
             g_ptr_array_remove_index(verdict->findings, i);
     /* All of them or none, so that what a confirmation runs does not depend on what came before. */
-    bool has_samples = oc_tally_wants_samples(bench->tally, verdict->findings);
+    g_autofree char *text = oc_case_print(next->c);
+    bool has_samples = oc_tally_wants_samples(bench->tally, verdict->findings) ||
+                       has_unlisted_failure(bench, verdict->findings);
     gint64 start = g_get_monotonic_time();
     if (has_samples && !oc_confirm(bench->sweep->subject->template, plan, next->c, verdict, error))
         return false;
-    int new_findings = oc_tally_add(bench->tally, next->op, verdict, has_samples, &next->entry);
+    int new_findings =
+        oc_tally_add(bench->tally, next->op, text, verdict, has_samples, &next->entry);
     next->harvest->cases++;
     next->harvest->confirming_us +=
         has_death(verdict->findings) ? 0 : g_get_monotonic_time() - start;
@@ -108,13 +167,14 @@ static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *pl
 }
 
 /* Cases that are done stay among `cases`, since the others must share the same graph as ever. */
-static void make_tasks(const oc_bench *bench, oc_assignment *assignment, task *tasks,
-                       GPtrArray *cases)
+static void make_tasks(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
+                       task *tasks, GPtrArray *cases)
 {
     for (const oc_batch *batch = assignment->batches;
-         batch < assignment->batches + assignment->count; batch++)
+         batch < assignment->batches + assignment->count; batch++) {
+        g_auto(oc_floor) floor = make_floor(bench, assignment, batch->source, worker);
         for (int i = 0; i < batch->count; i++) {
-            task made = make_task(bench, assignment, batch->source, batch->first + i);
+            task made = make_task(bench, assignment, batch->source, batch->first + i, &floor);
             const oc_baseline_row *order =
                 oc_baseline_find_skip(bench->sweep->baseline, made.op->name);
             if (made.c && !order) {
@@ -126,6 +186,7 @@ static void make_tasks(const oc_bench *bench, oc_assignment *assignment, task *t
             skip_task(bench, batch->source, &made, order);
             g_clear_pointer(&made.c, oc_case_free);
         }
+    }
 }
 
 bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
@@ -133,7 +194,7 @@ bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignm
 {
     task tasks[OC_LARGEST_BATCH];
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
-    make_tasks(bench, assignment, tasks, cases);
+    make_tasks(bench, worker, assignment, tasks, cases);
     guint first = 0;
     while (first < cases->len && tasks[first].is_done)
         first++;

@@ -13,6 +13,7 @@ typedef struct {
     const GArray *done; /* the ledger as an earlier start left it */
     oc_tally *tally;
     oc_backlog *backlog;
+    GHashTable *rows; /* of the baseline, by id */
 } oc_bench;
 
 /* Fills in the harvests. False where the run was stopped or, with the error set, the harness

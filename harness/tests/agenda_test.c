@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-enum { OPS = 200 };
+enum { OPS = 200, STATIC_FLOOR = 6, FLOORS = STATIC_FLOOR + 3 + 2 };
 
 static const char *no_tags[] = {NULL};
 static oc_op ops[OPS];
@@ -46,10 +46,11 @@ static void count_by_lane(const char *lanes, int64_t count, int64_t by_lane[OC_L
     for (oc_assignment next; oc_agenda_take(agenda, &next); oc_agenda_charge(agenda, &next, 100))
         for (int i = 0; i < next.count; i++) {
             by_op[next.batches[i].source] += next.batches[i].count;
-            by_lane[lane_of(&next)] += next.batches[i].count;
+            for (oc_lane lane = 0; lane < OC_LANE_COUNT; lane++)
+                by_lane[lane] += next.leading_lanes & 1U << lane ? next.batches[i].count : 0;
         }
     for (int i = 0; i < OPS; i++)
-        cr_assert_eq(by_op[i], count);
+        cr_assert_eq(by_op[i], MAX(count, FLOORS));
 }
 
 Test(agenda, count_is_divided_by_the_shares)
@@ -59,22 +60,25 @@ Test(agenda, count_is_divided_by_the_shares)
     cr_expect_eq(given[OC_LANE_DECOMP], 80 * OPS);
     cr_expect_eq(given[OC_LANE_SYMBOLIC], 10 * OPS);
     cr_expect_eq(given[OC_LANE_UNBACKED], 5 * OPS);
-    cr_expect_eq(given[OC_LANE_AOT], 3 * OPS);
-    cr_expect_eq(given[OC_LANE_INDUCTOR], 2 * OPS);
+    cr_expect_eq(given[OC_LANE_AOT], (3 + STATIC_FLOOR) * OPS);
+    cr_expect_eq(given[OC_LANE_INDUCTOR], (2 + STATIC_FLOOR) * OPS);
 }
 
-Test(agenda, a_small_count_still_reaches_the_slow_lanes_over_many_operators)
+Test(agenda, the_smallest_count_gives_each_operator_its_floor_in_every_lane)
 {
     int64_t given[OC_LANE_COUNT] = {0};
-    count_by_lane(NULL, 7, given);
-    cr_expect(given[OC_LANE_INDUCTOR] > 10 && given[OC_LANE_INDUCTOR] < 50);
+    count_by_lane(NULL, 1, given);
+    for (oc_lane lane = 0; lane < OC_LANE_COUNT; lane++)
+        cr_expect_geq(given[lane], 2 * OPS);
+    cr_expect_eq(given[OC_LANE_INDUCTOR], STATIC_FLOOR * OPS);
 }
 
 Test(agenda, the_named_lanes_get_the_whole_count)
 {
     int64_t given[OC_LANE_COUNT] = {0};
     count_by_lane("aot,inductor", 20, given);
-    cr_expect(given[OC_LANE_AOT] == 12 * OPS && given[OC_LANE_INDUCTOR] == 8 * OPS);
+    cr_expect(given[OC_LANE_AOT] == 12 * OPS &&
+              given[OC_LANE_INDUCTOR] == (8 + STATIC_FLOOR) * OPS);
 }
 
 /* Each assignment of the `productive` lane brings a new finding. */
@@ -197,10 +201,10 @@ Test(agenda, a_resumed_run_goes_back_to_the_start_of_a_graph)
 {
     g_ptr_array_set_size((GPtrArray *)sweep.ops, 1);
     oc_assignment next;
-    g_autoptr(oc_agenda) fresh = agenda_for("aot", 20);
+    g_autoptr(oc_agenda) fresh = agenda_for("aot", 26);
     cr_assert(oc_agenda_take(fresh, &next));
     g_array_append_vals(done, &(oc_stretch){next.track, ops[0].name, 0, 11}, 1);
-    g_autoptr(oc_agenda) resumed = agenda_for("aot", 20);
+    g_autoptr(oc_agenda) resumed = agenda_for("aot", 26);
     cr_assert(oc_agenda_take(resumed, &next));
     cr_expect(next.batches[0].first == 8 && next.batches[0].count == 8);
 }

@@ -19,7 +19,7 @@ REASON = '=1+1, "so" they say;\nzweite Zeile: \u00fc'
 
 def read_rows(path):
     with open(path, newline="", encoding="utf-8") as file:
-        return {row["op"]: row for row in csv.DictReader(file)}
+        return {row["op"]: row for row in csv.DictReader(file) if row["op"]}
 
 
 def edit_in_a_spreadsheet(path):

@@ -1,5 +1,7 @@
 #include "harness/workers/confirm.h"
 
+#include "oracles/sameness.h"
+
 #include "harness/devices/fleet.h"
 #include "harness/workers/control.h"
 #include "harness/workers/stop.h"
@@ -116,6 +118,8 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
                 finding->status = OC_FLAKY;
             if (!repeated)
                 continue;
+            g_autofree char *form = oc_finding_form(finding), *anew = oc_finding_form(repeated);
+            finding->has_unsteady_form = !g_str_equal(form, anew);
             /* The stderr of a fresh process holds nothing from other cases. */
             g_free(finding->detail);
             finding->detail = g_steal_pointer(&repeated->detail);

@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import torch
+from torch._subclasses.fake_tensor import UnsupportedOperatorException
 
 library = torch.library.Library("nights", "DEF")
 IS_LATER = os.environ.get("NIGHT") == "2"
@@ -12,9 +13,9 @@ IS_LATER = os.environ.get("NIGHT") == "2"
 WORKSPACE = Path.cwd()
 
 
-def define(name, is_wrong, real=torch.clone):
+def define(name, is_wrong, real=torch.clone, excess=1):
     def fake(x):
-        return x.new_empty(x.numel() + 1) if is_wrong(x) else torch.empty_like(x)
+        return x.new_empty(x.numel() + excess) if is_wrong(x) else torch.empty_like(x)
 
     library.define(name + "(Tensor x) -> Tensor")
     library.impl(name, real, "CPU")
@@ -25,6 +26,12 @@ def refuse_later(x):
     if IS_LATER:
         raise ValueError("not tonight")
     return x.clone()
+
+
+def lose_later(_):
+    if IS_LATER:
+        raise UnsupportedOperatorException(torch.ops.nights.fading.default)
+    return False
 
 
 def stall_on_request(x):
@@ -43,6 +50,9 @@ define("wavering", lambda _: not IS_LATER)
 define("ignored", lambda _: IS_LATER)
 define("spreading", lambda x: IS_LATER or x.is_floating_point())
 define("shrinking", lambda x: not IS_LATER or x.is_floating_point())
+define("reshaped", lambda _: True, excess=2 if IS_LATER else 1)
+define("creeping", lambda x: IS_LATER or x.numel() == 3)
+define("fading", lose_later)
 define("sound", lambda _: False)
 define("refusing", lambda _: False, refuse_later)
 define("stalling", lambda _: False, stall_on_request)
