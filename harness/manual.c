@@ -1,7 +1,7 @@
 #include "harness/manual.h"
 
 #include "oracles/finding.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 #include <string.h>
 
@@ -125,7 +125,7 @@ static char *join_names(const char *const *names, int count)
 static char *list_values(const GOptionEntry *option)
 {
     if (g_str_equal(option->long_name, "lanes"))
-        return join_names(oc_lane_names, OC_LANE_COUNT);
+        return oc_lane_join_names(" ", 0);
     if (g_str_equal(option->long_name, "kind"))
         return join_names(oc_kind_names, OC_KIND_COUNT);
     const char *values = option->arg_description;

@@ -99,20 +99,20 @@ static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
     for (guint i = 0; i < subject->targets->len; i++) {
         oc_target target = g_array_index(subject->targets, oc_target, i);
         char *blindness = NULL;
-        if (subject->plan.breakdowns[target.lane])
+        if (oc_plan_breakdown(&subject->plan, target.lane))
             continue;
         bool has_run = oc_control_run(worker, &subject->plan, target, &blindness, error);
         if (!has_run && !*error)
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
                            "stopped while the lanes were being checked");
-        subject->plan.breakdowns[target.lane] = blindness;
+        g_hash_table_insert(subject->plan.breakdowns, (oc_lane *)target.lane, blindness);
         if (blindness && is_strict)
             oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
         if (*error) {
             g_autoptr(GError) failure = g_steal_pointer(error);
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
                            "%s\nTo run without the %s lane, name the others in --lanes.",
-                           failure->message, oc_lane_names[target.lane]);
+                           failure->message, target.lane->name);
         }
         if (blindness)
             oc_cli_message("%s", blindness);
@@ -138,7 +138,8 @@ static bool choose_targets(oc_subject *subject, const char *lanes, GError **erro
     if (path && !(settings->recording = oc_playback_load(path, error)))
         return false;
     if (path && !lanes)
-        lanes = given.devices ? "fake" : oc_playback_lanes(settings->recording);
+        lanes =
+            given.devices ? oc_lane_for_tracing(0)->name : oc_playback_lanes(settings->recording);
     if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)))
         return false;
     settings->fleet = oc_fleet_new(path ? NULL : subject->targets);
@@ -171,7 +172,8 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     if (!subject->catalog || (is_strict && !check_cases(subject, needs->cases, error)) ||
         !fit_rules(subject, is_strict ? rule_files : NULL, error))
         return NULL;
-    subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules};
+    subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules,
+                              .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     if (subject->settings->recording)
         subject->plan.recording =
             oc_playback_introduce(subject->settings->recording, subject->template);
@@ -182,8 +184,7 @@ void oc_subject_free(oc_subject *subject)
 {
     if (!subject)
         return;
-    for (int lane = 0; lane < OC_LANE_COUNT; lane++)
-        g_free((char *)subject->plan.breakdowns[lane]);
+    g_clear_pointer(&subject->plan.breakdowns, g_hash_table_unref);
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);

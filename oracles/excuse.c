@@ -72,12 +72,12 @@ static const struct {
     {TRACING, "UnsupportedFakeTensorException", NULL, "fake tensors lack this tensor type"},
 };
 
-const char *oc_excuse(oc_lane lane, const oc_observation *raised)
+const char *oc_excuse(const oc_lane *lane, const oc_observation *raised)
 {
-    scope own = lane == OC_LANE_EAGER    ? EAGER
-                : lane == OC_LANE_DECOMP ? DECOMPOSING
-                : oc_lane_compiles(lane) ? COMPILING
-                                         : FAKING;
+    scope own = oc_lane_compiles(lane)                  ? COMPILING
+                : oc_lane_has(lane, OC_LANE_FAKES)      ? FAKING
+                : oc_lane_has(lane, OC_LANE_DECOMPOSES) ? DECOMPOSING
+                                                        : EAGER;
     for (size_t i = 0; i < G_N_ELEMENTS(excuses); i++) {
         if (excuses[i].scope & own &&
             (!excuses[i].exception || g_str_equal(excuses[i].exception, raised->exception)) &&

@@ -1,14 +1,14 @@
 /* Tells the errors that mean "this cannot run here" from those that answer the case. */
 #pragma once
 
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "oracles/observation.h"
 
 #define OC_NO_KERNEL_FOR_DTYPE "no kernel for the dtype"
 #define OC_NEEDS_DATA "the output depends on data"
 
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
-const char *oc_excuse(oc_lane lane, const oc_observation *raised);
+const char *oc_excuse(const oc_lane *lane, const oc_observation *raised);
 
 /* Errors that the harness raises in the name of a run that gave no answer of its own. */
 #define OC_DEVICE_ASSERTION "DeviceAssertion"

@@ -27,13 +27,13 @@ static bool is_placement_promised(const oc_observation *real, const oc_finding *
     return true;
 }
 
-static void compare_metadata(oc_lane lane, const oc_observation *real,
+static void compare_metadata(const oc_lane *lane, const oc_observation *real,
                              const oc_observation *claimed, GPtrArray *findings)
 {
     oc_metadata_compare(real, claimed, findings);
     /* A decomposition promises no layout; where fake tensors take theirs from one, that lane shows
      * it. */
-    if (lane == OC_LANE_DECOMP)
+    if (oc_lane_has(lane, OC_LANE_DECOMPOSES))
         oc_findings_drop_placement(findings);
     for (guint i = findings->len; oc_lane_compiles(lane) && i-- > 0;) {
         const oc_finding *finding = findings->pdata[i];
@@ -119,6 +119,6 @@ void oc_judge_execution(oc_hearing *hearing, const oc_request *claim, oc_opinion
     }
     if (!oc_observation_fact(real, "overrun"))
         oc_judge_overrun(claimed, opinion->findings);
-    if (claim->target.lane == OC_LANE_DECOMP && !claim->is_alternate)
+    if (oc_lane_has(claim->target.lane, OC_LANE_DECOMPOSES) && !claim->is_alternate)
         oc_judge_path(hearing, claim, opinion);
 }

@@ -105,9 +105,9 @@ bool oc_finding_is_death(const oc_finding *finding)
     return finding->kind == OC_KIND_CRASH || finding->kind == OC_KIND_HANG;
 }
 
-oc_lane oc_finding_lane(const oc_finding *finding)
+const oc_lane *oc_finding_lane(const oc_finding *finding)
 {
-    return (oc_lane)oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);
+    return oc_lane_find(finding->lane);
 }
 
 void oc_finding_identify(oc_finding *finding)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/case.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 typedef enum {
     /* In the order of listings: silent wrong answers first. */
@@ -99,8 +99,8 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 void oc_finding_identify(oc_finding *finding);
 /* A crash or a hang. */
 bool oc_finding_is_death(const oc_finding *finding);
-/* The finding must name a lane that this release has. */
-oc_lane oc_finding_lane(const oc_finding *finding);
+/* NULL for a lane that this release lacks. */
+const oc_lane *oc_finding_lane(const oc_finding *finding);
 bool oc_is_finding_id(const char *text);
 
 /* The order of listings: the gravest kind first, then by operator and id. */

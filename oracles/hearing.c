@@ -159,23 +159,23 @@ static bool is_about_metadata(oc_kind kind)
 
 /* Everything but the decomp lane builds on fake tensors, so their wrong metadata can come out of a
  * later lane as any other wrong metadata or error. Compilation uses the Python dispatcher. */
-static bool explains(const oc_finding *cause, oc_lane lane, const oc_finding *finding)
+static bool explains(const oc_finding *cause, const oc_lane *lane, const oc_finding *finding)
 {
     if (oc_lane_compiles(lane) && g_strcmp0(cause->dispatcher, "default") == 0)
         return false;
-    bool builds_on_it = cause->dispatcher && lane != OC_LANE_DECOMP;
+    bool builds_on_it = cause->dispatcher && oc_lane_has(lane, OC_LANE_FAKES);
     oc_kind kind = cause->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : cause->kind;
     return kind == finding->kind ||
            (builds_on_it && is_about_metadata(kind) && is_about_metadata(finding->kind));
 }
 
-void oc_hearing_drop_consequences(const oc_hearing *hearing, oc_target earlier, oc_lane lane,
+void oc_hearing_drop_consequences(const oc_hearing *hearing, oc_target earlier, const oc_lane *lane,
                                   GPtrArray *findings)
 {
     const GPtrArray *known = hearing->verdict->findings;
     for (guint k = 0; k < known->len; k++) {
         const oc_finding *cause = known->pdata[k];
-        if (!g_str_equal(cause->lane, oc_lane_names[earlier.lane]) ||
+        if (!g_str_equal(cause->lane, earlier.lane->name) ||
             !g_str_equal(cause->device, oc_device_type(earlier.device)))
             continue;
         for (guint i = findings->len; i-- > 0;)
@@ -212,7 +212,7 @@ void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *f
     while (findings->len > 0) {
         g_autoptr(oc_finding) finding = g_ptr_array_steal_index(findings, 0);
         finding->op = g_strdup(last_op_name(hearing, claim));
-        finding->lane = g_strdup(oc_lane_names[claim->target.lane]);
+        finding->lane = g_strdup(claim->target.lane->name);
         finding->device = g_strdup(oc_device_type(claim->target.device));
         oc_finding_identify(finding);
         oc_finding *known = oc_findings_find(hearing->verdict->findings, finding->id);
@@ -223,7 +223,7 @@ void oc_hearing_enter(oc_hearing *hearing, const oc_request *claim, GPtrArray *f
         weigh(hearing, claim, finding);
         finding->dispatcher =
             oc_lane_uses_dispatchers(claim->target.lane) ? g_strdup(dispatcher) : NULL;
-        if (claim->target.lane == OC_LANE_DECOMP && claim->is_alternate)
+        if (oc_lane_has(claim->target.lane, OC_LANE_DECOMPOSES) && claim->is_alternate)
             add_detail(finding, OC_INDUCTORS_OWN);
         finding->case_text = oc_case_print(hearing->c);
         finding->variant = oc_case_variant(hearing->c);

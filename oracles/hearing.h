@@ -56,7 +56,7 @@ void oc_add_death(GPtrArray *findings, const oc_observation *dead);
 
 /* Removes those of a lane's findings that follow from what the verdict has for an earlier target.
  */
-void oc_hearing_drop_consequences(const oc_hearing *hearing, oc_target earlier, oc_lane lane,
+void oc_hearing_drop_consequences(const oc_hearing *hearing, oc_target earlier, const oc_lane *lane,
                                   GPtrArray *findings);
 
 /* Completes the findings that the claim showed, and moves them to the verdict. */

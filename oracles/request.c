@@ -223,11 +223,20 @@ static void encode_case(GString *out, const oc_case *c, int call_limit)
     g_string_append(out, "}}");
 }
 
+static void encode_lane(GString *out, const oc_lane *lane)
+{
+    g_string_append_printf(out, ",\"runner\":\"%s\"", lane->runner);
+    if (lane->backend)
+        g_string_append_printf(out, ",\"backend\":\"%s\"", lane->backend);
+    encode_flag(out, "unbacked", lane->symbol == 'u');
+    encode_flag(out, "differentiates", oc_lane_has(lane, OC_LANE_DIFFERENTIATES));
+}
+
 void oc_request_encode(GString *out, const oc_request *request)
 {
     g_string_append_printf(out, "{\"lane\":\"%s\",\"device\":\"%s\",\"repeat\":%d",
-                           oc_lane_names[request->target.lane], request->target.device,
-                           request->repeat);
+                           request->target.lane->name, request->target.device, request->repeat);
+    encode_lane(out, request->target.lane);
     encode_flag(out, "alternate", request->is_alternate);
     encode_flag(out, "other_luck", request->has_other_luck);
     encode_flag(out, "names_answerer", request->names_answerer);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/case.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "oracles/observation.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "oracles/sameness.h"
 
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ static char *complaint_in(const char *error)
 /* NULL where no error tells one cause from another. A compiler's errors name generated code. */
 static char *complaint_of(const oc_finding *finding)
 {
-    oc_lane lane = oc_finding_lane(finding);
+    const oc_lane *lane = oc_finding_lane(finding);
     if (finding->kind == OC_KIND_ACCEPTS)
         return complaint_in(finding->expected);
     return finding->kind == OC_KIND_REJECTS && !oc_lane_compiles(lane)

@@ -6,17 +6,16 @@
 GArray *oc_stages_up_to(oc_target target)
 {
     GArray *targets = g_array_new(false, false, sizeof(oc_target));
-    for (oc_lane lane = target.is_absent ? target.lane : 0; lane <= target.lane; lane++)
+    for (const oc_lane *lane = target.lane; lane;
+         lane = target.is_absent ? NULL : oc_lane_find(lane->builds_on))
         oc_targets_add(targets, (oc_target){lane, target.device, target.is_absent});
     return targets;
 }
 
 /* The dynamic lanes are stages only for a case that has their kind of symbol. */
-static bool is_stage(const oc_case *c, oc_lane lane)
+static bool is_stage(const oc_case *c, const oc_lane *lane)
 {
-    if (lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED)
-        return oc_case_has_symbols(c, lane == OC_LANE_SYMBOLIC ? 's' : 'u');
-    return true;
+    return !lane->symbol || oc_case_has_symbols(c, lane->symbol);
 }
 
 /* How many calls it takes to reach the last one of the operator. */
@@ -38,7 +37,7 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
         return NULL;
     oc_request request = {c, target, .calls = count_calls_to(c, finding->op),
                           .names_answerer = true};
-    if (target.lane == OC_LANE_DECOMP)
+    if (oc_lane_has(target.lane, OC_LANE_DECOMPOSES))
         request.is_alternate = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
     else
         request.is_alternate = g_strcmp0(finding->dispatcher, "default") != 0;
@@ -46,24 +45,24 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
         oc_observation_fact(observer->observe(observer, &request), "answered_by"));
 }
 
-static const oc_finding *first_in_lane(const oc_verdict *verdict, oc_lane lane)
+static const oc_finding *first_in_lane(const oc_verdict *verdict, const oc_lane *lane)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {
         const oc_finding *finding = verdict->findings->pdata[i];
-        if (g_str_equal(finding->lane, oc_lane_names[lane]))
+        if (g_str_equal(finding->lane, lane->name))
             return finding;
     }
     return NULL;
 }
 
-static void describe_stage(GString *lines, const oc_verdict *verdict, oc_lane lane,
+static void describe_stage(GString *lines, const oc_verdict *verdict, const oc_lane *lane,
                            const oc_finding *wrong)
 {
     const oc_skipped *skipped = NULL;
     for (guint i = 0; i < verdict->skipped->len; i++)
         if (g_array_index(verdict->skipped, oc_skipped, i).target.lane == lane)
             skipped = &g_array_index(verdict->skipped, oc_skipped, i);
-    g_string_append_printf(lines, "%s%s: ", lines->len ? "\n" : "", oc_lane_names[lane]);
+    g_string_append_printf(lines, "%s%s: ", lines->len ? "\n" : "", lane->name);
     if (wrong)
         g_string_append_printf(lines, "goes wrong (%s)", oc_kind_names[wrong->kind]);
     else if (skipped)
@@ -78,9 +77,7 @@ void oc_stages_attribute(const oc_plan *plan, const oc_case *c, oc_target target
                          oc_observer *observer, oc_finding *finding)
 {
     g_autoptr(GArray) targets = oc_stages_up_to(target);
-    oc_plan pipeline = *plan;
-    pipeline.targets = targets;
-    pipeline.leading_lanes = 0;
+    oc_plan pipeline = oc_plan_for_targets(plan, targets);
     g_autoptr(oc_verdict) verdict = oc_trial_judge(&pipeline, c, observer);
     if (!verdict)
         return;
@@ -96,7 +93,7 @@ void oc_stages_attribute(const oc_plan *plan, const oc_case *c, oc_target target
         const char *answerer = find_answerer(c, stage, observer, wrong ? wrong : finding);
         describe_stage(lines, verdict, stage.lane, wrong);
         if (wrong && !finding->stage && (is_own || !is_first)) {
-            finding->stage = g_strdup(oc_lane_names[stage.lane]);
+            finding->stage = g_strdup(stage.lane->name);
             finding->answered_by = g_strdup(answerer);
         } else if (answerer) {
             g_string_append_printf(lines, ", by %s", answerer);

@@ -16,9 +16,25 @@ static oc_target target_at(const oc_plan *plan, guint i)
     return g_array_index(plan->targets, oc_target, i);
 }
 
-static bool leads(const oc_plan *plan, oc_lane lane)
+const char *oc_plan_breakdown(const oc_plan *plan, const oc_lane *lane)
 {
-    return !plan->leading_lanes || plan->leading_lanes & 1U << lane;
+    return plan->breakdowns ? g_hash_table_lookup(plan->breakdowns, lane) : NULL;
+}
+
+oc_plan oc_plan_for_targets(const oc_plan *plan, const GArray *targets)
+{
+    oc_plan other = *plan;
+    other.targets = targets;
+    other.leading_tracks = 0;
+    other.leading_lane = NULL;
+    return other;
+}
+
+static bool leads(const oc_plan *plan, const oc_lane *lane)
+{
+    if (plan->leading_lane)
+        return lane == plan->leading_lane;
+    return !plan->leading_tracks || plan->leading_tracks & lane->tracks;
 }
 
 static bool has_dynamic_output(const oc_plan *plan, const oc_case *c)
@@ -34,23 +50,21 @@ static bool has_dynamic_output(const oc_plan *plan, const oc_case *c)
 }
 
 /* Without its kind of symbol, a dynamic lane would only repeat the fake lane. */
-static bool has_work(const oc_plan *plan, const oc_case *c, oc_lane lane)
+static bool has_work(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
 {
-    if (lane == OC_LANE_SYMBOLIC)
-        return oc_case_has_symbols(c, 's');
-    if (lane == OC_LANE_UNBACKED)
-        return oc_case_has_symbols(c, 'u') ||
-               (!oc_case_has_symbols(c, 's') && has_dynamic_output(plan, c));
+    if (lane->symbol)
+        return oc_case_has_symbols(c, lane->symbol) ||
+               (lane->symbol == 'u' && !oc_case_has_symbols(c, 's') && has_dynamic_output(plan, c));
     return lane != OC_LANE_EAGER;
 }
 
 /* Where no lane has work, each runs all the same; eager is then held against itself. */
-static bool is_due(const oc_plan *plan, const oc_case *c, oc_lane lane)
+static bool is_due(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
 {
     if (!leads(plan, lane) || has_work(plan, c, lane))
         return leads(plan, lane);
     for (guint i = 0; i < plan->targets->len; i++) {
-        oc_lane other = target_at(plan, i).lane;
+        const oc_lane *other = target_at(plan, i).lane;
         if (leads(plan, other) &&
             (has_work(plan, c, other) || (lane == OC_LANE_EAGER && other != lane)))
             return false;
@@ -77,9 +91,9 @@ static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
     claims[1] = (oc_request){c, target, .is_alternate = true};
     if (oc_is_held_against_cpu(target))
         claims[0] = (oc_request){c, target, .is_held_against_cpu = true};
-    if (target.lane == OC_LANE_INDUCTOR)
+    if (oc_lane_has(target.lane, OC_LANE_BUILDS_KERNELS))
         claims[0].watched = find_constraining_op(plan, c);
-    return oc_lane_uses_dispatchers(target.lane) || target.lane == OC_LANE_DECOMP ? 2 : 1;
+    return target.lane->alternate ? 2 : 1;
 }
 
 void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *observer,
@@ -93,8 +107,8 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
         if (!is_due(plan, c, target.lane) && !oc_is_held_against_cpu(target))
             continue;
         g_array_append_val(requests, eager);
-        bool waits_for_eager = target.lane >= OC_LANE_DECOMP;
-        if (plan->breakdowns[target.lane])
+        bool waits_for_eager = oc_lane_waits_for_eager(target.lane);
+        if (oc_plan_breakdown(plan, target.lane))
             continue;
         if (!waits_for_eager ||
             (observer && !oc_excuse_execution(claims, observer->observe(observer, &eager))))
@@ -117,14 +131,14 @@ static void judge_fake(oc_hearing *hearing, const oc_request *claim, oc_opinion 
 static oc_opinion form_opinion(oc_hearing *hearing, const oc_request *claim)
 {
     oc_opinion opinion = {oc_finding_list_new()};
-    oc_lane lane = claim->target.lane;
+    const oc_lane *lane = claim->target.lane;
     if (claim->target.is_absent)
         oc_rule_oracle_stand_in(hearing, claim, &opinion);
     else if (claim->is_held_against_cpu)
         oc_judge_against_cpu(hearing, claim, &opinion);
-    else if (lane == OC_LANE_FAKE)
+    else if (lane->output == OC_YIELDS_METADATA)
         judge_fake(hearing, claim, &opinion);
-    else if (lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED)
+    else if (lane->output == OC_YIELDS_TRACE)
         oc_judge_tracing(hearing, claim, &opinion);
     else
         oc_judge_execution(hearing, claim, &opinion);
@@ -140,7 +154,7 @@ static void drop_what_shows_earlier(oc_hearing *hearing, oc_target target, GPtrA
 {
     for (guint i = 0; findings->len > 0 && i < hearing->plan->targets->len; i++) {
         oc_target earlier = target_at(hearing->plan, i);
-        if (earlier.lane >= target.lane || earlier.device != target.device)
+        if (!oc_lane_builds_on(target.lane, earlier.lane) || earlier.device != target.device)
             continue;
         if (has_work(hearing->plan, hearing->c, earlier.lane))
             judge_target(hearing, i);
@@ -174,7 +188,7 @@ static void judge_claim(oc_hearing *hearing, const oc_request *claim, oc_compari
     drop_what_shows_earlier(hearing, claim->target, opinion.findings);
     /* A call that cannot be traced must not hide those before it; compiling them would cost too
      * much. */
-    bool may_hide = !was_judged && claim->target.lane < OC_LANE_DECOMP;
+    bool may_hide = !was_judged && !oc_lane_waits_for_eager(claim->target.lane);
     bool is_earlier = (may_hide || opinion.suspects_earlier_call || opinion.findings->len > 0) &&
                       blame_prefix(hearing, claim);
     if (opinion.excuse)
@@ -192,7 +206,7 @@ static void judge_target(oc_hearing *hearing, guint index)
     hearing->is_judged[index] = true;
     oc_target target = target_at(hearing->plan, index);
     oc_comparisons count = {target};
-    const char *breakdown = hearing->plan->breakdowns[target.lane];
+    const char *breakdown = oc_plan_breakdown(hearing->plan, target.lane);
     if (breakdown) {
         oc_verdict_skip(hearing->verdict, target, "the toolchain does not work",
                         g_strdup(breakdown));

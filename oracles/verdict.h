@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracles/finding.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 typedef struct {
     oc_target target;

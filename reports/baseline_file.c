@@ -1,7 +1,7 @@
 #include "reports/baseline_file.h"
 
 #include "cases/notation.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "reports/coverage.h"
 #include "reports/csv.h"
 #include "reports/failures.h"
@@ -87,6 +87,15 @@ static bool check_name(const oc_baseline_row *row, const char *column, const cha
                    known->str, is_misplaced ? " (marks go in the column 'mark')" : "");
 }
 
+static bool check_lane(const oc_baseline_row *row, GError **error)
+{
+    if (oc_finding_lane(row->finding))
+        return true;
+    g_autofree char *known = oc_lane_join_names(" ", 0);
+    g_auto(GStrv) names = g_strsplit(known, " ", -1);
+    return check_name(row, "lane", (const char *const *)names, (int)g_strv_length(names), error);
+}
+
 static bool check_case(const char *text, GError **error)
 {
     g_autoptr(oc_case) c = *text ? oc_case_parse(text, error) : NULL;
@@ -142,8 +151,7 @@ static bool check_row(const oc_baseline_row *row, GError **error)
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(oc_lane_counts));
     return oc_coverage_parse(oc_baseline_cell(row, "compared"), counts, error) &&
            oc_failures_check(oc_baseline_cell(row, "failing"), error) &&
-           check_name(row, "kind", oc_kind_names, OC_KIND_COUNT, error) &&
-           check_name(row, "lane", oc_lane_names, OC_LANE_COUNT, error) &&
+           check_name(row, "kind", oc_kind_names, OC_KIND_COUNT, error) && check_lane(row, error) &&
            check_name(row, "device", devices, G_N_ELEMENTS(devices), error) &&
            check_name(row, "status", oc_status_names, OC_STATUS_COUNT, error) &&
            check_name(row, "contract", oc_contract_names, OC_CONTRACT_COUNT, error);

@@ -2,7 +2,7 @@
 
 #include "cases/call.h"
 #include "cases/notation.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 
@@ -56,7 +56,7 @@ static bool has_lane(const oc_run *run, const oc_finding *finding)
     const char *listed = json_string_value(json_object_get(run->options, "lanes"));
     g_auto(GStrv) targets = g_strsplit(listed ? listed : "", ",", -1);
     /* Eager runs in every lane. */
-    bool is_eager = g_str_equal(finding->lane, oc_lane_names[OC_LANE_EAGER]);
+    bool is_eager = g_str_equal(finding->lane, OC_LANE_EAGER->name);
     for (char **target = targets; *target; target++) {
         g_auto(GStrv) parts = g_strsplit_set(*target, "@:", -1);
         if (g_strv_length(parts) >= 2 && (is_eager || g_str_equal(parts[0], finding->lane)) &&

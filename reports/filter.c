@@ -1,7 +1,7 @@
 #include "reports/filter.h"
 
 #include "cases/globs.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 #include <string.h>
 

@@ -16,10 +16,8 @@ static void print_row(FILE *stream, const char *label, const char *text)
 
 static char *label_of(oc_target target, bool is_alternate)
 {
-    const char *alternative =
-        target.lane == OC_LANE_DECOMP ? ", Inductor's" : ", Python dispatcher";
-    return g_strdup_printf("%s@%s%s", oc_lane_names[target.lane], target.device,
-                           is_alternate ? alternative : "");
+    return g_strdup_printf("%s@%s%s%s", target.lane->name, target.device, is_alternate ? ", " : "",
+                           is_alternate ? target.lane->alternate : "");
 }
 
 static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer *observer)

@@ -2,7 +2,7 @@
 #include "harness/commands.h"
 #include "harness/devices/helper.h"
 #include "harness/devices/inventory.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 

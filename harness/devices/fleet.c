@@ -2,7 +2,7 @@
 
 #include "harness/cli.h"
 #include "harness/devices/helper.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 struct oc_fleet {
     GPtrArray *types, *units;
@@ -71,7 +71,7 @@ static bool assign(oc_fleet *fleet, oc_target *target, const char *demanded, GEr
     target->is_absent = !gpu;
     if (gpu)
         g_hash_table_insert(fleet->gpus, (char *)target->device, gpu);
-    else if (target->lane != OC_LANE_FAKE || is_listed(demanded, target->device))
+    else if (target->lane->output != OC_YIELDS_METADATA || is_listed(demanded, target->device))
         return oc_fail(error, OC_ERROR_ENVIRONMENT,
                        "%s is unusable: %s\nOnly --lanes fake@%s runs without a real device.",
                        target->device, why, target->device);

@@ -1,7 +1,7 @@
 #include "harness/devices/inventory.h"
 
 #include "harness/devices/helper.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 #include <string.h>
 

@@ -87,10 +87,10 @@ bool oc_playback_assign(const oc_playback *recording, GArray *targets, GError **
 {
     for (guint i = 0; i < targets->len; i++) {
         oc_target *target = &g_array_index(targets, oc_target, i);
-        if (target->lane != OC_LANE_FAKE ||
+        if (target->lane->output != OC_YIELDS_METADATA ||
             !g_ptr_array_find(recording->types, oc_device_type(target->device), NULL))
             return oc_fail(error, OC_ERROR_INPUT, "the recording in %s can judge %s, but not %s@%s",
-                           recording->path, recording->lanes->str, oc_lane_names[target->lane],
+                           recording->path, recording->lanes->str, target->lane->name,
                            target->device);
         target->is_absent = false;
     }

@@ -95,7 +95,7 @@ bool oc_backlog_work(oc_backlog *backlog, oc_worker *const workers[2], bool is_s
     if (!finding)
         return false;
     gint64 start = g_get_monotonic_time();
-    oc_lane lane = oc_finding_lane(finding);
+    const oc_lane *lane = oc_finding_lane(finding);
     *reduced = oc_reduce(backlog->subject, workers[oc_lane_compiles(lane)], finding, budget, error);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&backlog->lock);
     backlog->spent_us += g_get_monotonic_time() - start;

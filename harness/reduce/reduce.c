@@ -36,11 +36,7 @@ typedef struct {
 
 int oc_reduction_trial_effort(const oc_finding *finding)
 {
-    static const int lane_efforts[OC_LANE_COUNT] = {
-        [OC_LANE_EAGER] = 4,  [OC_LANE_FAKE] = 4, [OC_LANE_SYMBOLIC] = 20,  [OC_LANE_UNBACKED] = 20,
-        [OC_LANE_DECOMP] = 4, [OC_LANE_AOT] = 40, [OC_LANE_INDUCTOR] = 100,
-    };
-    int effort = lane_efforts[oc_finding_lane(finding)];
+    int effort = oc_finding_lane(finding)->reduction_cost;
     if (finding->kind == OC_KIND_HANG)
         return HANG_EFFORT;
     return finding->kind == OC_KIND_CRASH ? MAX(effort, CRASH_EFFORT) : effort;
@@ -173,7 +169,7 @@ static bool confirm_best(reduction *r)
 /* A case may not shrink into a defect of an earlier lane, unless it has been one all along. */
 static bool begin(reduction *r, const oc_case *c, const GArray *pipeline, const GArray *own)
 {
-    r->plan.leading_lanes = 1U << r->target.lane;
+    r->plan.leading_lane = r->target.lane;
     r->plan.targets = pipeline;
     if (try_case(r, c) != SHOWS && !r->was_stopped && pipeline->len > 1) {
         r->plan.targets = own;
@@ -220,7 +216,7 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
     g_autoptr(oc_case) c = oc_case_parse(finding->case_text, error);
     if (!c || own->len == 0)
         return NULL;
-    const char *blindness = subject->plan.breakdowns[oc_finding_lane(finding)];
+    const char *blindness = oc_plan_breakdown(&subject->plan, oc_finding_lane(finding));
     if (blindness) {
         oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
         return NULL;

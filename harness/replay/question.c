@@ -53,9 +53,12 @@ static oc_replay read_verdict(const oc_plan *plan, const oc_verdict *verdict)
                                            first->observed)};
     }
     /* A blind lane may be the very one that has the defect. */
-    for (int lane = 0; lane < OC_LANE_COUNT; lane++)
-        if (plan->breakdowns[lane])
-            return (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup(plan->breakdowns[lane])};
+    for (guint i = 0; i < plan->targets->len; i++) {
+        const char *blindness =
+            oc_plan_breakdown(plan, g_array_index(plan->targets, oc_target, i).lane);
+        if (blindness)
+            return (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup(blindness)};
+    }
     if (verdict->was_compared)
         return (oc_replay){OC_REPLAY_PASSES};
     return (oc_replay){OC_REPLAY_CANNOT_RUN,

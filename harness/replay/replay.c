@@ -106,9 +106,9 @@ GArray *oc_replay_targets(const oc_subject *subject, const oc_finding *finding)
     for (guint i = 0; targets->len == 0 && i < subject->targets->len; i++) {
         oc_target target = g_array_index(subject->targets, oc_target, i);
         /* Eager runs, and may die, whichever lanes were asked for. */
-        if (g_str_equal(finding->lane, oc_lane_names[OC_LANE_EAGER]) && !target.is_absent)
+        if (g_str_equal(finding->lane, OC_LANE_EAGER->name) && !target.is_absent)
             target.lane = OC_LANE_EAGER;
-        if (g_str_equal(finding->lane, oc_lane_names[target.lane]) &&
+        if (g_str_equal(finding->lane, target.lane->name) &&
             g_str_equal(finding->device, oc_device_type(target.device)))
             oc_targets_add(targets, target);
     }

@@ -5,34 +5,34 @@
 
 #include "cases/generate/floor.h"
 
-#define LANE(name) (1U << OC_LANE_##name)
-
 /* Shares are relative, among the tracks of a run. */
 static const struct track {
     oc_flavour flavour;
-    unsigned lanes;
+    oc_focus focus;
     int time_share, count_share;
-    int worth;     /* of a finding: the slow lanes have fewer, but no other lane can show them */
-    bool is_floor; /* only under --count */
-    int payer;     /* the track that gives up as many cases as the floor has */
-} tracks[] = {
-    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP), 28, 160, 1},
-    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, 20, 2},
-    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, 10, 2},
-    {OC_FLAVOUR_COMPILED, LANE(AOT), 3, 6, 5},
-    {OC_FLAVOUR_COMPILED_STATIC, LANE(INDUCTOR), 22, 2, 30},
-    {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, 1, 20},
+    int worth;      /* of a finding: the slow lanes have fewer, but no other lane can show them */
+    bool is_floor;  /* only under --count */
+    oc_track payer; /* the track that gives up as many cases as the floor has */
+} tracks[OC_TRACK_COUNT] = {
+    [OC_TRACK_CALLS] = {OC_FLAVOUR_STATIC, OC_FOCUS_ALL, 28, 160, 1},
+    [OC_TRACK_DYNAMIC] = {OC_FLAVOUR_DYNAMIC, OC_FOCUS_RULED, 14, 20, 2},
+    [OC_TRACK_UNBACKED] = {OC_FLAVOUR_UNBACKED, OC_FOCUS_RULED, 10, 10, 2},
+    [OC_TRACK_GRAPHS] = {OC_FLAVOUR_COMPILED, OC_FOCUS_RULED, 3, 6, 5},
+    [OC_TRACK_KERNELS] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_LOWERED, 22, 2, 30},
+    [OC_TRACK_DYNAMIC_KERNELS] = {OC_FLAVOUR_COMPILED_DYNAMIC, OC_FOCUS_LOWERED, 6, 1, 20},
     /* Fake tensors take most of the first track's time, so decompositions also run without. */
-    {OC_FLAVOUR_VALUES, LANE(DECOMP), 8, 0, 5},
-    {OC_FLAVOUR_COMPILED_GRADIENTS, LANE(INDUCTOR), 9, 1, 30},
-    {OC_FLAVOUR_STATIC, LANE(EAGER) | LANE(FAKE) | LANE(DECOMP) | LANE(AOT) | LANE(INDUCTOR), 60,
-     .is_floor = true, .payer = 0},
-    {OC_FLAVOUR_DYNAMIC, LANE(SYMBOLIC), 14, .is_floor = true, .payer = 1},
-    {OC_FLAVOUR_UNBACKED, LANE(UNBACKED), 10, .is_floor = true, .payer = 2},
-    {OC_FLAVOUR_COMPILED_DYNAMIC, LANE(INDUCTOR), 6, .is_floor = true, .payer = 0},
+    [OC_TRACK_VALUES] = {OC_FLAVOUR_VALUES, OC_FOCUS_RULED, 8, 0, 5},
+    [OC_TRACK_BACKWARD_KERNELS] = {OC_FLAVOUR_COMPILED_GRADIENTS, OC_FOCUS_LOWERED, 9, 1, 30},
+    [OC_TRACK_FLOOR] = {OC_FLAVOUR_STATIC, .time_share = 60, .is_floor = true},
+    [OC_TRACK_DYNAMIC_FLOOR] = {OC_FLAVOUR_DYNAMIC, .time_share = 14, .is_floor = true,
+                                .payer = OC_TRACK_DYNAMIC},
+    [OC_TRACK_UNBACKED_FLOOR] = {OC_FLAVOUR_UNBACKED, .time_share = 10, .is_floor = true,
+                                 .payer = OC_TRACK_UNBACKED},
+    [OC_TRACK_DYNAMIC_KERNELS_FLOOR] = {OC_FLAVOUR_COMPILED_DYNAMIC, .time_share = 6,
+                                        .is_floor = true},
 };
 
-enum { TRACK_COUNT = G_N_ELEMENTS(tracks), COMPILE_ESTIMATE_US = 250000 };
+enum { COMPILE_ESTIMATE_US = 250000 };
 
 /* Nothing else finds as much in a second as an operator's first cases in the first track. */
 static const double FIRST_TURN_FAVOUR = 8;
@@ -40,32 +40,27 @@ static const double FIRST_TURN_FAVOUR = 8;
 struct oc_agenda {
     const oc_sweep *sweep;
     GMutex lock;
-    oc_schedule *schedules[TRACK_COUNT]; /* NULL for a track that the run lacks */
-    bool is_done[TRACK_COUNT];
-    double spent_us[TRACK_COUNT]; /* over the favour that the track had then */
-    oc_yield yields[TRACK_COUNT];
-    int graph_sizes[TRACK_COUNT]; /* the latest */
+    oc_schedule *schedules[OC_TRACK_COUNT]; /* NULL for a track that the run lacks */
+    bool is_done[OC_TRACK_COUNT];
+    double spent_us[OC_TRACK_COUNT]; /* over the favour that the track had then */
+    oc_yield yields[OC_TRACK_COUNT];
+    int graph_sizes[OC_TRACK_COUNT]; /* the latest */
     int64_t total;
 };
 
-static oc_lane first_lane(int track)
-{
-    return (oc_lane)g_bit_nth_lsf(tracks[track].lanes, -1);
-}
-
-static unsigned lanes_in_run(const oc_sweep *sweep, int track)
+/* The last of the run's lanes that judge the track, which is the slowest; or NULL. */
+static const oc_lane *last_lane(const oc_sweep *sweep, int track)
 {
     const GArray *targets = sweep->subject->targets;
-    unsigned lanes = 0;
-    for (guint i = 0; i < targets->len; i++)
-        lanes |= 1U << g_array_index(targets, oc_target, i).lane;
-    return tracks[track].is_floor && !sweep->count ? 0 : lanes & tracks[track].lanes;
+    for (guint i = targets->len; i-- > 0 && (sweep->count || !tracks[track].is_floor);)
+        if (g_array_index(targets, oc_target, i).lane->tracks & 1U << track)
+            return g_array_index(targets, oc_target, i).lane;
+    return NULL;
 }
 
 static bool compiles(const oc_sweep *sweep, int track)
 {
-    unsigned lanes = lanes_in_run(sweep, track);
-    return !sweep->cases && lanes && oc_lane_compiles((oc_lane)g_bit_nth_msf(lanes, -1));
+    return !sweep->cases && oc_lane_compiles(last_lane(sweep, track));
 }
 
 /* Cases that must share a graph go to one shard, and so does a floor. */
@@ -96,7 +91,7 @@ static void limit(oc_agenda *agenda, int track, int source, int64_t cases)
 /* Goes back to the start of a graph, and lets the operators that have had no turn go first. */
 static void skip_what_is_done(oc_agenda *agenda, const GArray *done, int source)
 {
-    for (int track = 0; track < TRACK_COUNT; track++) {
+    for (int track = 0; track < OC_TRACK_COUNT; track++) {
         int64_t lead = oc_ledger_lead(done, track, oc_sweep_source_name(agenda->sweep, source));
         if (!agenda->schedules[track] || lead == 0)
             continue;
@@ -108,11 +103,11 @@ static void skip_what_is_done(oc_agenda *agenda, const GArray *done, int source)
 }
 
 /* Floors come out of --count as far as it goes: from their own track first, then from any. */
-static void pay_for_floor(int64_t cases[TRACK_COUNT], int floor)
+static void pay_for_floor(int64_t cases[OC_TRACK_COUNT], int floor)
 {
     int64_t owed = cases[floor];
-    for (int turn = -1; turn < TRACK_COUNT; turn++) {
-        int payer = turn < 0 ? tracks[floor].payer : turn;
+    for (int turn = -1; turn < OC_TRACK_COUNT; turn++) {
+        int payer = turn < 0 ? (int)tracks[floor].payer : turn;
         int64_t paid = tracks[payer].is_floor ? 0 : MIN(owed, cases[payer]);
         cases[payer] -= paid;
         owed -= paid;
@@ -125,12 +120,12 @@ static void divide_count(oc_agenda *agenda, int source)
 {
     const oc_sweep *sweep = agenda->sweep;
     const oc_op *op = sweep->ops->pdata[source];
-    int64_t total = 0, reached = 0, given = 0, cases[TRACK_COUNT] = {0};
-    for (int track = 0; track < TRACK_COUNT; track++)
+    int64_t total = 0, reached = 0, given = 0, cases[OC_TRACK_COUNT] = {0};
+    for (int track = 0; track < OC_TRACK_COUNT; track++)
         total += agenda->schedules[track] ? tracks[track].count_share : 0;
     oc_dice dice = oc_dice_for(sweep->seed, op->name, -1);
     int64_t shift = oc_dice_below(&dice, (int)total);
-    for (int track = 0; track < TRACK_COUNT; track++) {
+    for (int track = 0; track < OC_TRACK_COUNT; track++) {
         if (!agenda->schedules[track])
             continue;
         reached += tracks[track].count_share;
@@ -141,7 +136,7 @@ static void divide_count(oc_agenda *agenda, int source)
         if (tracks[track].is_floor)
             pay_for_floor(cases, track);
     }
-    for (int track = 0; track < TRACK_COUNT; track++)
+    for (int track = 0; track < OC_TRACK_COUNT; track++)
         if (agenda->schedules[track])
             limit(agenda, track, source, cases[track]);
 }
@@ -153,7 +148,7 @@ static void weigh_ops(const oc_sweep *sweep, int track, oc_schedule *schedule)
     for (int i = 0; i < (int)sweep->ops->len; i++) {
         oc_schedule_weigh(
             schedule, i,
-            oc_steering_weight(sweep->subject->rules, sweep->ops->pdata[i], first_lane(track)));
+            oc_steering_weight(sweep->subject->rules, sweep->ops->pdata[i], tracks[track].focus));
         oc_schedule_delay(schedule, i, track > 0);
     }
 }
@@ -170,8 +165,8 @@ oc_agenda *oc_agenda_new(const oc_sweep *sweep, const GArray *done)
         skip_what_is_done(agenda, done, 0);
         return agenda;
     }
-    for (int track = 0; track < TRACK_COUNT; track++) {
-        if (!lanes_in_run(sweep, track))
+    for (int track = 0; track < OC_TRACK_COUNT; track++) {
+        if (!last_lane(sweep, track))
             continue;
         oc_schedule *schedule =
             oc_schedule_new((int)sweep->ops->len, INT64_MAX, sweep->seed + track % 2);
@@ -192,7 +187,7 @@ void oc_agenda_free(oc_agenda *agenda)
 {
     if (!agenda)
         return;
-    for (int track = 0; track < TRACK_COUNT; track++)
+    for (int track = 0; track < OC_TRACK_COUNT; track++)
         oc_schedule_free(agenda->schedules[track]);
     g_mutex_clear(&agenda->lock);
     g_free(agenda);
@@ -200,16 +195,13 @@ void oc_agenda_free(oc_agenda *agenda)
 
 static double backlog(const oc_agenda *agenda, int track)
 {
-    /* A lane whose compiler is broken only has skips to count. */
-    bool is_broken = compiles(agenda->sweep, track) &&
-                     agenda->sweep->subject->plan.breakdowns[first_lane(track)];
-    return agenda->spent_us[track] / (is_broken ? 0.05 : tracks[track].time_share);
+    return agenda->spent_us[track] / tracks[track].time_share;
 }
 
 static int choose_track(const oc_agenda *agenda)
 {
     int best = -1;
-    for (int track = 0; track < TRACK_COUNT; track++)
+    for (int track = 0; track < OC_TRACK_COUNT; track++)
         if (agenda->schedules[track] && !agenda->is_done[track] &&
             (best < 0 || backlog(agenda, track) < backlog(agenda, best)))
             best = track;
@@ -238,9 +230,8 @@ bool oc_agenda_take(oc_agenda *agenda, oc_assignment *assignment)
     const oc_sweep *sweep = agenda->sweep;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&agenda->lock);
     for (int track; (track = choose_track(agenda)) >= 0; agenda->is_done[track] = true) {
-        *assignment =
-            (oc_assignment){track, tracks[track].flavour, sweep->cases ? 0 : tracks[track].lanes,
-                            compiles(sweep, track), tracks[track].is_floor};
+        *assignment = (oc_assignment){track, tracks[track].flavour, compiles(sweep, track),
+                                      tracks[track].is_floor};
         int wanted = count_batches(agenda, track);
         while (assignment->count < wanted &&
                oc_schedule_take(agenda->schedules[track], &assignment->batches[assignment->count]))
@@ -259,7 +250,7 @@ static double favour_of(const oc_agenda *agenda, const oc_assignment *assignment
     if (track == 0 && assignment->batches[0].first == 0)
         return FIRST_TURN_FAVOUR;
     oc_yield all = {0};
-    for (const oc_yield *yield = agenda->yields; yield < agenda->yields + TRACK_COUNT; yield++)
+    for (const oc_yield *yield = agenda->yields; yield < agenda->yields + OC_TRACK_COUNT; yield++)
         all = (oc_yield){all.seconds + yield->seconds, all.new_findings + yield->new_findings};
     double favour = oc_yield_favour(agenda->yields[track], all);
     /* A minute holds so few compiled cases that finding nothing in it says nothing. */
@@ -286,7 +277,7 @@ void oc_agenda_charge(oc_agenda *agenda, const oc_assignment *assignment, int64_
 
 void oc_agenda_retire(oc_agenda *agenda, int source)
 {
-    for (int track = 0; track < TRACK_COUNT; track++)
+    for (int track = 0; track < OC_TRACK_COUNT; track++)
         if (agenda->schedules[track])
             oc_schedule_retire(agenda->schedules[track], source);
 }

@@ -14,7 +14,6 @@ enum { OC_CASES_PER_GRAPH = 8 };
 typedef struct {
     int track;
     oc_flavour flavour;
-    unsigned leading_lanes;
     bool compiles, is_floor;
     int count;
     oc_batch batches[OC_LARGEST_BATCH];    /* at most OC_LARGEST_BATCH cases in all */

@@ -106,7 +106,7 @@ static bool judge(recheck *state, const oc_case *c, const char *text, const char
 {
     const oc_subject *subject = state->sweep->subject;
     oc_plan plan = subject->plan;
-    plan.leading_lanes = 1U << oc_finding_lane(state->listed);
+    plan.leading_lane = oc_finding_lane(state->listed);
     g_autoptr(oc_verdict) verdict = oc_worker_judge(state->worker, &plan, c, error);
     oc_worker_forget(state->worker);
     if (!verdict)

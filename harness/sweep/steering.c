@@ -8,15 +8,15 @@ static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
 static const double USUAL_CASE_US = 4000, MOST_DISCOUNT = 3;
 static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
 
-double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lane)
+double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus)
 {
     bool is_core = oc_op_has_tag(op, "core");
-    if (lane <= OC_LANE_FAKE)
+    if (focus == OC_FOCUS_ALL)
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))
         return 1;
     /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
-    if (lane == OC_LANE_INDUCTOR)
+    if (focus == OC_FOCUS_LOWERED)
         return op->has_lowering ? 32 : is_core ? 16 : 3;
     return is_core ? 9 : 6;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/rules/rulebook.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 
 /* What came of some cases. */
 typedef struct {
@@ -12,8 +12,12 @@ typedef struct {
     int64_t confirming_us; /* other than of crashes and hangs */
 } oc_harvest;
 
-/* How much of a lane's time an operator deserves, relative to the others. */
-double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_lane lane);
+/* Which operators a track is for: all alike, those with a rule, or those that get generated code.
+ */
+typedef enum { OC_FOCUS_ALL, OC_FOCUS_RULED, OC_FOCUS_LOWERED } oc_focus;
+
+/* How much of a track's time an operator deserves, relative to the others. */
+double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus);
 /* By how much the time of these cases is multiplied before it is charged to their operator. */
 double oc_steering_price(oc_harvest harvest, int64_t running_us);
 

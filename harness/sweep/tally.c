@@ -125,7 +125,7 @@ static void count_comparisons(unsaved *u, const oc_op *op, const char *case_text
     guint32 hash = oc_text_hash(case_text);
     for (guint i = 0; i < verdict->comparisons->len; i++) {
         const oc_comparisons *made = &g_array_index(verdict->comparisons, oc_comparisons, i);
-        const char *lane = oc_lane_names[made->target.lane];
+        const char *lane = made->target.lane->name;
         const char *device = oc_device_type(made->target.device);
         g_autofree char *key = g_strjoin("|", op->name, lane, device, NULL);
         oc_lane_counts *counts = entry_of(u, u->lanes, key, sizeof *counts);
@@ -238,7 +238,7 @@ int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const 
                    &(oc_skipped){{.device = "cpu"}, rule->fault, rule->example});
     for (guint i = 0; i < verdict->skipped->len; i++) {
         const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, i);
-        count_skip(u, op, oc_lane_names[skipped->target.lane], skipped);
+        count_skip(u, op, skipped->target.lane->name, skipped);
     }
     count_comparisons(u, op, case_text, verdict);
     if (tally->is_exhaustive)
@@ -253,7 +253,7 @@ void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipp
                        const oc_stretch *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
-    count_skip(tally->pending, op, oc_lane_names[skipped->target.lane], skipped);
+    count_skip(tally->pending, op, skipped->target.lane->name, skipped);
     g_array_append_vals(tally->pending->stretches, entry, 1);
 }
 

@@ -201,7 +201,7 @@ bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignm
     if (first == cases->len)
         return true;
     oc_plan plan = bench->sweep->subject->plan;
-    plan.leading_lanes = assignment->leading_lanes;
+    plan.leading_tracks = bench->sweep->cases ? 0 : 1U << assignment->track;
     oc_worker_prefetch(worker, &plan, (const oc_case *const *)cases->pdata, (int)cases->len);
     for (guint i = first; i < cases->len; i++)
         if (!tasks[i].is_done && !run_task(bench, worker, &plan, &tasks[i], error))

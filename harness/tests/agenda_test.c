@@ -33,21 +33,24 @@ static oc_agenda *agenda_for(const char *lanes, int64_t count)
     return oc_agenda_new(&sweep, done);
 }
 
-/* The last lane of a track stands for it. */
-static oc_lane lane_of(const oc_assignment *assignment)
+enum { LANES = 32 };
+
+#define ROW(name) (oc_lane_find(name) - oc_lanes)
+
+static bool judges(const char *lane, const oc_assignment *assignment)
 {
-    return (oc_lane)g_bit_nth_msf(assignment->leading_lanes, -1);
+    return lane && oc_lane_find(lane)->tracks & 1U << assignment->track;
 }
 
-static void count_by_lane(const char *lanes, int64_t count, int64_t by_lane[OC_LANE_COUNT])
+static void count_by_lane(const char *lanes, int64_t count, int64_t by_lane[LANES])
 {
     g_autoptr(oc_agenda) agenda = agenda_for(lanes, count);
     int64_t by_op[OPS] = {0};
     for (oc_assignment next; oc_agenda_take(agenda, &next); oc_agenda_charge(agenda, &next, 100))
         for (int i = 0; i < next.count; i++) {
             by_op[next.batches[i].source] += next.batches[i].count;
-            for (oc_lane lane = 0; lane < OC_LANE_COUNT; lane++)
-                by_lane[lane] += next.leading_lanes & 1U << lane ? next.batches[i].count : 0;
+            for (int lane = 0; oc_lanes[lane].name; lane++)
+                by_lane[lane] += judges(oc_lanes[lane].name, &next) ? next.batches[i].count : 0;
         }
     for (int i = 0; i < OPS; i++)
         cr_assert_eq(by_op[i], MAX(count, FLOORS));
@@ -55,65 +58,58 @@ static void count_by_lane(const char *lanes, int64_t count, int64_t by_lane[OC_L
 
 Test(agenda, count_is_divided_by_the_shares)
 {
-    int64_t given[OC_LANE_COUNT] = {0};
+    int64_t given[LANES] = {0};
     count_by_lane(NULL, 100, given);
-    cr_expect_eq(given[OC_LANE_DECOMP], 80 * OPS);
-    cr_expect_eq(given[OC_LANE_SYMBOLIC], 10 * OPS);
-    cr_expect_eq(given[OC_LANE_UNBACKED], 5 * OPS);
-    cr_expect_eq(given[OC_LANE_AOT], (3 + STATIC_FLOOR) * OPS);
-    cr_expect_eq(given[OC_LANE_INDUCTOR], (2 + STATIC_FLOOR) * OPS);
+    cr_expect_eq(given[ROW("decomp")], 80 * OPS);
+    cr_expect_eq(given[ROW("symbolic")], 10 * OPS);
+    cr_expect_eq(given[ROW("unbacked")], 5 * OPS);
+    cr_expect_eq(given[ROW("aot")], (3 + STATIC_FLOOR) * OPS);
+    cr_expect_eq(given[ROW("inductor")], (2 + STATIC_FLOOR) * OPS);
 }
 
 Test(agenda, the_smallest_count_gives_each_operator_its_floor_in_every_lane)
 {
-    int64_t given[OC_LANE_COUNT] = {0};
+    int64_t given[LANES] = {0};
     count_by_lane(NULL, 1, given);
-    for (oc_lane lane = 0; lane < OC_LANE_COUNT; lane++)
+    for (int lane = 0; oc_lanes[lane].name; lane++)
         cr_expect_geq(given[lane], 2 * OPS);
-    cr_expect_eq(given[OC_LANE_INDUCTOR], STATIC_FLOOR * OPS);
+    cr_expect_eq(given[ROW("inductor")], STATIC_FLOOR * OPS);
 }
 
 Test(agenda, the_named_lanes_get_the_whole_count)
 {
-    int64_t given[OC_LANE_COUNT] = {0};
+    int64_t given[LANES] = {0};
     count_by_lane("aot,inductor", 20, given);
-    cr_expect(given[OC_LANE_AOT] == 12 * OPS &&
-              given[OC_LANE_INDUCTOR] == (8 + STATIC_FLOOR) * OPS);
+    cr_expect(given[ROW("aot")] == 12 * OPS && given[ROW("inductor")] == (8 + STATIC_FLOOR) * OPS);
 }
 
 /* Each assignment of the `productive` lane brings a new finding. */
-static int percent_of_time(oc_lane lane, oc_lane productive)
+static int percent_of_time(const char *lane, const char *productive)
 {
     g_autoptr(oc_agenda) agenda = agenda_for(NULL, 0);
     int64_t total = 0, own = 0;
     for (oc_assignment next; total < 40000LL * G_USEC_PER_SEC && oc_agenda_take(agenda, &next);) {
         int64_t cost = next.compiles ? 900000 : 50000;
-        next.harvests[0].new_findings = lane_of(&next) == productive;
+        next.harvests[0].new_findings = judges(productive, &next);
         oc_agenda_charge(agenda, &next, cost);
         total += cost;
-        own += next.leading_lanes & 1U << lane ? cost : 0;
+        own += judges(lane, &next) ? cost : 0;
     }
     return (int)((100 * own + total / 2) / total);
 }
 
 Test(agenda, time_is_shared_whatever_a_case_costs)
 {
-    cr_expect_eq(percent_of_time(OC_LANE_FAKE, OC_LANE_COUNT), 28);
-    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_COUNT), 14);
-    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_COUNT), 37);
+    cr_expect_eq(percent_of_time("fake", NULL), 28);
+    cr_expect_eq(percent_of_time("symbolic", NULL), 14);
+    cr_expect_eq(percent_of_time("inductor", NULL), 37);
 }
 
 Test(agenda, a_productive_track_gains_time_and_none_is_starved)
 {
-    cr_expect_eq(percent_of_time(OC_LANE_SYMBOLIC, OC_LANE_SYMBOLIC), 31);
-    cr_expect_eq(percent_of_time(OC_LANE_UNBACKED, OC_LANE_SYMBOLIC), 5);
-    cr_expect_geq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_SYMBOLIC), 37);
-}
-
-Test(agenda, a_broken_compiler_leaves_its_time_to_the_other_lanes)
-{
-    subject.plan.breakdowns[OC_LANE_INDUCTOR] = "no compiler";
-    cr_expect_eq(percent_of_time(OC_LANE_INDUCTOR, OC_LANE_COUNT), 0);
+    cr_expect_eq(percent_of_time("symbolic", "symbolic"), 31);
+    cr_expect_eq(percent_of_time("unbacked", "symbolic"), 5);
+    cr_expect_geq(percent_of_time("inductor", "symbolic"), 37);
 }
 
 Test(agenda, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)

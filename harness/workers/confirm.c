@@ -21,7 +21,7 @@ static bool has_crash(const GPtrArray *findings)
 static bool is_of_target(const oc_finding *finding, oc_target target)
 {
     return g_str_equal(finding->device, oc_device_type(target.device)) &&
-           g_str_equal(finding->lane, oc_lane_names[target.lane]);
+           g_str_equal(finding->lane, target.lane->name);
 }
 
 /* Only what shows the findings: the other lanes would cost time and prove nothing. */
@@ -53,9 +53,7 @@ static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, cons
                                 const GPtrArray *findings, GError **error)
 {
     g_autoptr(GArray) targets = list_targets(plan, findings);
-    oc_plan narrowed = *plan;
-    narrowed.targets = targets;
-    narrowed.leading_lanes = 0;
+    oc_plan narrowed = oc_plan_for_targets(plan, targets);
     /* Forks share their heap layout, on which a wild access may depend. */
     g_autoptr(oc_template) fresh = NULL;
     if (has_crash(findings)) {

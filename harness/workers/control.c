@@ -1,27 +1,15 @@
 #include "harness/workers/control.h"
 
+#include "cases/call.h"
 #include "cases/notation.h"
 #include "oracles/excuse.h"
 
-/* The operators are in oracles/probe/control.py. */
-static const struct {
-    const char *op, *input;
-    oc_kind kind;
-} controls[OC_LANE_COUNT] = {
-    [OC_LANE_EAGER] = {"_opconform.writes.default", "f32[4]", OC_KIND_MUTATION},
-    [OC_LANE_FAKE] = {"_opconform.wrong_fake.default", "f32[4]", OC_KIND_SIZE},
-    [OC_LANE_SYMBOLIC] = {"_opconform.wrong_fake.default", "f32[s0:4]", OC_KIND_SIZE},
-    [OC_LANE_UNBACKED] = {"_opconform.wrong_fake.default", "f32[u0:4]", OC_KIND_SIZE},
-    [OC_LANE_DECOMP] = {"_opconform.wrong_decomposition.default", "f32[4]", OC_KIND_VALUE},
-    [OC_LANE_AOT] = {"_opconform.wrong_when_traced.default", "f32[4]", OC_KIND_VALUE},
-    [OC_LANE_INDUCTOR] = {"_opconform.wrong_lowering.default", "f32[64]", OC_KIND_VALUE},
-};
-
-static bool shows_fault(const oc_verdict *verdict, oc_lane lane)
+static bool shows_fault(const oc_verdict *verdict, const oc_lane *lane)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {
         const oc_finding *finding = verdict->findings->pdata[i];
-        if (finding->kind == controls[lane].kind && oc_finding_lane(finding) == lane)
+        if (g_str_equal(oc_kind_names[finding->kind], lane->control_kind) &&
+            oc_finding_lane(finding) == lane)
             return true;
     }
     return false;
@@ -47,11 +35,9 @@ bool oc_control_run(oc_worker *worker, const oc_plan *plan, oc_target target, ch
     /* No rule or recording speaks of these operators, so the CPU must stand in. */
     if (target.is_absent || oc_template_settings(template)->recording)
         target = (oc_target){target.lane, g_intern_static_string("cpu")};
-    const char *op = controls[target.lane].op;
-    g_autofree char *text = g_strdup_printf("%s(%s, 3)", op, controls[target.lane].input);
-    g_autoptr(oc_case) c = oc_case_parse(text, error);
+    g_autoptr(oc_case) c = oc_case_parse(target.lane->control_case, error);
     g_autoptr(oc_catalog) catalog =
-        c ? oc_template_catalog(template, json_pack("[s]", op), error) : NULL;
+        c ? oc_template_catalog(template, json_pack("[s]", oc_case_op(c)), error) : NULL;
     if (!catalog)
         return false;
     g_autoptr(GArray) targets = g_array_new(false, false, sizeof(oc_target));
@@ -63,7 +49,7 @@ bool oc_control_run(oc_worker *worker, const oc_plan *plan, oc_target target, ch
     g_autofree char *miss = shows_fault(verdict, target.lane) ? NULL : explain_miss(verdict);
     *blindness = miss
                      ? g_strdup_printf("the %s lane misses the fault of its control case on %s: %s",
-                                       oc_lane_names[target.lane], target.device, miss)
+                                       target.lane->name, target.device, miss)
                      : NULL;
     return true;
 }
@@ -73,7 +59,8 @@ static bool may_be_toolchain(const oc_finding *finding, oc_target target)
 {
     bool may_have_built = !g_str_equal(finding->device, "cpu") ||
                           g_strcmp0(finding->exception, "CppCompileError") == 0;
-    return target.lane == OC_LANE_INDUCTOR && oc_finding_lane(finding) == target.lane &&
+    return oc_lane_has(target.lane, OC_LANE_BUILDS_KERNELS) &&
+           oc_finding_lane(finding) == target.lane &&
            g_str_equal(finding->device, oc_device_type(target.device)) &&
            (oc_finding_is_death(finding) || (finding->kind == OC_KIND_REJECTS && may_have_built));
 }

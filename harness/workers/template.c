@@ -138,8 +138,7 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
         return false;
     json_t *lanes = json_array();
     for (guint i = 0; i < targets->len; i++)
-        json_array_append_new(
-            lanes, json_string(oc_lane_names[g_array_index(targets, oc_target, i).lane]));
+        json_array_append_new(lanes, json_string(g_array_index(targets, oc_target, i).lane->name));
     json_t *greeting = json_deep_copy(template->settings->stored);
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "hooks", json_string(hooks));

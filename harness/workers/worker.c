@@ -7,12 +7,6 @@
 #include "harness/workers/process.h"
 #include "oracles/excuse.h"
 
-/* How many times as long as eager a lane may take, and roughly how much more it leaves behind. */
-static const int lane_weights[OC_LANE_COUNT] = {
-    [OC_LANE_EAGER] = 1,  [OC_LANE_FAKE] = 1, [OC_LANE_SYMBOLIC] = 6,  [OC_LANE_UNBACKED] = 6,
-    [OC_LANE_DECOMP] = 2, [OC_LANE_AOT] = 12, [OC_LANE_INDUCTOR] = 40,
-};
-
 /* A loaded machine can make a slow case look hung. */
 static const double PATIENCE = 2, LEAST_CONTROL_TIMEOUT_S = 10;
 
@@ -63,7 +57,7 @@ static bool is_played_back(const oc_worker *worker, const oc_request *request)
 
 static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_request *request)
 {
-    int weight = lane_weights[request->target.lane];
+    int weight = request->target.lane->timeout_factor;
     process->wear += weight;
     return oc_excuse_slowness(
         request->replayed ? request->replayed : request->c,
@@ -136,7 +130,7 @@ static void trace_crash(oc_worker *worker, oc_process *process, const job *jobs,
         g_string_append_printf(cases, "\n  %s", text);
     }
     oc_cli_message("a shared graph crashed in %s (%s), but none of its cases does alone:%s",
-                   oc_lane_names[jobs->request->target.lane], crash->message, cases->str);
+                   jobs->request->target.lane->name, crash->message, cases->str);
 }
 
 /* A death or an overrun here names no case, so each is left to run alone when its judge asks. */
@@ -238,7 +232,7 @@ oc_observer *oc_worker_observer(oc_worker *worker)
 
 /* Cases with gradients make a training graph, which is compiled in another way. */
 typedef struct {
-    oc_lane lane; /* eager for the requests that share no graph */
+    const oc_lane *lane; /* eager for the requests that share no graph */
     bool has_gradients;
 } group;
 
@@ -293,15 +287,20 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
     for (int i = 0; i < count; i++)
         oc_trial_list_requests(plan, cases[i], NULL, requests);
     run_group(worker, requests, (group){OC_LANE_EAGER});
-    if (g_array_index(plan->targets, oc_target, plan->targets->len - 1).lane < OC_LANE_DECOMP)
+    if (!oc_lane_waits_for_eager(
+            g_array_index(plan->targets, oc_target, plan->targets->len - 1).lane))
         return;
     g_array_set_size(requests, 0);
     for (int i = 0; i < count; i++)
         oc_trial_list_requests(plan, cases[i], &worker->observer, requests);
     run_group(worker, requests, (group){OC_LANE_EAGER});
-    for (oc_lane lane = OC_LANE_AOT; lane <= OC_LANE_INDUCTOR; lane++) {
+    const oc_lane *last = NULL;
+    for (guint i = 0; i < plan->targets->len; i++) {
+        const oc_lane *lane = g_array_index(plan->targets, oc_target, i).lane;
+        if (lane == last || !oc_lane_compiles(lane))
+            continue;
         run_group(worker, requests, (group){lane, false});
-        run_group(worker, requests, (group){lane, true});
+        run_group(worker, requests, (group){last = lane, true});
     }
 }
 

@@ -45,7 +45,7 @@ static bool is_wrong_anyway(oc_survey *survey, const oc_point *point)
     oc_request fresh = *survey->claim;
     fresh.c = point->c;
     if (!oc_lane_compiles(fresh.target.lane))
-        fresh.target.lane = OC_LANE_FAKE;
+        fresh.target.lane = oc_lane_for_tracing(0);
     const oc_observation *claimed = oc_hearing_observe(survey->hearing, &fresh);
     if (claimed->outcome != OC_RETURNED)
         return oc_lane_compiles(fresh.target.lane);

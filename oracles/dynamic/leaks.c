@@ -151,7 +151,7 @@ static oc_request tracing_request(const oc_request *claim)
     if (!oc_lane_compiles(claim->target.lane))
         return *claim;
     return (oc_request){claim->c,
-                        {OC_LANE_SYMBOLIC, claim->target.device},
+                        {oc_lane_for_tracing('s'), claim->target.device},
                         .is_alternate = true,
                         .calls = claim->calls};
 }

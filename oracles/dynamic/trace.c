@@ -148,9 +148,9 @@ char *oc_trace_print(const oc_observation *traced)
     return g_string_free(text, false);
 }
 
-bool oc_trace_lays_out_freely(oc_lane lane, const oc_case *c)
+bool oc_trace_lays_out_freely(const oc_lane *lane, const oc_case *c)
 {
-    if (lane != OC_LANE_UNBACKED || !oc_case_has_symbols(c, 'u'))
+    if (lane->symbol != 'u' || !oc_case_has_symbols(c, 'u'))
         return false;
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++) {

@@ -3,7 +3,7 @@
 
 #include "cases/case.h"
 #include "cases/expression.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "oracles/observation.h"
 
 #define OC_UNKNOWN_EXPRESSION_REASON "an expression that cannot be evaluated"
@@ -31,4 +31,4 @@ char *oc_trace_print(const oc_observation *traced);
 
 /* Unable to ask about an unbacked size, PyTorch by design takes the general path, which may lay out
  * the result of a strided input in another way than eager does. */
-bool oc_trace_lays_out_freely(oc_lane lane, const oc_case *c);
+bool oc_trace_lays_out_freely(const oc_lane *lane, const oc_case *c);

@@ -67,8 +67,8 @@ Test(observation, malformed_replies_are_refused)
 
 Test(excuse, only_errors_that_mean_cannot_run_here_are_excused)
 {
-    static const struct {
-        oc_lane lane;
+    const struct {
+        const oc_lane *lane;
         const char *reply, *reason;
     } rows[] = {
         {OC_LANE_EAGER, RAISES("RuntimeError", "sum not implemented for \\u0027Half\\u0027"),
@@ -77,24 +77,25 @@ Test(excuse, only_errors_that_mean_cannot_run_here_are_excused)
         {OC_LANE_EAGER, RAISES("MemoryError", ""), "out of memory"},
         {OC_LANE_EAGER, RAISES("RuntimeError", "sizes differ"), NULL},
         {OC_LANE_EAGER, RAISES("RuntimeError", "data-dependent"), NULL},
-        {OC_LANE_FAKE, RAISES("RuntimeError", "std::bad_alloc"), "out of memory"},
-        {OC_LANE_FAKE, RAISES("UnsupportedOperatorException", ""), "no meta kernel"},
-        {OC_LANE_FAKE, RAISES("DynamicOutputShapeException", ""), "the output depends on data"},
-        {OC_LANE_FAKE,
+        {oc_lane_find("fake"), RAISES("RuntimeError", "std::bad_alloc"), "out of memory"},
+        {oc_lane_find("fake"), RAISES("UnsupportedOperatorException", ""), "no meta kernel"},
+        {oc_lane_find("fake"), RAISES("DynamicOutputShapeException", ""),
+         "the output depends on data"},
+        {oc_lane_find("fake"),
          RAISES("RuntimeError", "cannot repeat_interleave a meta tensor without output_size"),
          "the output depends on data"},
-        {OC_LANE_FAKE, RAISES("RuntimeError", "unsupported dtype"), NULL},
-        {OC_LANE_FAKE, RAISES("AssertionError", ""), NULL},
-        {OC_LANE_FAKE, RAISES("NotImplementedError", ""), NULL},
-        {OC_LANE_DECOMP, RAISES("NotImplementedError", ""), NULL},
-        {OC_LANE_DECOMP, RAISES("RuntimeError", "Cannot access data pointer"), NULL},
-        {OC_LANE_INDUCTOR, RAISES("NotImplementedError", ""), NULL},
-        {OC_LANE_INDUCTOR, RAISES("UserError", ""), NULL},
-        {OC_LANE_INDUCTOR, RAISES("RuntimeError", "Could not run \\u0027f: CPU\\u0027 backend"),
-         NULL},
-        {OC_LANE_INDUCTOR, RAISES("RuntimeError", "Could not run \\u0027f: Meta\\u0027 backend"),
-         "no meta kernel"},
-        {OC_LANE_FAKE, "{'raised':'IndexError','message':'','call':null}",
+        {oc_lane_find("fake"), RAISES("RuntimeError", "unsupported dtype"), NULL},
+        {oc_lane_find("fake"), RAISES("AssertionError", ""), NULL},
+        {oc_lane_find("fake"), RAISES("NotImplementedError", ""), NULL},
+        {oc_lane_find("decomp"), RAISES("NotImplementedError", ""), NULL},
+        {oc_lane_find("decomp"), RAISES("RuntimeError", "Cannot access data pointer"), NULL},
+        {oc_lane_find("inductor"), RAISES("NotImplementedError", ""), NULL},
+        {oc_lane_find("inductor"), RAISES("UserError", ""), NULL},
+        {oc_lane_find("inductor"),
+         RAISES("RuntimeError", "Could not run \\u0027f: CPU\\u0027 backend"), NULL},
+        {oc_lane_find("inductor"),
+         RAISES("RuntimeError", "Could not run \\u0027f: Meta\\u0027 backend"), "no meta kernel"},
+        {oc_lane_find("fake"), "{'raised':'IndexError','message':'','call':null}",
          "the case fails outside its operators"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {

@@ -13,7 +13,7 @@ enum { COMPILATION_S = 120 };
 typedef struct {
     oc_parts *parts;
     const oc_finding *finding;
-    oc_lane lane;
+    const oc_lane *lane;
 } claim;
 
 bool oc_repro_is_about_schema(const oc_finding *finding)
@@ -30,9 +30,9 @@ bool oc_repro_is_across_devices(const oc_finding *finding)
             kind == OC_KIND_DTYPE || kind == OC_KIND_STRUCTURE);
 }
 
-bool oc_repro_lane_traces(oc_lane lane)
+bool oc_repro_lane_traces(const oc_lane *lane)
 {
-    return lane == OC_LANE_SYMBOLIC || lane == OC_LANE_UNBACKED;
+    return lane->output == OC_YIELDS_TRACE;
 }
 
 static bool expects(claim it, const char *format)
@@ -257,7 +257,7 @@ static const char *choose_with_witness(claim it)
     return is_compiled ? "check compiled guard leak" : "check traced guard leak";
 }
 
-const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, oc_lane lane,
+const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, const oc_lane *lane,
                                   const oc_run *run)
 {
     claim it = {parts, finding, lane};

@@ -27,22 +27,6 @@ static void add_field(GString *out, const char *label, const char *text)
     g_string_append_c(out, '\n');
 }
 
-static const char *lane_in_words(const char *lane)
-{
-    static const char *const words[][2] = {
-        {"fake", "under FakeTensorMode"},
-        {"symbolic", "when traced with dynamic sizes"},
-        {"unbacked", "when traced with unbacked sizes"},
-        {"decomp", "when decomposed"},
-        {"aot", "under torch.compile with aot_eager"},
-        {"inductor", "under torch.compile with Inductor"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (g_str_equal(lane, words[i][0]))
-            return words[i][1];
-    return "in eager mode";
-}
-
 static const char *const complaints[OC_KIND_COUNT] = {
     [OC_KIND_VALUE] = "gives wrong values",
     [OC_KIND_OVERRUN] = "reaches outside its tensors",
@@ -89,9 +73,9 @@ char *oc_repro_markdown(const oc_finding *finding, const oc_run *run, GError **e
 
     /* The script vouches for the operator's name: it is one of the parsed case. */
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "### Describe the bug\n\n`%s` %s %s.\n\n", finding->op,
-                    complaints[finding->kind],
-                    lane_in_words(finding->kind == OC_KIND_PATH ? "eager" : finding->lane));
+    g_string_printf(
+        out, "### Describe the bug\n\n`%s` %s %s.\n\n", finding->op, complaints[finding->kind],
+        (finding->kind == OC_KIND_PATH ? OC_LANE_EAGER : oc_finding_lane(finding))->in_words);
     add_block(out, "text", facts->str);
     add_block(g_string_append(out, "\n### To reproduce\n\n"), "python", script);
     add_block(g_string_append(out, "\n### Versions\n\n"), "text", versions->str);

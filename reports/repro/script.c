@@ -13,29 +13,27 @@ static void take(oc_parts *parts, const char *variable, char *value)
     g_free(value);
 }
 
-static void describe_lane(oc_parts *parts, const oc_finding *finding, oc_lane lane,
+static void describe_lane(oc_parts *parts, const oc_finding *finding, const oc_lane *lane,
                           const oc_case *c)
 {
-    static const char *const runners[OC_LANE_COUNT] = {
-        "run_eager",      "run_fake",     "run_traced",  "run_traced",
-        "run_decomposed", "run_compiled", "run_compiled"};
+    g_autofree char *runner = g_strconcat("run_", lane->runner, NULL);
     bool is_inductors = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
     g_autofree char *dims = oc_python_dynamic_dims(c);
     oc_parts_set(parts, "device", "%s", finding->device);
     oc_parts_set(parts, "run", "%s",
-                 oc_repro_is_across_devices(finding) ? "run_on_device" : runners[lane]);
+                 oc_repro_is_across_devices(finding) ? "run_on_device" : runner);
     oc_parts_set(parts, "dispatcher", "%s",
                  g_strcmp0(finding->dispatcher, "python") ? "" : ", enable_python_dispatcher()");
     oc_parts_set(parts, "fake_args",
                  g_str_equal(finding->device, "cpu") ? "[mode.from_tensor(x) for x in inputs()]"
                                                      : "fake_inputs(mode)");
     oc_parts_set(parts, "table", is_inductors ? "decompositions" : "decomposition_table");
-    oc_parts_set(parts, "backend", lane == OC_LANE_AOT ? "aot_eager" : "inductor");
+    oc_parts_set(parts, "backend", "%s", lane->backend ? lane->backend : "");
     oc_parts_set(parts, "dynamic_dims", "%s", dims);
     oc_parts_set(parts, "compiled_args",
                  g_str_equal(dims, "[]") ? "inputs()" : "dynamic(inputs())");
     oc_parts_set(parts, "compares_placement", oc_trace_lays_out_freely(lane, c) ? "False" : "True");
-    take(parts, "symbols", oc_python_symbols(c, lane == OC_LANE_UNBACKED));
+    take(parts, "symbols", oc_python_symbols(c, lane->symbol == 'u'));
 }
 
 static void describe_inputs(oc_parts *parts, oc_spelling how, const oc_case *witness)
@@ -79,7 +77,7 @@ static char **describe_calls(oc_parts *parts, oc_spelling how, const oc_finding 
         g_string_replace(functions, placed, "device=place", 0);
     oc_parts_set(parts, "functions", "%s", functions->str);
     oc_parts_set(parts, "needs", "%s%s", needs->str,
-                 g_str_equal(finding->lane, "fake") ? "" : ", inputs()");
+                 oc_finding_lane(finding) == oc_lane_for_tracing(0) ? "" : ", inputs()");
     take(parts, "op", oc_python_operator(finding->op));
     return names;
 }
@@ -96,7 +94,7 @@ static char *for_each_function(const char *check, char **names)
 }
 
 static char *assemble(const oc_parts *parts, const oc_finding *finding, const oc_run *run,
-                      oc_lane lane, const char *check)
+                      const oc_lane *lane, const char *check)
 {
     g_autofree char *environment = oc_repro_environment(parts, run->settings, lane),
                     *setup = oc_repro_setup(parts, run->settings, lane, finding),
@@ -117,7 +115,7 @@ static char *assemble(const oc_parts *parts, const oc_finding *finding, const oc
         g_str_has_prefix(definitions->str, "def ") ? "\n\n" : "", definitions->str, check);
 }
 
-static oc_symbol_style symbol_style(oc_lane lane)
+static oc_symbol_style symbol_style(const oc_lane *lane)
 {
     if (oc_repro_lane_traces(lane))
         return OC_SYMBOLS_TRACED;
@@ -143,19 +141,18 @@ char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **err
         g_prefix_error(error, "%s has a case that cannot be read: ", finding->id);
         return NULL;
     }
-    int lane = oc_name_index(oc_lane_names, OC_LANE_COUNT, finding->lane);
+    const oc_lane *lane = oc_finding_lane(finding);
     g_autoptr(oc_parts) parts = oc_parts_new();
-    oc_spelling how = {c, lane < 0 ? OC_SYMBOLS_CONSTANT : symbol_style((oc_lane)lane),
-                       finding->device};
+    oc_spelling how = {c, !lane ? OC_SYMBOLS_CONSTANT : symbol_style(lane), finding->device};
     g_auto(GStrv) names = describe_calls(parts, how, finding);
     const char *name = NULL;
-    if (lane >= 0 && names && calls_only_operators(c) &&
+    if (lane && names && calls_only_operators(c) &&
         g_regex_match_simple("^[a-z]+$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0)) {
-        describe_lane(parts, finding, (oc_lane)lane, c);
+        describe_lane(parts, finding, lane, c);
         take(parts, "device_inputs", oc_python_inputs(how));
         how.device = oc_repro_is_across_devices(finding) ? "cpu" : how.device;
         describe_inputs(parts, how, witness);
-        name = oc_repro_choose_check(parts, finding, (oc_lane)lane, run);
+        name = oc_repro_choose_check(parts, finding, lane, run);
     }
     if (!name) {
         oc_fail(error, OC_ERROR_INPUT, "%s does not hold what a script for its kind needs",
@@ -163,5 +160,5 @@ char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **err
         return NULL;
     }
     g_autofree char *check = oc_parts_expand(parts, name), *whole = for_each_function(check, names);
-    return assemble(parts, finding, run, (oc_lane)lane, whole);
+    return assemble(parts, finding, run, lane, whole);
 }

@@ -16,7 +16,7 @@ static void add_text(GString *out, const char *before, const char *text, const c
     g_string_append_printf(out, "%s%s%s", before, literal, after);
 }
 
-char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lane lane)
+char *oc_repro_environment(const oc_parts *parts, const json_t *settings, const oc_lane *lane)
 {
     GString *out = g_string_new(NULL);
     add_part(out, parts, "error hook");
@@ -32,7 +32,7 @@ char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lan
         g_string_append(out, "os.environ[\"ATEN_CPU_CAPABILITY\"] = \"default\"\n");
     if (oc_lane_compiles(lane))
         add_part(out, parts, "compiler environment");
-    if (lane == OC_LANE_INDUCTOR)
+    if (oc_lane_has(lane, OC_LANE_BUILDS_KERNELS))
         add_part(out, parts, "conda environment");
     return g_string_free(out, false);
 }
@@ -103,7 +103,7 @@ static void add_config(GString *out, const char *key, json_t *value)
     g_string_append_c(out, '\n');
 }
 
-char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane,
+char *oc_repro_setup(const oc_parts *parts, const json_t *settings, const oc_lane *lane,
                      const oc_finding *finding)
 {
     GString *out = g_string_new(NULL);
@@ -117,7 +117,7 @@ char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane
     g_string_append_printf(out, "torch.set_num_threads(%" JSON_INTEGER_FORMAT ")\n",
                            MAX(threads, 1));
     g_string_append(out, "torch.manual_seed(0)\n");
-    if (g_str_equal(finding->device, "cuda") && lane != OC_LANE_FAKE)
+    if (g_str_equal(finding->device, "cuda") && lane->output != OC_YIELDS_METADATA)
         add_part(out, parts, "cuda settings");
     if (strstr(finding->case_text, "nnpack"))
         add_part(out, parts, "nnpack setting");

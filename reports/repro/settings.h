@@ -2,14 +2,14 @@
 #pragma once
 
 #include "oracles/finding.h"
-#include "oracles/lane.h"
+#include "oracles/lanes/target.h"
 #include "reports/repro/parts.h"
 
 #include <jansson.h>
 
 /* What must happen before torch is imported, and what after. */
-char *oc_repro_environment(const oc_parts *parts, const json_t *settings, oc_lane lane);
-char *oc_repro_setup(const oc_parts *parts, const json_t *settings, oc_lane lane,
+char *oc_repro_environment(const oc_parts *parts, const json_t *settings, const oc_lane *lane);
+char *oc_repro_setup(const oc_parts *parts, const json_t *settings, const oc_lane *lane,
                      const oc_finding *finding);
 
 /* Whether a value of --config is a switch or a number, and so cannot name a program. */

@@ -114,7 +114,7 @@ Test(repro, tells_claims_apart_by_their_stored_texts)
         replace_text(&finding->witness, "aten.neg(f32[3])");
         g_autoptr(oc_parts) parts = oc_parts_new();
         oc_parts_set(parts, "values", "{}");
-        const char *check = oc_repro_choose_check(parts, finding, OC_LANE_SYMBOLIC, &run);
+        const char *check = oc_repro_choose_check(parts, finding, oc_lane_find("symbolic"), &run);
         cr_expect(g_strcmp0(check, claims[i].check) == 0, "'%s' gets %s", claims[i].expected,
                   check ? check : "no check");
     }

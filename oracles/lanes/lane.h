@@ -1,0 +1,82 @@
+/* A lane is one way to run a case, which is held against eager. Everything that the rest of the
+ * program knows about a lane is in its record; table.c has the records. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* What a lane yields, which picks its judge. */
+typedef enum { OC_YIELDS_VALUES, OC_YIELDS_METADATA, OC_YIELDS_TRACE } oc_lane_output;
+
+typedef enum {
+    OC_LANE_FAKES = 1 << 0,          /* it runs on fake tensors, or compiles from them */
+    OC_LANE_DECOMPOSES = 1 << 1,     /* it has work only where there is a decomposition */
+    OC_LANE_COMPILES = 1 << 2,       /* it has guards, and cases may share a graph */
+    OC_LANE_BUILDS_KERNELS = 1 << 3, /* it needs a toolchain, and lays out operands itself */
+    OC_LANE_DIFFERENTIATES = 1 << 4, /* it runs the backward pass of `grad` inputs */
+    OC_LANE_DEFAULT = 1 << 5,        /* it runs without --lanes */
+} oc_lane_trait;
+
+/* The sequences of generated cases. Databases hold these numbers, so only append. */
+typedef enum {
+    OC_TRACK_CALLS,
+    OC_TRACK_DYNAMIC,
+    OC_TRACK_UNBACKED,
+    OC_TRACK_GRAPHS,
+    OC_TRACK_KERNELS,
+    OC_TRACK_DYNAMIC_KERNELS,
+    OC_TRACK_VALUES,
+    OC_TRACK_BACKWARD_KERNELS,
+    OC_TRACK_FLOOR,
+    OC_TRACK_DYNAMIC_FLOOR,
+    OC_TRACK_UNBACKED_FLOOR,
+    OC_TRACK_DYNAMIC_KERNELS_FLOOR,
+    OC_TRACK_COUNT,
+} oc_track;
+
+typedef struct {
+    /* One that ends in ":" stands for a family. The user adds the backend, as in "NAME:BACKEND". */
+    const char *name;
+    const char *in_words;  /* ends the sentence "It gives wrong values" */
+    const char *builds_on; /* a defect that shows in that lane, or before it, is reported there */
+    oc_lane_output output;
+    unsigned traits;
+    unsigned tracks;       /* a bit for each track whose cases it judges */
+    char symbol;           /* the kind of size that it traces, 's' or 'u'; else 0 */
+    const char *alternate; /* optional: names a second way in which each case runs */
+    const char *runner;    /* probe/lanes/RUNNER.py */
+    const char *backend;   /* optional: for the runner */
+    int timeout_factor;    /* against eager's; also roughly how much more a case leaves behind */
+    int reduction_cost;    /* of one trial, in the effort that reduce.h counts */
+    /* A case whose operator is wrong by design, and the kind of finding that it must give. */
+    const char *control_case, *control_kind;
+} oc_lane;
+
+/* In pipeline order, with eager first; a row without a name ends it. */
+extern const oc_lane oc_lanes[];
+
+#define OC_LANE_EAGER (&oc_lanes[0])
+
+/* NULL for an unknown name. One name always gives one address. */
+const oc_lane *oc_lane_find(const char *name);
+
+/* The names of the table's rows, or of those with all of `traits`. */
+char *oc_lane_join_names(const char *separator, unsigned traits);
+
+/* False for NULL. */
+bool oc_lane_has(const oc_lane *lane, oc_lane_trait trait);
+bool oc_lane_compiles(const oc_lane *lane);
+/* Whether it runs only the cases that eager runs. */
+bool oc_lane_waits_for_eager(const oc_lane *lane);
+/* Whether its alternate way is the Python dispatcher. */
+bool oc_lane_uses_dispatchers(const oc_lane *lane);
+
+/* Directly or not. No lane builds on itself. */
+bool oc_lane_builds_on(const oc_lane *lane, const oc_lane *base);
+
+/* The lane that runs on fake tensors alone: with static sizes for 0, else with that kind of symbol.
+ */
+const oc_lane *oc_lane_for_tracing(char symbol);
+
+/* By the order of the table. */
+int oc_lane_compare(const oc_lane *a, const oc_lane *b);
