@@ -113,7 +113,9 @@ static json_t *update_row(const oc_snapshot *snapshot, GHashTable *rows, bool ke
     json_t *cells = row ? json_copy(row->cells) : json_object();
     describe(cells, best);
     /* An empty cell allows every variant, and is someone's edit. */
-    if (!row || json_object_size(row->samples) > 0)
+    bool is_emptied = row && json_object_size(row->samples) == 0 &&
+ (keeps_variants || *oc_baseline_cell(row, "samples"));
+    if (!is_emptied)
         set_variants(cells, cases);
     return cells;
 }
