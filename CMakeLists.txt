@@ -56,8 +56,8 @@ endfunction()
 
 # Makes the library oc_NAME from the current folder, and NAME_tests from its tests/ folder.
 function(opconform_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
-  list(FILTER sources EXCLUDE REGEX "/(main|tests/[^/]*)\\.c$")
+  file(GLOB sources CONFIGURE_DEPENDS *.c */*.c */*/*.c)
+  list(FILTER sources EXCLUDE REGEX "/(main|tests/([^/]*/)?[^/]*)\\.c$")
   add_library(oc_${name} STATIC ${sources})
   target_link_libraries(oc_${name} PUBLIC ${ARGN})
 
@@ -77,11 +77,12 @@ function(opconform_library name)
 endfunction()
 
 # Ships a folder as share/opconform/NAME, which the program finds beside itself or one level up.
-function(opconform_data name)
+function(opconform_data folder)
+  get_filename_component(name ${folder} NAME)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/opconform)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/opconform/${name}
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/opconform/${name}
        SYMBOLIC)
-  install(DIRECTORY ${name} DESTINATION share/opconform PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY ${folder} DESTINATION share/opconform PATTERN __pycache__ EXCLUDE)
 endfunction()
 
 add_subdirectory(cases)

@@ -1,6 +1,6 @@
 #include "harness/cli.h"
 
-#include "reports/terminal.h"
+#include "reports/formats/terminal.h"
 
 #include <errno.h>
 #include <sys/stat.h>

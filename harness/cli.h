@@ -1,7 +1,7 @@
 /* What the commands share: their table entry, option parsing and exit codes. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 
 typedef enum {
     OC_EXIT_OK = 0,

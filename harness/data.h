@@ -1,7 +1,7 @@
 /* Finds the files that ship with the program, wherever it was built or installed. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 
 /* The path of share/opconform/NAME, beside the executable or one level above it. */
 char *oc_data_path(const char *name, GError **error);

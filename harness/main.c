@@ -1,6 +1,6 @@
-#include "cases/spelling.h"
-#include "harness/commands.h"
-#include "harness/manual.h"
+#include "cases/base/spelling.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/manual.h"
 #include "harness/replay/git_bisect.h"
 
 #include <locale.h>

@@ -1,7 +1,7 @@
 #include "cases/generate/chain.h"
 
-#include "cases/call.h"
 #include "cases/generate/from_rule.h"
+#include "cases/model/call.h"
 #include "cases/rules/apply.h"
 #include "cases/rules/ruling.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     oc_case *c;
     oc_arena *arena;
     const oc_partners *partners;
-    oc_dice *dice;
+    oc_rng *rng;
 } builder;
 
 /* A tensor of the chain: how the case spells it, and what the rules know of it. */
@@ -73,14 +73,14 @@ static bool extend(builder *b, strand *from, oc_partner_kind kind, bool must_kee
 {
     const GPtrArray *pool = b->partners->of_kind[kind];
     for (int attempt = 0; from->term->tensor && pool->len > 0 && attempt < ATTEMPTS; attempt++) {
-        const oc_op_rule *fitted = pool->pdata[oc_dice_below(b->dice, (int)pool->len)];
+        const oc_op_rule *fitted = pool->pdata[oc_rng_below(b->rng, (int)pool->len)];
         const oc_term **terms =
             oc_arena_array(b->arena, const oc_term *, fitted->op->parameter_count);
         oc_value **values = oc_arena_array(b->arena, oc_value *, fitted->op->parameter_count);
         terms[0] = from->term;
         values[0] = from->value;
         oc_drawn_call drawn =
-            oc_draw_call(b->arena, b->dice, &(oc_call_order){fitted, terms, values});
+            oc_draw_call(b->arena, b->rng, &(oc_call_spec){fitted, terms, values});
         if (drawn.call && (!must_keep_shape || keeps_shape(b, from->term, drawn.returns))) {
             *from = follow(b, drawn.call, fitted->op, drawn.returns);
             return true;
@@ -93,7 +93,7 @@ static oc_value *as_factory(builder *b, const oc_tensor *tensor)
 {
     static const char *const factories[] = {"aten.full.default", "aten.ones.default",
                                             "aten.zeros.default"};
-    int which = oc_dice_below(b->dice, G_N_ELEMENTS(factories));
+    int which = oc_rng_below(b->rng, G_N_ELEMENTS(factories));
     oc_value *size = oc_term_to_value(
         b->arena, oc_term_ints(b->arena, tensor->layout.size, tensor->layout.rank));
     oc_value *dtype = oc_term_to_value(b->arena, oc_term_dtype(b->arena, tensor->dtype));
@@ -112,7 +112,7 @@ static oc_value *transposed(builder *b, oc_value *value, int first, int second)
 /* A tensor like `tensor`, as the transpose of another. */
 static oc_value *as_view(builder *b, const oc_tensor *tensor)
 {
-    int rank = tensor->layout.rank, first = oc_dice_below(b->dice, rank - 1);
+    int rank = tensor->layout.rank, first = oc_rng_below(b->rng, rank - 1);
     oc_value *base = oc_value_tensor(b->arena, tensor->dtype, rank, tensor->layout.size);
     oc_layout *layout = &base->tensor->layout;
     layout->size[first] = tensor->layout.size[rank - 1];
@@ -125,7 +125,7 @@ static oc_value *as_view(builder *b, const oc_tensor *tensor)
 static strand produce(builder *b, oc_value *operand, bool must_compute)
 {
     oc_tensor *tensor = operand->tensor;
-    int start = oc_dice_below(b->dice, 4);
+    int start = oc_rng_below(b->rng, 4);
     oc_value *source = operand;
     if (start == 0)
         source = as_factory(b, tensor);
@@ -133,9 +133,9 @@ static strand produce(builder *b, oc_value *operand, bool must_compute)
         source = as_view(b, tensor);
     strand made = {name_value(b, source),
                    oc_term_tensor(b->arena, tensor, OC_COMPUTED_WITHOUT_STRIDES)};
-    if (must_compute || source == operand || oc_dice_percent(b->dice, 60))
+    if (must_compute || source == operand || oc_rng_percent(b->rng, 60))
         extend(b, &made, OC_PARTNER_POINTWISE, true);
-    if (oc_dice_percent(b->dice, 25))
+    if (oc_rng_percent(b->rng, 25))
         made.value = name_value(b, call_with(b, "aten.contiguous.default", 1, &made.value));
     return made;
 }
@@ -182,8 +182,8 @@ static void use_mask_twice(builder *b, oc_value *call, oc_value *mask)
         replace(operand, shared.value = name_value(b, operand));
     }
     oc_value *name = name_value(b, mask);
-    bool is_changed = oc_dice_percent(b->dice, 50) && !oc_layout_may_overlap(&mask->tensor->layout);
-    replace(mask, is_changed || oc_dice_percent(b->dice, 40)
+    bool is_changed = oc_rng_percent(b->rng, 50) && !oc_layout_may_overlap(&mask->tensor->layout);
+    replace(mask, is_changed || oc_rng_percent(b->rng, 40)
                       ? name
                       : call_with(b, "aten.bitwise_not.default", 1, &name));
     oc_value *first = name_value(b, call);
@@ -200,11 +200,11 @@ static void write_then_read(builder *b, oc_value *call, oc_value *operand)
     int rank = operand->tensor->layout.rank;
     strand written = produce(b, operand, true);
     oc_value *target = written.value;
-    if (oc_dice_percent(b->dice, 50))
+    if (oc_rng_percent(b->rng, 50))
         target = call_with(b, "aten.alias.default", 1, &target);
     replace(operand, target);
     strand read = written;
-    if (rank > 1 && oc_dice_percent(b->dice, 30))
+    if (rank > 1 && oc_rng_percent(b->rng, 30))
         extend(b, &read, OC_PARTNER_VIEW, false);
     oc_case_append(b->c, NULL, call);
     extend(b, &read, OC_PARTNER_POINTWISE, false);
@@ -217,7 +217,7 @@ static bool make_later_operand_constant(builder *b, oc_value *call, const oc_op 
     for (int i = 1; i < call->count && !call->items[i]->keyword; i++) {
         oc_value *operand = call->items[i];
         if (operand->tensor && find_operand(operand, false) && !op->parameters[i].is_written &&
-            oc_dice_percent(b->dice, 40)) {
+            oc_rng_percent(b->rng, 40)) {
             replace(operand, name_value(b, as_factory(b, operand->tensor)));
             return true;
         }
@@ -231,16 +231,15 @@ static void feed_and_consume(builder *b, oc_value *call, const oc_op *op, const 
     bool has_constant =
         operand && operand == call->items[0] && make_later_operand_constant(b, call, op);
     strand input = {0};
-    if (operand && oc_dice_percent(b->dice, has_constant ? 25 : 70)) {
+    if (operand && oc_rng_percent(b->rng, has_constant ? 25 : 70)) {
         input = produce(b, operand, false);
         replace(operand, input.value);
     }
     strand result = follow(b, call, op, returns);
     for (oc_partner_kind kind = 0; kind < OC_PARTNER_KINDS; kind++)
-        if (oc_dice_percent(b->dice, input.value || has_constant ? 25 : 65))
+        if (oc_rng_percent(b->rng, input.value || has_constant ? 25 : 65))
             extend(b, &result, kind, false);
-    if (input.value && oc_dice_percent(b->dice, 25) &&
-        extend(b, &input, OC_PARTNER_POINTWISE, false))
+    if (input.value && oc_rng_percent(b->rng, 25) && extend(b, &input, OC_PARTNER_POINTWISE, false))
         set_returns(b,
                     oc_value_text(b->arena, OC_VALUE_NAME, b->c->statements[b->c->count - 2].name),
                     input.value);
@@ -260,22 +259,22 @@ static bool writes_to(const oc_op *op, const oc_value *call, const oc_value *ope
 }
 
 oc_case *oc_make_chain(const oc_case *single, const oc_op *op, const oc_rulebook *rules,
-                       const oc_partners *partners, oc_dice *dice)
+                       const oc_partners *partners, oc_rng *rng)
 {
     /* What a call that takes strides reads of a computed tensor is up to whoever laid that out. */
     if (oc_op_find_parameter(op, "storage_offset") >= 0 || single->count != 1 || single->returns)
         return NULL;
     g_autoptr(oc_case) c = oc_case_new();
     g_autoptr(oc_ruling) alone = oc_rule_on(rules, single, 0, "cpu");
-    builder b = {c, c->arena, partners, dice};
-    dice->is_systematic = false;
+    builder b = {c, c->arena, partners, rng};
+    rng->is_systematic = false;
     oc_value *call = oc_value_copy(c->arena, single->statements[0].value);
     oc_value *mask = find_operand(call, true), *operand = find_operand(call, false);
     if (op->return_count == 0 && !(operand && writes_to(op, call, operand)))
         return NULL;
     if (operand && writes_to(op, call, operand))
         write_then_read(&b, call, operand);
-    else if (mask && oc_dice_percent(dice, oc_op_has_tag(op, "dynamic_output_shape") ? 80 : 20))
+    else if (mask && oc_rng_percent(rng, oc_op_has_tag(op, "dynamic_output_shape") ? 80 : 20))
         use_mask_twice(&b, call, mask);
     else
         feed_and_consume(&b, call, op, alone->returns);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "cases/generate/dice.h"
+#include "cases/base/rng.h"
 #include "cases/rules/rulebook.h"
 
 typedef enum {
@@ -28,4 +28,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_partners, oc_partners_free)
 
 /* `single` is one call of `op`. NULL where no chain came of it. */
 oc_case *oc_make_chain(const oc_case *single, const oc_op *op, const oc_rulebook *rules,
-                       const oc_partners *partners, oc_dice *dice);
+                       const oc_partners *partners, oc_rng *rng);

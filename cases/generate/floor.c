@@ -2,8 +2,8 @@
  * and 1", and covers them only as far as its values would show an error. */
 #include "cases/generate/floor.h"
 
-#include "cases/call.h"
 #include "cases/generate/symbols.h"
+#include "cases/model/call.h"
 #include "cases/rules/ruling.h"
 
 enum { CANDIDATES_A_CASE = 32, VECTOR_WIDTH = 16, MOST_ELEMENTS = 4096 };
@@ -235,11 +235,11 @@ static candidate *pick(candidate *candidates, int count, oc_case_filter *filter,
 /* Every other case makes as many sizes dynamic as it can, so that none is left out by chance. */
 static void add_symbols(oc_case *c, const oc_generator *generator, const oc_op *op, int index)
 {
-    oc_dice dice = oc_dice_for(generator->seed, op->name, index);
+    oc_rng rng = oc_rng_for(generator->seed, op->name, index);
     bool is_unbacked = generator->flavour == OC_FLAVOUR_UNBACKED;
     if (generator->flavour != OC_FLAVOUR_STATIC)
         oc_add_symbols(c, is_unbacked ? 'u' : 's', !is_unbacked && index % 2 == 0, generator->rules,
-                       generator->catalog, &dice);
+                       generator->catalog, &rng);
 }
 
 oc_floor oc_floor_generate(const oc_generator *generator, const oc_op *op, oc_case_filter *filter,

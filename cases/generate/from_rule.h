@@ -11,7 +11,7 @@ typedef struct {
     oc_value *const *given_values;
     int64_t long_size; /* if not 0, one size may be this long */
     bool wants_floats; /* wherever a tensor may have them */
-} oc_call_order;
+} oc_call_spec;
 
 typedef struct {
     oc_value *call; /* NULL where the rule allowed nothing that was tried */
@@ -19,4 +19,4 @@ typedef struct {
     const char *fault; /* an error in the rule */
 } oc_drawn_call;
 
-oc_drawn_call oc_draw_call(oc_arena *arena, oc_dice *dice, const oc_call_order *order);
+oc_drawn_call oc_draw_call(oc_arena *arena, oc_rng *rng, const oc_call_spec *spec);

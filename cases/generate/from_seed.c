@@ -1,10 +1,10 @@
 #include "cases/generate/from_seed.h"
 
-#include "cases/call.h"
 #include "cases/generate/from_rule.h"
 #include "cases/generate/scale.h"
 #include "cases/generate/strides.h"
-#include "cases/notation.h"
+#include "cases/model/call.h"
+#include "cases/notation/notation.h"
 #include "cases/rules/apply.h"
 #include "cases/rules/ruling.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     const oc_op *op;
     const oc_op_rule *fitted; /* or NULL */
     const oc_value *seed;
-    oc_dice dice;
+    oc_rng rng;
 } nursery;
 
 /* A private copy of the seed. `bound` and `tensors` point into the case. */
@@ -41,7 +41,7 @@ static oc_tensor *tensor_at(const draft *d, guint position)
 
 static oc_tensor *any_tensor(nursery *n, const draft *d)
 {
-    return tensor_at(d, (guint)oc_dice_below(&n->dice, (int)d->tensors->len));
+    return tensor_at(d, (guint)oc_rng_below(&n->rng, (int)d->tensors->len));
 }
 
 static oc_size_edge choose_edge(nursery *n, const draft *d)
@@ -49,8 +49,8 @@ static oc_size_edge choose_edge(nursery *n, const draft *d)
     const oc_layout *layout = &any_tensor(n, d)->layout;
     if (layout->rank == 0)
         return (oc_size_edge){0};
-    int64_t size = layout->size[oc_dice_below(&n->dice, layout->rank)];
-    return (oc_size_edge){size, oc_dice_percent(&n->dice, 60)};
+    int64_t size = layout->size[oc_rng_below(&n->rng, layout->rank)];
+    return (oc_size_edge){size, oc_rng_percent(&n->rng, 60)};
 }
 
 static void change_layout(nursery *n, const draft *d)
@@ -60,8 +60,8 @@ static void change_layout(nursery *n, const draft *d)
         writes |= n->op->parameters[p].is_written;
     oc_tensor *tensor = any_tensor(n, d);
     tensor->layout.offset = 0;
-    oc_strides_apply(&n->dice, &tensor->layout,
-                     oc_strides_choose(&n->dice, 0, writes || tensor->data));
+    oc_strides_apply(&n->rng, &tensor->layout,
+                     oc_strides_choose(&n->rng, 0, writes || tensor->data));
 }
 
 /* Every tensor of one float dtype gets another. Only a rule can vouch for one that is no float. */
@@ -70,7 +70,7 @@ static void change_dtype(nursery *n, const draft *d)
     static const oc_dtype dtypes[] = {OC_F32, OC_F64, OC_BF16, OC_F16, OC_C64, OC_I64, OC_BOOL};
     enum { FLOATS = 4 };
     oc_dtype from = any_tensor(n, d)->dtype;
-    oc_dtype to = dtypes[oc_dice_below(&n->dice, n->fitted ? G_N_ELEMENTS(dtypes) : FLOATS)];
+    oc_dtype to = dtypes[oc_rng_below(&n->rng, n->fitted ? G_N_ELEMENTS(dtypes) : FLOATS)];
     for (guint i = 0; i < d->tensors->len; i++) {
         oc_tensor *tensor = tensor_at(d, i);
         if (tensor->dtype != from || oc_dtype_describe(from)->class != OC_CLASS_FLOAT)
@@ -92,7 +92,7 @@ static draft make_draft(nursery *n, change wanted)
     if (d.tensors->len == 0)
         wanted = UNCHANGED;
     oc_size_edge edge = wanted == EDGE ? choose_edge(n, &d) : (oc_size_edge){0};
-    oc_scale_arguments(c->arena, n->op, d.bound, edge, &n->dice);
+    oc_scale_arguments(c->arena, n->op, d.bound, edge, &n->rng);
     if (wanted == LAYOUT)
         change_layout(n, &d);
     else if (wanted == DTYPE)
@@ -140,7 +140,7 @@ static oc_case *redraw(nursery *n, const draft *d, int freed)
                            : oc_parameter_default(c->arena, parameter);
     }
     oc_value *call =
-        oc_draw_call(c->arena, &n->dice, &(oc_call_order){n->fitted, terms, values}).call;
+        oc_draw_call(c->arena, &n->rng, &(oc_call_spec){n->fitted, terms, values}).call;
     if (!call)
         return NULL;
     oc_case_append(c, NULL, call);
@@ -191,12 +191,12 @@ oc_case *oc_generate_from_seed(const oc_generator *generator, const oc_op *op, i
     const GPtrArray *seeds = oc_seeds_of(generator->seeds, op->name);
     g_autofree char *stream = g_strconcat("seeds of ", op->name, NULL);
     nursery n = {generator, op, oc_rulebook_find(generator->rules, op->name),
-                 .dice = oc_dice_for(generator->seed, stream, nth)};
-    n.dice.is_systematic = false;
-    n.seed = seeds->pdata[(n.dice.op_key % seeds->len + (uint64_t)nth) % seeds->len];
+                 .rng = oc_rng_for(generator->seed, stream, nth)};
+    n.rng.is_systematic = false;
+    n.seed = seeds->pdata[(n.rng.op_key % seeds->len + (uint64_t)nth) % seeds->len];
     /* With many seeds, a short run would otherwise never get past the first turns. */
     bool is_first_turn = nth < seeds->len && (nth < ATTEMPTS || nth % 2);
-    change wanted = is_first_turn ? UNCHANGED : oc_dice_pick(&n.dice, changes);
+    change wanted = is_first_turn ? UNCHANGED : oc_rng_pick(&n.rng, changes);
     oc_case *c = grow(&n, wanted);
     if (!c && wanted != UNCHANGED)
         c = grow(&n, UNCHANGED);

@@ -6,8 +6,8 @@
 #include "cases/generate/from_seed.h"
 #include "cases/generate/mutate.h"
 #include "cases/generate/symbols.h"
-#include "cases/limits.h"
-#include "cases/notation.h"
+#include "cases/model/limits.h"
+#include "cases/notation/notation.h"
 #include "cases/rules/ruling.h"
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
@@ -25,19 +25,19 @@ static bool is_bulky(const oc_case *c, const oc_term *returns)
     return oc_limits_count_bytes(c) > OC_BULKY_BYTES || oc_returns_are_bulky(returns);
 }
 
-static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_dice *dice,
+static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_rng *rng,
                            char **fault)
 {
     g_autofree char *complaint = NULL;
     bool has_values =
         generator->flavour != OC_FLAVOUR_DYNAMIC && generator->flavour != OC_FLAVOUR_UNBACKED;
     bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
-                        (generator->flavour == OC_FLAVOUR_PLAIN && dice->index % 2 == 0);
-    int64_t long_size = has_values ? oc_draw_long_size(dice) : 0;
+                        (generator->flavour == OC_FLAVOUR_PLAIN && rng->index % 2 == 0);
+    int64_t long_size = has_values ? oc_draw_long_size(rng) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
-        oc_call_order order = {fitted, .long_size = long_size, .wants_floats = wants_floats};
-        oc_drawn_call drawn = oc_draw_call(c->arena, dice, &order);
+        oc_call_spec spec = {fitted, .long_size = long_size, .wants_floats = wants_floats};
+        oc_drawn_call drawn = oc_draw_call(c->arena, rng, &spec);
         if (drawn.fault) {
             *fault = g_strdup(drawn.fault);
             return NULL;
@@ -68,11 +68,11 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
 
 /* NULL where no small change makes the case invalid. */
 static oc_case *break_one_constraint(const oc_generator *generator, const oc_case *valid,
-                                     oc_dice *dice)
+                                     oc_rng *rng)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_copy(valid);
-        oc_mutate_argument(c, dice);
+        oc_mutate_argument(c, rng);
         g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
         if (ruling->validity == OC_INVALID && oc_case_check_limits(c, NULL) &&
             !is_bulky(c, ruling->returns))
@@ -94,13 +94,13 @@ static oc_case *make_single(const oc_generator *generator, const oc_op *op, int6
                      index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
     int64_t place_in_plan =
         fitted && generator->flavour == OC_FLAVOUR_STATIC ? index - index / BROKEN_PERIOD : index;
-    oc_dice dice =
-        oc_dice_for(seed_of(generator), op->name, is_broken ? INT64_MAX - index : place_in_plan);
+    oc_rng rng =
+        oc_rng_for(seed_of(generator), op->name, is_broken ? INT64_MAX - index : place_in_plan);
     g_autofree char *rule_fault = NULL;
-    g_autoptr(oc_case) c = fitted ? draw_valid(generator, fitted, &dice, &rule_fault) : NULL;
-    oc_case *broken = c && is_broken ? break_one_constraint(generator, c, &dice) : NULL;
+    g_autoptr(oc_case) c = fitted ? draw_valid(generator, fitted, &rng, &rule_fault) : NULL;
+    oc_case *broken = c && is_broken ? break_one_constraint(generator, c, &rng) : NULL;
     if (!c)
-        c = oc_generate_from_schema(op, &dice);
+        c = oc_generate_from_schema(op, &rng);
     *fault = c ? oc_arena_text(c->arena, rule_fault) : NULL;
     return broken ? broken : g_steal_pointer(&c);
 }
@@ -119,14 +119,14 @@ static void vary(const oc_generator *generator, oc_case **c, oc_case *variation)
     *c = variation;
 }
 
-static oc_case *with_edge_values(const oc_case *c, oc_dice *dice)
+static oc_case *with_edge_values(const oc_case *c, oc_rng *rng)
 {
     oc_case *other = oc_case_copy(c);
-    oc_add_edge_values(other, dice);
+    oc_add_edge_values(other, rng);
     return other;
 }
 
-static void ask_for_gradients(oc_case *c, const oc_op *op, oc_dice *dice)
+static void ask_for_gradients(oc_case *c, const oc_op *op, oc_rng *rng)
 {
     for (int p = 0; p < op->parameter_count; p++)
         if (op->parameters[p].is_written)
@@ -135,7 +135,7 @@ static void ask_for_gradients(oc_case *c, const oc_op *op, oc_dice *dice)
     for (guint i = 0; i < tensors->len; i++) {
         oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
         tensor->grad = oc_dtype_describe(tensor->dtype)->class == OC_CLASS_FLOAT &&
-                       (i == 0 || oc_dice_percent(dice, 40));
+                       (i == 0 || oc_rng_percent(rng, 40));
     }
 }
 
@@ -167,19 +167,19 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     c = c ? c : make_single(generator, op, index, fault);
     if (!c || *fault)
         return c;
-    oc_dice dice = oc_dice_for(~seed_of(generator), op->name, index);
+    oc_rng rng = oc_rng_for(~seed_of(generator), op->name, index);
     oc_flavour flavour = generator->flavour;
     /* Such an operator brings its own unbacked sizes, and chains are what tests them. */
     bool makes_sizes = recipes[flavour].chains && oc_op_has_tag(op, "dynamic_output_shape");
-    if (oc_dice_percent(&dice, makes_sizes ? 40 : recipes[flavour].chains))
-        vary(generator, &c, oc_make_chain(c, op, generator->rules, generator->partners, &dice));
-    if (oc_dice_percent(&dice, recipes[flavour].edge_values))
-        vary(generator, &c, with_edge_values(c, &dice));
-    if (oc_dice_percent(&dice, recipes[flavour].gradients))
-        ask_for_gradients(c, op, &dice);
-    if (oc_dice_percent(
-            &dice, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols))
+    if (oc_rng_percent(&rng, makes_sizes ? 40 : recipes[flavour].chains))
+        vary(generator, &c, oc_make_chain(c, op, generator->rules, generator->partners, &rng));
+    if (oc_rng_percent(&rng, recipes[flavour].edge_values))
+        vary(generator, &c, with_edge_values(c, &rng));
+    if (oc_rng_percent(&rng, recipes[flavour].gradients))
+        ask_for_gradients(c, op, &rng);
+    if (oc_rng_percent(
+            &rng, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols))
         oc_add_symbols(c, recipes[flavour].letter, false, generator->rules, generator->catalog,
-                       &dice);
+                       &rng);
     return c;
 }

@@ -2,18 +2,18 @@
 
 #include <string.h>
 
-static void mutate_tensor(oc_arena *arena, oc_dice *dice, oc_value *value)
+static void mutate_tensor(oc_arena *arena, oc_rng *rng, oc_value *value)
 {
     static const oc_dtype dtypes[] = {OC_F32, OC_F64, OC_I64, OC_BOOL};
     enum { LONGER, EMPTY, ADDED_DIM, DROPPED_DIM, OTHER_DTYPE, CHANGES };
     const oc_tensor *old = value->tensor;
-    int rank = old->layout.rank, dim = oc_dice_below(dice, MAX(rank, 1));
+    int rank = old->layout.rank, dim = oc_rng_below(rng, MAX(rank, 1));
     int64_t size[OC_MAX_RANK + 1];
     memcpy(size, old->layout.size, sizeof *size * (size_t)rank);
     oc_dtype dtype = old->dtype;
-    int change = oc_dice_percent(dice, 30) ? LONGER : oc_dice_below(dice, CHANGES);
+    int change = oc_rng_percent(rng, 30) ? LONGER : oc_rng_below(rng, CHANGES);
     if (change == OTHER_DTYPE) {
-        dtype = oc_dice_pick(dice, dtypes);
+        dtype = oc_rng_pick(rng, dtypes);
     } else if (rank == 0 || (change == ADDED_DIM && rank < OC_MAX_RANK)) {
         memmove(size + 1, size, sizeof *size * (size_t)rank++);
         size[0] = 2;
@@ -29,24 +29,24 @@ static void mutate_tensor(oc_arena *arena, oc_dice *dice, oc_value *value)
         value->tensor->fill = kept;
 }
 
-static void mutate(oc_arena *arena, oc_dice *dice, oc_value *value)
+static void mutate(oc_arena *arena, oc_rng *rng, oc_value *value)
 {
     static const int steps[] = {-1, 1, 1, 2, -2, 5};
     if (value->kind == OC_VALUE_TENSOR) {
-        mutate_tensor(arena, dice, value);
+        mutate_tensor(arena, rng, value);
     } else if (value->kind == OC_VALUE_INT && ABS(value->integer / 2) < G_MAXINT) {
-        value->integer = oc_dice_percent(dice, 30) ? oc_dice_between(dice, -1, 0)
-                                                   : value->integer + oc_dice_pick(dice, steps);
+        value->integer = oc_rng_percent(rng, 30) ? oc_rng_between(rng, -1, 0)
+                                                 : value->integer + oc_rng_pick(rng, steps);
         value->symbol = 0;
     } else if (value->kind == OC_VALUE_FLOAT) {
-        value->real = oc_dice_percent(dice, 50) ? -1 : value->real + 2;
+        value->real = oc_rng_percent(rng, 50) ? -1 : value->real + 2;
     } else if (value->kind == OC_VALUE_STRING) {
         value->text = oc_arena_printf(arena, "%s_", value->text);
     } else if (value->kind == OC_VALUE_LIST && value->count > 0) {
-        oc_value *item = value->items[oc_dice_below(dice, value->count)];
-        if (oc_dice_percent(dice, 60)) {
-            mutate(arena, dice, item);
-        } else if (oc_dice_percent(dice, 50)) {
+        oc_value *item = value->items[oc_rng_below(rng, value->count)];
+        if (oc_rng_percent(rng, 60)) {
+            mutate(arena, rng, item);
+        } else if (oc_rng_percent(rng, 50)) {
             value->count--;
         } else {
             oc_value **longer = oc_arena_array(arena, oc_value *, value->count + 1);
@@ -57,7 +57,7 @@ static void mutate(oc_arena *arena, oc_dice *dice, oc_value *value)
     }
 }
 
-void oc_mutate_argument(oc_case *c, oc_dice *dice)
+void oc_mutate_argument(oc_case *c, oc_rng *rng)
 {
     g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
     oc_value *call = calls->pdata[calls->len - 1];
@@ -66,5 +66,5 @@ void oc_mutate_argument(oc_case *c, oc_dice *dice)
     while (count > 1 && call->items[count - 1]->keyword && call->items[count - 1]->tensor)
         count--;
     if (count > 0)
-        mutate(c->arena, dice, call->items[oc_dice_below(dice, count)]);
+        mutate(c->arena, rng, call->items[oc_rng_below(rng, count)]);
 }

@@ -62,22 +62,22 @@ static int64_t image(const scaling *s, int64_t size)
 }
 
 typedef struct {
-    oc_dice *dice;
+    oc_rng *rng;
     int count;
     int64_t chosen;
 } raffle;
 
 static void enter(raffle *r, int64_t candidate)
 {
-    if (oc_dice_below(r->dice, ++r->count) == 0)
+    if (oc_rng_below(r->rng, ++r->count) == 0)
         r->chosen = candidate;
 }
 
 /* The image of a size that is the product or sum of smaller ones, or -1. */
-static int64_t derive(const scaling *s, int64_t size, guint smaller, oc_dice *dice)
+static int64_t derive(const scaling *s, int64_t size, guint smaller, oc_rng *rng)
 {
     const mapping *known = (const mapping *)s->sizes->data;
-    raffle pairs = {dice, 0, -1}, triples = pairs, sums = pairs;
+    raffle pairs = {rng, 0, -1}, triples = pairs, sums = pairs;
     for (const mapping *a = known; a < known + smaller; a++) {
         const mapping *rest = find(s, size - a->from);
         if (rest && rest >= a)
@@ -91,21 +91,21 @@ static int64_t derive(const scaling *s, int64_t size, guint smaller, oc_dice *di
         }
     }
     const raffle *products =
-        pairs.count && (!triples.count || oc_dice_percent(dice, 80)) ? &pairs : &triples;
-    return products->count && (!sums.count || oc_dice_percent(dice, 80)) ? products->chosen
-                                                                         : sums.chosen;
+        pairs.count && (!triples.count || oc_rng_percent(rng, 80)) ? &pairs : &triples;
+    return products->count && (!sums.count || oc_rng_percent(rng, 80)) ? products->chosen
+                                                                       : sums.chosen;
 }
 
 /* Unrelated sizes keep their order, so that an index or a window still fits. */
-static void choose_images(scaling *s, oc_size_edge edge, bool keeps_relations, oc_dice *dice)
+static void choose_images(scaling *s, oc_size_edge edge, bool keeps_relations, oc_rng *rng)
 {
     int64_t latest = 1;
     for (guint i = 0; i < s->sizes->len; i++) {
         mapping *m = &g_array_index(s->sizes, mapping, i);
         if (m->from <= OC_LARGEST_KEPT_SIZE) {
             latest = m->from;
-        } else if (!keeps_relations || (m->to = derive(s, m->from, i, dice)) < 0) {
-            latest += 1 + oc_dice_percent(dice, 30);
+        } else if (!keeps_relations || (m->to = derive(s, m->from, i, rng)) < 0) {
+            latest += 1 + oc_rng_percent(rng, 30);
             m->to = MIN(MIN(latest, LARGEST_FRESH_SIZE), m->from);
         }
         if (m->from == edge.size)
@@ -180,7 +180,7 @@ static void apply(const scaling *s, oc_arena *arena)
 }
 
 void oc_scale_arguments(oc_arena *arena, const oc_op *op, oc_value *const *bound, oc_size_edge edge,
-                        oc_dice *dice)
+                        oc_rng *rng)
 {
     g_autoptr(GPtrArray) tensors = g_ptr_array_new();
     g_autoptr(GPtrArray) integers = g_ptr_array_new();
@@ -207,7 +207,6 @@ void oc_scale_arguments(oc_arena *arena, const oc_op *op, oc_value *const *bound
     for (int p = 0; p < op->parameter_count; p++)
         has_list |= op->parameters[p].is_list && op->parameters[p].type != OC_TYPE_BOOL;
     choose_images(&s, edge,
-                  sizes->len <= MOST_RELATED_SIZES && oc_dice_percent(dice, has_list ? 85 : 30),
-                  dice);
+                  sizes->len <= MOST_RELATED_SIZES && oc_rng_percent(rng, has_list ? 85 : 30), rng);
     apply(&s, arena);
 }

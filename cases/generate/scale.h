@@ -2,8 +2,8 @@
  * and sums of other sizes stay so, and each tensor keeps the order of its dims in memory. */
 #pragma once
 
-#include "cases/catalog.h"
-#include "cases/generate/dice.h"
+#include "cases/base/rng.h"
+#include "cases/model/catalog.h"
 
 /* Sizes up to this are kernels, colours and the like, and integers up to it are dims and modes. */
 enum { OC_LARGEST_KEPT_SIZE = 4 };
@@ -13,6 +13,6 @@ typedef struct {
 } oc_size_edge;
 
 /* Changes `bound`, which has a value or NULL for each parameter. Where a size could be the product
- * of several pairs, the dice pick one, so the result is not always valid. Symbols are dropped. */
+ * of several pairs, chance picks one, so the result is not always valid. Symbols are dropped. */
 void oc_scale_arguments(oc_arena *arena, const oc_op *op, oc_value *const *bound, oc_size_edge edge,
-                        oc_dice *dice);
+                        oc_rng *rng);

@@ -1,6 +1,6 @@
 #include "cases/generate/seeds.h"
 
-#include "cases/call.h"
+#include "cases/model/call.h"
 
 struct oc_seeds {
     oc_arena *arena;

@@ -1,7 +1,7 @@
 /* Real calls, by operator, for the generator to start from. Once filled, threads may share them. */
 #pragma once
 
-#include "cases/catalog.h"
+#include "cases/model/catalog.h"
 
 typedef struct oc_seeds oc_seeds;
 

@@ -1,8 +1,8 @@
 /* Gives a tensor one of the layouts that real programs produce. */
 #pragma once
 
-#include "cases/case.h"
-#include "cases/generate/dice.h"
+#include "cases/base/rng.h"
+#include "cases/model/case.h"
 
 typedef enum {
     OC_STRIDES_CONTIGUOUS,
@@ -16,8 +16,8 @@ typedef enum {
 } oc_strides_style;
 
 /* A style for the operand with this feature number. One that is written never overlaps itself. */
-oc_strides_style oc_strides_choose(oc_dice *dice, int feature, bool is_written);
-void oc_strides_apply(oc_dice *dice, oc_layout *layout, oc_strides_style style);
+oc_strides_style oc_strides_choose(oc_rng *rng, int feature, bool is_written);
+void oc_strides_apply(oc_rng *rng, oc_layout *layout, oc_strides_style style);
 
 /* Packs the dims densely, from order[0] outermost to the last innermost. */
 void oc_strides_pack(oc_layout *layout, const int *order);

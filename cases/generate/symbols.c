@@ -1,7 +1,7 @@
 #include "cases/generate/symbols.h"
 
-#include "cases/call.h"
-#include "cases/resize.h"
+#include "cases/model/call.h"
+#include "cases/model/resize.h"
 #include "cases/rules/ruling.h"
 
 enum { MOST_PLACES = 64, MOST_SEARCHED_TIES = 6, MOST_SYMBOLS = 4 };
@@ -102,19 +102,19 @@ static bool tie(board *b, place *pivot, oc_symbol symbol, bool ties_all)
 }
 
 bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook *rules,
-                    const oc_catalog *catalog, oc_dice *dice)
+                    const oc_catalog *catalog, oc_rng *rng)
 {
     board b = {c, rules};
     list_places(&b, catalog);
     int order[MOST_PLACES], made = 0;
     for (int i = 0; i < b.count; i++)
         order[i] = i;
-    oc_dice_shuffle(dice, order, b.count);
-    int wanted = oc_dice_percent(dice, 55) ? 1 : 2 + oc_dice_below(dice, MOST_SYMBOLS - 1);
+    oc_rng_shuffle(rng, order, b.count);
+    int wanted = oc_rng_percent(rng, 55) ? 1 : 2 + oc_rng_below(rng, MOST_SYMBOLS - 1);
     wanted = wants_most ? MOST_SYMBOLS : wanted;
     /* Without a rule, equal sizes are likelier tied than not. */
     g_autoptr(oc_ruling) ruling = oc_rule_on(rules, c, 0, "cpu");
-    bool ties_all = oc_dice_percent(dice, ruling->validity == OC_VALID ? 10 : 70);
+    bool ties_all = oc_rng_percent(rng, ruling->validity == OC_VALID ? 10 : 70);
     for (int i = 0; i < b.count && made < wanted; i++) {
         place *pivot = &b.places[order[i]];
         if (!*pivot->symbol)

@@ -2,8 +2,8 @@
  * "cnt: N, CALL" line for each of its calls. The probe describes calls in the same format. */
 #pragma once
 
-#include "cases/error.h"
-#include "cases/globs.h"
+#include "cases/base/error.h"
+#include "cases/base/globs.h"
 
 typedef struct oc_log oc_log;
 

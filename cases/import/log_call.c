@@ -1,8 +1,8 @@
 #include "cases/import/log_call.h"
 
-#include "cases/limits.h"
-#include "cases/notation.h"
-#include "cases/parser.h"
+#include "cases/model/limits.h"
+#include "cases/notation/notation.h"
+#include "cases/notation/parser.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Steps that drop optional arguments and items of lists, and that simplify scalars. */
-#include "cases/call.h"
-#include "cases/notation.h"
+#include "cases/model/call.h"
+#include "cases/notation/notation.h"
 #include "cases/reduce/draft.h"
 
 enum { EVERY = -1, MOST_LIST_ITEMS_TRIED = 16 };

@@ -1,5 +1,5 @@
 /* Gives a tensor smaller sizes and keeps what may matter about it. */
-#include "cases/elements.h"
+#include "cases/model/elements.h"
 #include "cases/reduce/draft.h"
 
 #include <string.h>

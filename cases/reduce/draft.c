@@ -1,7 +1,7 @@
 #include "cases/reduce/draft.h"
 
-#include "cases/elements.h"
-#include "cases/notation.h"
+#include "cases/model/elements.h"
+#include "cases/notation/notation.h"
 #include "cases/rules/ruling.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Steps that simplify the layouts, dtypes and values of tensors. */
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 #include "cases/reduce/draft.h"
 
 enum { MOST_FILLS_TRIED = 4 };

@@ -172,7 +172,7 @@ static const oc_term *shuffled(oc_evaluation *e, arguments a)
         return oc_halt(e, OC_RULE_FAULT, "shuffled belongs in the second argument of usually");
     oc_term *list = is_list(e, a[0]) ? oc_new_list(e, a[0]->count) : NULL;
     for (int i = 0; list && i < list->count; i++) {
-        int other = oc_dice_below(e->drawing->dice, i + 1);
+        int other = oc_rng_below(e->drawing->rng, i + 1);
         list->items[i] = list->items[other];
         list->items[other] = a[0]->items[i];
     }

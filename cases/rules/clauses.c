@@ -85,7 +85,7 @@ static void settle_ungoverned(oc_evaluation *e, const oc_parameter *parameter,
     bool is_flag = parameter->type == OC_TYPE_BOOL && !parameter->is_list && !is_placement;
     const oc_term *usual = oc_parameter_default(e->arena, parameter);
     if (!*argument && is_flag)
-        *argument = oc_term_bool(oc_dice_percent(e->drawing->dice, 50));
+        *argument = oc_term_bool(oc_rng_percent(e->drawing->rng, 50));
     else if (!*argument)
         *argument = usual ? usual : &oc_none;
     const oc_term *given = *argument;

@@ -1,7 +1,7 @@
 /* The two things that a domain does: say whether it allows a value, and draw one that it allows. */
 #pragma once
 
-#include "cases/catalog.h"
+#include "cases/model/catalog.h"
 #include "cases/rules/evaluate.h"
 
 /* Where only the values in a tensor are at fault, halts with OC_INVALID_VALUES. */

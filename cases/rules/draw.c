@@ -15,42 +15,42 @@ static const oc_term *nothing(oc_evaluation *e)
 static int choose(oc_drawing *drawing, int count)
 {
     if (count < 2 || drawing->features_left == 0)
-        return oc_dice_below(drawing->dice, count);
+        return oc_rng_below(drawing->rng, count);
     drawing->features_left--;
-    return oc_dice_feature(drawing->dice, drawing->next_feature++, count);
+    return oc_rng_feature(drawing->rng, drawing->next_feature++, count);
 }
 
 static int64_t draw_size(oc_drawing *drawing, int64_t least)
 {
-    oc_dice *dice = drawing->dice;
+    oc_rng *rng = drawing->rng;
     int64_t usual = MAX(least, 2);
-    if (drawing->long_size > usual && oc_dice_percent(dice, 50)) {
+    if (drawing->long_size > usual && oc_rng_percent(rng, 50)) {
         int64_t size = drawing->long_size;
         drawing->long_size = 0;
         return size;
     }
     switch (drawing->mood) {
     case OC_MOOD_EMPTY:
-        return oc_dice_percent(dice, 40) ? least : usual + oc_dice_below(dice, 3);
+        return oc_rng_percent(rng, 40) ? least : usual + oc_rng_below(rng, 3);
     case OC_MOOD_UNIT:
-        return oc_dice_percent(dice, 45) ? MAX(least, 1) : usual + oc_dice_below(dice, 3);
+        return oc_rng_percent(rng, 45) ? MAX(least, 1) : usual + oc_rng_below(rng, 3);
     case OC_MOOD_TINY:
-        return least + oc_dice_below(dice, 2);
+        return least + oc_rng_below(rng, 2);
     case OC_MOOD_EQUAL:
         return MAX(least, drawing->equal_size);
     case OC_MOOD_ROOMY:
-        return usual + oc_dice_below(dice, 8);
+        return usual + oc_rng_below(rng, 8);
     case OC_MOOD_SMALL:
-        return usual + oc_dice_below(dice, 2);
+        return usual + oc_rng_below(rng, 2);
     default:
-        return usual + oc_dice_below(dice, 4);
+        return usual + oc_rng_below(rng, 4);
     }
 }
 
 static int64_t draw_rank(oc_drawing *drawing, int64_t least, int64_t most)
 {
     if (most > least + LARGEST_USUAL_RANK + 1)
-        most = MAX(LARGEST_USUAL_RANK + oc_dice_percent(drawing->dice, 15), least + 1);
+        most = MAX(LARGEST_USUAL_RANK + oc_rng_percent(drawing->rng, 15), least + 1);
     /* The levels beyond the range go to the middle ranks, where layouts differ most. */
     int64_t count = most - least + 1;
     int level = count > 1 ? choose(drawing, OC_FEATURE_LEVELS) : 0;
@@ -81,7 +81,7 @@ static const oc_term *draw_integer(oc_evaluation *e, const oc_term *domain)
     int edge = choose(drawing, OC_FEATURE_LEVELS);
     if (edge < 2)
         return edge ? second : first;
-    return oc_term_int(e->arena, oc_dice_between(drawing->dice, low, high));
+    return oc_term_int(e->arena, oc_rng_between(drawing->rng, low, high));
 }
 
 static const oc_term *draw_real(oc_evaluation *e, const oc_term *domain)
@@ -119,10 +119,10 @@ static const oc_term *draw_dims(oc_evaluation *e, const oc_term *domain)
         return nothing(e);
     for (int d = 0; d < rank; d++)
         order[d] = d;
-    oc_dice_shuffle(e->drawing->dice, order, rank);
+    oc_rng_shuffle(e->drawing->rng, order, rank);
     int64_t dims[OC_MAX_RANK];
     for (int i = 0; i < count->integer; i++)
-        dims[i] = order[i] - (oc_dice_percent(e->drawing->dice, 35) ? rank : 0);
+        dims[i] = order[i] - (oc_rng_percent(e->drawing->rng, 35) ? rank : 0);
     return oc_term_ints(e->arena, dims, (int)count->integer);
 }
 
@@ -133,18 +133,18 @@ static const oc_term *draw_broadcast(oc_evaluation *e, const oc_term *domain)
     int64_t size[OC_MAX_RANK + 1];
     if (!oc_term_get_ints(target, size + 1))
         return oc_halt_expecting(e, "a list of sizes", target);
-    oc_dice *dice = e->drawing->dice;
+    oc_rng *rng = e->drawing->rng;
     int style = choose(e->drawing, OC_FEATURE_LEVELS), rank = target->count;
     bool may_grow = style == MIXED && domain->kind == OC_TERM_BROADCASTS_WITH;
     for (int d = 1; d <= rank && (style == UNIT_DIMS || style == MIXED); d++)
-        if (oc_dice_percent(dice, 50))
+        if (oc_rng_percent(rng, 50))
             size[d] = may_grow && size[d] == 1 ? draw_size(e->drawing, 0) : 1;
     int kept = style == ZERO_DIM ? 0 : rank;
-    if (may_grow && rank <= LARGEST_USUAL_RANK && oc_dice_percent(dice, 60)) {
+    if (may_grow && rank <= LARGEST_USUAL_RANK && oc_rng_percent(rng, 60)) {
         size[0] = draw_size(e->drawing, 0);
         kept++;
     } else if (style == SUFFIX || style == MIXED) {
-        kept = oc_dice_below(dice, rank + 1);
+        kept = oc_rng_below(rng, rank + 1);
     }
     return oc_term_ints(e->arena, size + 1 + rank - kept, kept);
 }
@@ -153,11 +153,11 @@ static bool lay_out(oc_evaluation *e, oc_layout *layout, const oc_term *wanted)
 {
     oc_drawing *drawing = e->drawing;
     if (wanted->kind == OC_TERM_NONE || wanted->kind == OC_TERM_TEXT) {
-        oc_strides_style style = oc_strides_choose(drawing->dice, drawing->layout_feature,
+        oc_strides_style style = oc_strides_choose(drawing->rng, drawing->layout_feature,
                                                    drawing->is_written || wanted->text);
         if (oc_term_is_text(wanted, "contiguous") && style < OC_STRIDES_OFFSET)
             style = OC_STRIDES_CONTIGUOUS;
-        oc_strides_apply(drawing->dice, layout, style);
+        oc_strides_apply(drawing->rng, layout, style);
         drawing->layout_feature += OC_FEATURE_LEVELS; /* the next tensor of a list gets its own */
         return !oc_term_is_text(wanted, "contiguous") || oc_layout_is_contiguous(layout);
     }
@@ -172,8 +172,8 @@ static bool lay_out(oc_evaluation *e, oc_layout *layout, const oc_term *wanted)
 static const oc_term *draw_dtype(oc_evaluation *e, const oc_term *dtypes)
 {
     const oc_term *usual = oc_term_dtype(e->arena, OC_F32);
-    oc_dice *dice = e->drawing->dice;
-    if (!dice->is_systematic && !oc_dice_percent(dice, 70) && oc_domain_allows(e, dtypes, usual))
+    oc_rng *rng = e->drawing->rng;
+    if (!rng->is_systematic && !oc_rng_percent(rng, 70) && oc_domain_allows(e, dtypes, usual))
         return usual;
     const oc_term *dtype = oc_domain_draw(e, dtypes);
     bool is_unwanted = e->drawing->wants_floats && dtype && dtype->kind == OC_TERM_DTYPE &&

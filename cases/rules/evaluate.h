@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cases/generate/dice.h"
+#include "cases/base/rng.h"
 #include "cases/rules/syntax.h"
 
 typedef enum {
@@ -26,7 +26,7 @@ typedef enum {
 } oc_mood;
 
 typedef struct {
-    oc_dice *dice;
+    oc_rng *rng;
     oc_mood mood;
     int64_t equal_size;
     int64_t long_size; /* if not 0, the next size drawn with luck, once */

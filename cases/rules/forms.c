@@ -123,7 +123,7 @@ static const oc_term *apply_to_item(const oc_op_rule *fitted, const oc_parameter
         if (!e->drawing || e->validity == OC_RULE_FAULT || attempt == ATTEMPTS_PER_ITEM)
             return NULL;
         e->validity = OC_VALID;
-        e->drawing->dice->is_systematic = false;
+        e->drawing->rng->is_systematic = false;
         memcpy(items, given, bytes);
     }
 }
@@ -140,8 +140,7 @@ static int count_items(oc_evaluation *e, const oc_op *op, const oc_term **argume
             oc_halt(e, OC_INVALID, "the lists must have one length, and not be empty");
         count = arguments[p]->count;
     }
-    return count < 0 && e->drawing ? 1 + oc_dice_below(e->drawing->dice, LONGEST_DRAWN_LIST)
-                                   : count;
+    return count < 0 && e->drawing ? 1 + oc_rng_below(e->drawing->rng, LONGEST_DRAWN_LIST) : count;
 }
 
 static const oc_term *apply_to_each(const oc_op_rule *fitted, oc_evaluation *e,
@@ -171,7 +170,7 @@ static const oc_term *apply_to_each(const oc_op_rule *fitted, oc_evaluation *e,
         for (int p = 0; p < op->parameter_count; p++)
             *places[p] = items[p];
         if (e->drawing) /* or every item would be the same */
-            e->drawing->dice->is_systematic = false;
+            e->drawing->rng->is_systematic = false;
     }
     oc_term *returns = oc_term_new(e->arena, OC_TERM_LIST, 1);
     returns->items[0] = without_placement(e->arena, results);
@@ -195,10 +194,10 @@ static const oc_term *draw_out(oc_evaluation *e, const oc_term *output, bool is_
     if (!is_empty && has_dtype && oc_result_as_argument(e->arena, output)->tensor)
         size = output->items[OC_OUTPUT_SIZE];
     const oc_term *tensor = oc_result_as_argument(e->arena, oc_output_new(e->arena, dtype, size));
-    oc_dice *dice = e->drawing->dice;
+    oc_rng *rng = e->drawing->rng;
     if (!oc_layout_is_empty(&tensor->tensor->layout))
-        oc_strides_apply(dice, &tensor->tensor->layout,
-                         oc_strides_choose(dice, OUT_FEATURE + 1, true));
+        oc_strides_apply(rng, &tensor->tensor->layout,
+                         oc_strides_choose(rng, OUT_FEATURE + 1, true));
     return tensor;
 }
 
@@ -242,7 +241,7 @@ static const oc_term *write_to_outs(const oc_op *op, oc_evaluation *e, const oc_
         else if (op->parameters[p].is_list != (output->kind == OC_TERM_LIST))
             return oc_halt(e, OC_UNDECIDED, "the number of results is unknown");
         else
-            arguments[p] = draw_out(e, output, oc_dice_feature(e->drawing->dice, OUT_FEATURE, 2));
+            arguments[p] = draw_out(e, output, oc_rng_feature(e->drawing->rng, OUT_FEATURE, 2));
     }
     return outs ? without_placement(e->arena, result) : result;
 }

@@ -1,7 +1,7 @@
 #include "cases/rules/link.h"
 
+#include "cases/base/spelling.h"
 #include "cases/rules/tokens.h"
-#include "cases/spelling.h"
 
 #include <string.h>
 

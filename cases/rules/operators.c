@@ -1,5 +1,5 @@
 /* The signs and attributes of the rule language. What depends on an unknown term is unknown. */
-#include "cases/integer.h"
+#include "cases/base/integer.h"
 #include "cases/rules/domain.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A file is a list of blocks: a header at the margin, then indented clauses. */
+#include "cases/base/text_file.h"
 #include "cases/rules/tokens.h"
-#include "cases/text_file.h"
 
 #include <string.h>
 

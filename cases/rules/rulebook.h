@@ -2,7 +2,7 @@
  * fitted, a rulebook does not change, and threads may share it. */
 #pragma once
 
-#include "cases/catalog.h"
+#include "cases/model/catalog.h"
 #include "cases/rules/evaluate.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "cases/rules/ruling.h"
 
-#include "cases/call.h"
+#include "cases/model/call.h"
 #include "cases/rules/apply.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The syntax tree of a rule file. docs/rules.md defines the language. Names are interned. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 #include "cases/rules/term.h"
 
 typedef struct {

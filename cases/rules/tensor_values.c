@@ -1,4 +1,4 @@
-#include "cases/elements.h"
+#include "cases/model/elements.h"
 #include "cases/rules/domain.h"
 
 #include <math.h>
@@ -92,7 +92,7 @@ static const oc_term *draw_matrices(oc_evaluation *e, const oc_layout *layout, c
         else if (is_symmetric && rows == columns && column < row)
             list->items[i] = list->items[i + (column - row) * (columns - 1)];
         else
-            list->items[i] = oc_term_int(e->arena, oc_dice_between(e->drawing->dice, -1, 1));
+            list->items[i] = oc_term_int(e->arena, oc_rng_between(e->drawing->rng, -1, 1));
     }
     return list;
 }
@@ -125,7 +125,7 @@ void oc_tensor_draw_values(oc_evaluation *e, oc_tensor *tensor, const oc_term *d
     } else if (oc_domain_has_lists(domain)) {
         set_listed_values(e, tensor, oc_domain_draw(e, domain));
     } else if (numel == 1 || oc_layout_may_overlap(&tensor->layout) ||
-               numel > MOST_DRAWN_ELEMENTS || oc_dice_percent(e->drawing->dice, 20)) {
+               numel > MOST_DRAWN_ELEMENTS || oc_rng_percent(e->drawing->rng, 20)) {
         if (!(tensor->fill = draw_element(e, domain, tensor->dtype)))
             oc_halt(e, OC_INVALID, "no value fits the dtype");
     } else {

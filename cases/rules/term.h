@@ -4,7 +4,7 @@
  * a list allows the lists whose items its own items allow. */
 #pragma once
 
-#include "cases/case.h"
+#include "cases/model/case.h"
 
 typedef enum {
     OC_TERM_NONE,

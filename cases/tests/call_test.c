@@ -1,5 +1,5 @@
-#include "cases/call.h"
-#include "cases/notation.h"
+#include "cases/model/call.h"
+#include "cases/notation/notation.h"
 
 #include <criterion/criterion.h>
 

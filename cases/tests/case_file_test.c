@@ -1,5 +1,5 @@
-#include "cases/case_file.h"
-#include "cases/text_file.h"
+#include "cases/base/text_file.h"
+#include "cases/notation/case_file.h"
 
 #include <criterion/criterion.h>
 #include <glib/gstdio.h>

@@ -1,5 +1,5 @@
 /* What the probe may say of operators, and what it may not. */
-#include "cases/catalog.h"
+#include "cases/model/catalog.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "cases/expression.h"
+#include "cases/model/expression.h"
 
 #include <criterion/criterion.h>
 

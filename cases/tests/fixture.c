@@ -1,6 +1,6 @@
 #include "cases/tests/fixture.h"
 
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 
 #include <criterion/criterion.h>
 #include <glib/gstdio.h>

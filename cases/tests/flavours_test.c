@@ -1,8 +1,8 @@
 /* What the generator adds for the dynamic and compiled lanes: symbols, chains and edge values. */
 #include "cases/generate/edge_values.h"
 #include "cases/generate/symbols.h"
-#include "cases/notation.h"
-#include "cases/resize.h"
+#include "cases/model/resize.h"
+#include "cases/notation/notation.h"
 #include "cases/tests/fixture.h"
 
 #include <criterion/criterion.h>
@@ -96,8 +96,8 @@ static char *print_and_read_back(const oc_case *c)
 static oc_case *with_symbols(const char *text, char letter, int index)
 {
     oc_case *c = fixture_case(text);
-    oc_dice dice = oc_dice_for(0, "symbols", index);
-    cr_assert(oc_add_symbols(c, letter, false, demo.book, demo.catalog, &dice));
+    oc_rng rng = oc_rng_for(0, "symbols", index);
+    cr_assert(oc_add_symbols(c, letter, false, demo.book, demo.catalog, &rng));
     return c;
 }
 
@@ -129,8 +129,8 @@ Test(flavours, only_integers_that_the_schema_calls_symbolic_get_a_symbol)
 Test(flavours, sizes_0_and_1_get_no_symbol)
 {
     g_autoptr(oc_case) c = fixture_case("demo.mm(f32[0,1], f32[1,1])");
-    oc_dice dice = oc_dice_for(0, "symbols", 0);
-    cr_expect_not(oc_add_symbols(c, 's', false, demo.book, demo.catalog, &dice));
+    oc_rng rng = oc_rng_for(0, "symbols", 0);
+    cr_expect_not(oc_add_symbols(c, 's', false, demo.book, demo.catalog, &rng));
     cr_expect_not(oc_case_has_symbols(c, 's'));
 }
 
@@ -265,8 +265,8 @@ static char *list_edge_cases(const char *text)
     GString *all = g_string_new(NULL);
     for (int index = 0; index < 60; index++) {
         g_autoptr(oc_case) c = fixture_case(text);
-        oc_dice dice = oc_dice_for(0, "edges", index);
-        oc_add_edge_values(c, &dice);
+        oc_rng rng = oc_rng_for(0, "edges", index);
+        oc_add_edge_values(c, &rng);
         g_autofree char *printed = print_and_read_back(c);
         g_string_append_printf(all, "%s\n", printed);
     }

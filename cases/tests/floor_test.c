@@ -1,6 +1,6 @@
-#include "cases/call.h"
 #include "cases/generate/floor.h"
-#include "cases/notation.h"
+#include "cases/model/call.h"
+#include "cases/notation/notation.h"
 #include "cases/tests/fixture.h"
 
 #include <criterion/criterion.h>

@@ -1,5 +1,5 @@
 #include "cases/import/log.h"
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

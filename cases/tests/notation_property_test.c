@@ -1,5 +1,5 @@
 /* Seeded properties: random cases survive print-then-parse, and damaged text is safe to parse. */
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

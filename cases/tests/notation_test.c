@@ -1,5 +1,5 @@
-#include "cases/limits.h"
-#include "cases/notation.h"
+#include "cases/model/limits.h"
+#include "cases/notation/notation.h"
 
 #include <criterion/criterion.h>
 

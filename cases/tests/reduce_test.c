@@ -1,4 +1,4 @@
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 #include "cases/reduce/steps.h"
 #include "cases/tests/fixture.h"
 

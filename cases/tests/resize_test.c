@@ -1,5 +1,5 @@
-#include "cases/notation.h"
-#include "cases/resize.h"
+#include "cases/model/resize.h"
+#include "cases/notation/notation.h"
 #include "cases/tests/fixture.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 /* What rules allow and draw, for operators and their forms. */
 #include "cases/generate/from_rule.h"
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 #include "cases/tests/fixture.h"
 
 #include <criterion/criterion.h>
@@ -18,10 +18,10 @@ static oc_validity judge(const fixture *f, const char *format, const char *argum
 static char *draw(const fixture *f, const char *op, int index)
 {
     g_autoptr(oc_case) c = oc_case_new();
-    oc_dice dice = oc_dice_for(3, op, index);
+    oc_rng rng = oc_rng_for(3, op, index);
     const oc_op_rule *fitted = oc_rulebook_find(f->book, op);
     cr_assert(fitted, "%s", op);
-    oc_drawn_call drawn = oc_draw_call(c->arena, &dice, &(oc_call_order){fitted});
+    oc_drawn_call drawn = oc_draw_call(c->arena, &rng, &(oc_call_spec){fitted});
     cr_assert(drawn.call, "%s: %s", op, drawn.fault ? drawn.fault : "nothing drawn");
     oc_case_append(c, NULL, drawn.call);
     return oc_case_print(c);

@@ -1,6 +1,6 @@
 /* Reading rule files, and what expressions come to. */
-#include "cases/integer.h"
-#include "cases/notation.h"
+#include "cases/base/integer.h"
+#include "cases/notation/notation.h"
 #include "cases/tests/fixture.h"
 
 #include <criterion/criterion.h>
@@ -90,12 +90,12 @@ static const char SAMPLE[] =
     "  require not any([s < 0 for s in x.size[1:] if s]) and sum(x.stride) >= 0\n"
     "  return out(result_type([x, y]), replaced(broadcast([x, y]), -1, half(x.size[-1])))\n";
 
-static void mutate_text(GString *text, oc_dice *dice)
+static void mutate_text(GString *text, oc_rng *rng)
 {
     static const char *const pieces[] = {
         "(",  ")", "[",    "]",  ",",   "\n",      " ", "'",   ".",  "|",
         "-1", "0", "None", "[]", "f32", "unknown", "x", "nan", "1j", "9223372036854775807"};
-    int at = oc_dice_below(dice, (int)text->len), end = at + 1;
+    int at = oc_rng_below(rng, (int)text->len), end = at + 1;
     /* A whole word in place of another often still parses, and so reaches the evaluator. */
     while (at > 0 && g_ascii_isalnum(text->str[at]) && g_ascii_isalnum(text->str[at - 1]))
         at--;
@@ -103,7 +103,7 @@ static void mutate_text(GString *text, oc_dice *dice)
         end++;
     bool is_word = g_ascii_isalnum(text->str[at]);
     g_string_erase(text, at, end - at);
-    g_string_insert(text, at, pieces[oc_dice_below(dice, 10) + (is_word ? 10 : 0)]);
+    g_string_insert(text, at, pieces[oc_rng_below(rng, 10) + (is_word ? 10 : 0)]);
 }
 
 Test(rule_files, mutated_text_is_refused_or_runs)
@@ -112,9 +112,9 @@ Test(rule_files, mutated_text_is_refused_or_runs)
     const oc_op *op = oc_catalog_find(f.catalog, "demo.f.default");
     int loaded = 0;
     for (int i = 0; i < 1500; i++) {
-        oc_dice dice = oc_dice_for(0, "mutation", i);
+        oc_rng rng = oc_rng_for(0, "mutation", i);
         g_autoptr(GString) text = g_string_new(SAMPLE);
-        mutate_text(text, &dice);
+        mutate_text(text, &rng);
         g_autoptr(GError) error = NULL;
         g_autoptr(oc_rulebook) book = fixture_read_rules(text->str, &error);
         cr_assert(book || strstr(error->message, ".rules:"), "%s", text->str);

@@ -1,6 +1,6 @@
-#include "cases/call.h"
 #include "cases/generate/scale.h"
-#include "cases/notation.h"
+#include "cases/model/call.h"
+#include "cases/notation/notation.h"
 #include "cases/tests/fixture.h"
 
 #include <criterion/criterion.h>
@@ -43,9 +43,9 @@ static oc_case *scaled(const char *text, oc_size_edge edge, int index)
     oc_case *c = fixture_case(text);
     const oc_op *op = oc_catalog_find(demo.catalog, oc_case_op(c));
     oc_value *bound[3];
-    oc_dice dice = oc_dice_for(0, op->name, index);
+    oc_rng rng = oc_rng_for(0, op->name, index);
     cr_assert(oc_call_bind(op, c->statements[0].value, bound, NULL));
-    oc_scale_arguments(c->arena, op, bound, edge, &dice);
+    oc_scale_arguments(c->arena, op, bound, edge, &rng);
     return c;
 }
 

@@ -13,8 +13,8 @@ static const oc_layout *draw(drawn *d, int rank, oc_strides_style style, int ind
 {
     *d = (drawn){{2, 3, 1, 4}};
     d->layout = (oc_layout){rank, d->size, d->stride};
-    oc_dice dice = oc_dice_for(0, "a.f", index);
-    oc_strides_apply(&dice, &d->layout, style);
+    oc_rng rng = oc_rng_for(0, "a.f", index);
+    oc_strides_apply(&rng, &d->layout, style);
     return &d->layout;
 }
 
@@ -66,9 +66,9 @@ Test(strides, a_written_operand_gets_every_style_but_expansion)
 {
     int read = 0, written = 0;
     for (int i = 0; i < DRAWS; i++) {
-        oc_dice dice = oc_dice_for(0, "a.f", i);
-        read |= 1 << oc_strides_choose(&dice, 0, false);
-        written |= 1 << oc_strides_choose(&dice, 1, true);
+        oc_rng rng = oc_rng_for(0, "a.f", i);
+        read |= 1 << oc_strides_choose(&rng, 0, false);
+        written |= 1 << oc_strides_choose(&rng, 1, true);
     }
     cr_expect_eq(read, (1 << OC_STRIDES_COUNT) - 1);
     cr_expect_eq(written, read & ~(1 << OC_STRIDES_EXPANDED));

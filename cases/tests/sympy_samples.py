@@ -16,7 +16,7 @@ SYMBOLS = [sympy.Symbol(name, integer=True) for name in ("s0", "s1", "u0")]
 RELATIONS = [sympy.Eq, sympy.Ne, sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge]
 # A zero divisor, or an argument outside the domain of one of PyTorch's classes.
 REFUSALS = (ArithmeticError, AssertionError, KeyError, TypeError, ValueError, sympy.PolynomialError)
-dice = random.Random(0)
+rng = random.Random(0)
 
 
 def of_torch(*names):
@@ -30,37 +30,37 @@ TO_INTEGER = of_torch("FloorToInt", "CeilToInt", "TruncToInt", "RoundToInt")
 
 def real(depth):
     a, b = integer(depth), integer(depth)
-    if dice.random() < 0.5:
+    if rng.random() < 0.5:
         return torch_functions.IntTrueDiv(a, b)
-    return torch_functions.FloatTrueDiv(torch_functions.ToFloat(a), dice.choice([0.25, -2.0, 8.0]))
+    return torch_functions.FloatTrueDiv(torch_functions.ToFloat(a), rng.choice([0.25, -2.0, 8.0]))
 
 
 def integer(depth):
     if depth == 0:
-        return dice.choice(SYMBOLS) if dice.random() < 0.7 else sympy.Integer(dice.randint(-9, 30))
+        return rng.choice(SYMBOLS) if rng.random() < 0.7 else sympy.Integer(rng.randint(-9, 30))
 
     def part():
-        return integer(dice.randrange(depth))
+        return integer(rng.randrange(depth))
 
     forms = [
-        lambda: dice.choice([sympy.floor, sympy.ceiling])(part() / part()),
-        lambda: dice.choice([sympy.floor, sympy.ceiling])(part() / dice.randint(2, 9)),
-        lambda: dice.choice([sympy.Abs, torch_functions.Identity])(part()),
-        lambda: part() ** dice.randint(2, 3),
+        lambda: rng.choice([sympy.floor, sympy.ceiling])(part() / part()),
+        lambda: rng.choice([sympy.floor, sympy.ceiling])(part() / rng.randint(2, 9)),
+        lambda: rng.choice([sympy.Abs, torch_functions.Identity])(part()),
+        lambda: part() ** rng.randint(2, 3),
         lambda: torch_functions.PowByNatural(2, abs(integer(0))),
         lambda: torch_functions.ModularIndexing(part(), integer(0), integer(0)),
-        lambda: dice.choice(TO_INTEGER)(real(depth - 1)),
+        lambda: rng.choice(TO_INTEGER)(real(depth - 1)),
         lambda: torch_functions.Where(truth(depth - 1), part(), part()),
         lambda: sympy.Piecewise((part(), truth(0)), (part(), True)),
     ]
-    return dice.choice(BINARY)(part(), part()) if dice.random() < 0.6 else dice.choice(forms)()
+    return rng.choice(BINARY)(part(), part()) if rng.random() < 0.6 else rng.choice(forms)()
 
 
 def truth(depth):
-    if depth > 0 and dice.random() < 0.5:
-        joined = dice.choice([sympy.And, sympy.Or])(truth(depth - 1), truth(depth - 1))
-        return sympy.Not(joined) if dice.random() < 0.3 else joined
-    return dice.choice(RELATIONS)(integer(depth), integer(depth))
+    if depth > 0 and rng.random() < 0.5:
+        joined = rng.choice([sympy.And, sympy.Or])(truth(depth - 1), truth(depth - 1))
+        return sympy.Not(joined) if rng.random() < 0.3 else joined
+    return rng.choice(RELATIONS)(integer(depth), integer(depth))
 
 
 def value_of(expression, values):
@@ -80,9 +80,9 @@ def main(count):
     reporter = ShapeReporter(None)
     reporter.renames = {symbol: symbol for symbol in SYMBOLS}
     while count:
-        values = {symbol.name: dice.randint(-12, 40) for symbol in SYMBOLS}
+        values = {symbol.name: rng.randint(-12, 40) for symbol in SYMBOLS}
         try:
-            expression = truth(2) if dice.random() < 0.25 else integer(3)
+            expression = truth(2) if rng.random() < 0.25 else integer(3)
             value = value_of(expression, values)
             value = int(value if value.is_Integer else {sympy.true: 1, sympy.false: 0}[value])
         except REFUSALS:

@@ -1,5 +1,5 @@
 /* Holds the evaluator against sympy, in the PyTorch environments that ci/test names. */
-#include "cases/expression.h"
+#include "cases/model/expression.h"
 
 #include <criterion/criterion.h>
 

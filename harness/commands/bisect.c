@@ -1,10 +1,10 @@
 /* opconform bisect: where a defect comes and where it goes, in a row of builds. Since it may do
  * both more than once, no build can be inferred from its neighbours, and they are tried in order.
  */
-#include "harness/commands.h"
-#include "harness/replay/question.h"
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "harness/commands/commands.h"
+#include "harness/replay/case_check.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 
 #include <string.h>
 
@@ -115,7 +115,7 @@ static oc_exit bisect(char **operands, GError **error)
     bool is_misspelled = false;
     for (char **python = pythons; *python && (tries_all || !h.was_fixed); python++) {
         g_auto(oc_answer) answer = {0};
-        if (!oc_question_ask(operand, *python, &answer, error))
+        if (!oc_case_check_ask(operand, *python, &answer, error))
             break;
         print_build(&answer, *python, advance(&h, &answer, *python));
         is_misspelled |= answer.is_misspelled;
@@ -139,7 +139,7 @@ const oc_command oc_bisect_command = {
         "  opconform bisect oc-1f0c9a27d4 --python old/bin/python --python new/bin/python\n"
         "  opconform bisect 'aten.nansum(f32[3,4], [])' --lanes fake --all \\\n"
         "      --python 2.5/bin/python --python 2.8/bin/python --python nightly/bin/python\n",
-    .options = (const GOptionEntry *const[]){bisect_options, oc_question_options, oc_lane_options,
+    .options = (const GOptionEntry *const[]){bisect_options, oc_case_check_options, oc_lane_options,
                                              OC_SETTINGS_OPTIONS_BUT_PYTHON, oc_db_option,
                                              oc_run_option, oc_json_option, NULL},
     .run = bisect,

@@ -1,9 +1,9 @@
 /* opconform capture: the distinct operator calls of a user's script, as cases. */
-#include "harness/capture.h"
+#include "harness/run/capture.h"
 
-#include "cases/case_file.h"
-#include "harness/commands.h"
-#include "reports/atomic_file.h"
+#include "cases/notation/case_file.h"
+#include "harness/commands/commands.h"
+#include "reports/formats/atomic_file.h"
 
 static struct {
     char *output, *ops;

@@ -1,11 +1,11 @@
-#include "cases/notation.h"
-#include "harness/commands.h"
+#include "cases/notation/notation.h"
+#include "harness/commands/commands.h"
+#include "harness/replay/case_check.h"
 #include "harness/replay/git_bisect.h"
-#include "harness/replay/question.h"
-#include "oracles/dynamic/trace.h"
-#include "oracles/rule_oracle.h"
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "oracles/judges/dynamic/trace.h"
+#include "oracles/judges/rule_oracle.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 
 static void print_row(FILE *stream, const char *label, const char *text)
 {
@@ -91,7 +91,7 @@ static oc_exit check(char **operands, GError **error)
     if (!subject)
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
-    g_autoptr(oc_verdict) verdict = oc_question_judge(subject, worker, operand->c, error);
+    g_autoptr(oc_verdict) verdict = oc_case_check_judge(subject, worker, operand->c, error);
     if (!verdict)
         return OC_EXIT_BY_ERROR;
 
@@ -114,7 +114,7 @@ const oc_command oc_check_command = {
     .examples = "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
                 "  opconform check oc-1f0c9a27d4 --python ~/nightly/bin/python\n"
                 "  git bisect run opconform check oc-1f0c9a27d4 --git-bisect --db ~/opconform.db\n",
-    .options = (const GOptionEntry *const[]){oc_git_bisect_options, oc_question_options,
+    .options = (const GOptionEntry *const[]){oc_git_bisect_options, oc_case_check_options,
                                              oc_lane_options, oc_settings_options, oc_db_option,
                                              oc_run_option, oc_all_option, oc_json_option, NULL},
     .run = check,

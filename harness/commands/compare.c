@@ -1,9 +1,9 @@
 /* opconform compare: what is new, fixed and still there between two runs. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 #include "harness/replay/consent.h"
 #include "harness/replay/replay.h"
 #include "harness/replay/seal.h"
-#include "reports/comparison.h"
+#include "reports/formats/comparison.h"
 
 #include <string.h>
 

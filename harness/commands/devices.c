@@ -1,10 +1,10 @@
 /* opconform devices: what the drivers and PyTorch make of this machine. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 #include "harness/devices/helper.h"
 #include "harness/devices/inventory.h"
 #include "oracles/lanes/target.h"
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 
 static struct {
     char *devices, *python;
@@ -42,7 +42,7 @@ static void print_for_people(const oc_device_row *row)
     oc_terminal_print_field(stdout, "unusable", row->problem);
 }
 
-static void try_out(oc_unit *unit)
+static void try_out(oc_device *unit)
 {
     g_autofree char *index = g_strdup_printf("%d", unit->index), *output = NULL;
     if (!unit->row.problem && !oc_device_helper_run("check", unit->type, index, &output))
@@ -78,7 +78,7 @@ static oc_exit list_devices(char **operands G_GNUC_UNUSED, GError **error)
     if (!units)
         return OC_EXIT_BY_ERROR;
     for (guint i = 0; i < units->len; i++) {
-        oc_unit *unit = units->pdata[i];
+        oc_device *unit = units->pdata[i];
         try_out(unit);
         (oc_options.json ? print_json : print_for_people)(&unit->row);
     }

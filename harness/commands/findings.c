@@ -1,12 +1,12 @@
 /* opconform findings: lists what a run found. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 
-#include "reports/filter.h"
-#include "reports/json.h"
-#include "reports/left_out.h"
-#include "reports/snapshot.h"
-#include "reports/terminal.h"
-#include "reports/terminal_standings.h"
+#include "reports/formats/filter.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
+#include "reports/formats/terminal_standings.h"
+#include "reports/store/left_out.h"
+#include "reports/store/snapshot.h"
 
 #include <inttypes.h>
 

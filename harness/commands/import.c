@@ -1,9 +1,9 @@
 /* opconform import: PyTorch's operator logs or OpInfo's samples, as cases. */
+#include "cases/base/text_file.h"
 #include "cases/import/log.h"
-#include "cases/limits.h"
-#include "cases/text_file.h"
-#include "harness/capture.h"
-#include "harness/commands.h"
+#include "cases/model/limits.h"
+#include "harness/commands/commands.h"
+#include "harness/run/capture.h"
 
 #include <stdio.h>
 

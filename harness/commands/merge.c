@@ -1,11 +1,11 @@
 /* opconform merge: joins the shards of a run, and judges the whole against its baseline. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 
-#include "harness/nightly/outcome.h"
-#include "harness/nightly/shards.h"
-#include "reports/baseline_file.h"
-#include "reports/json.h"
-#include "reports/store_devices.h"
+#include "harness/run/outcome.h"
+#include "harness/run/shards.h"
+#include "reports/baseline/baseline_file.h"
+#include "reports/formats/json.h"
+#include "reports/store/store_devices.h"
 
 static struct {
     char *baseline;

@@ -1,10 +1,10 @@
 /* opconform ops: how far a run got with each operator. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 
-#include "reports/filter.h"
-#include "reports/json.h"
-#include "reports/snapshot.h"
-#include "reports/terminal.h"
+#include "reports/formats/filter.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
+#include "reports/store/snapshot.h"
 
 static oc_filter filter;
 

@@ -1,7 +1,7 @@
 /* opconform prune: deletes old runs. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 
-#include "reports/store_runs.h"
+#include "reports/store/store_runs.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* opconform reduce: the smallest case that shows a finding, and what matters about it. */
-#include "harness/reduce/reduce.h"
-#include "harness/commands.h"
-#include "harness/replay/question.h"
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "harness/replay/reduce.h"
+#include "harness/commands/commands.h"
+#include "harness/replay/case_check.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 
 #include <inttypes.h>
 
@@ -78,7 +78,7 @@ static bool reduce_typed(const oc_operand *operand, GError **error)
     if (!subject)
         return false;
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
-    g_autoptr(oc_verdict) verdict = oc_question_judge(subject, worker, operand->c, error);
+    g_autoptr(oc_verdict) verdict = oc_case_check_judge(subject, worker, operand->c, error);
     return verdict && reduce_each(subject, worker, verdict->findings, NULL, error);
 }
 
@@ -129,7 +129,7 @@ const oc_command oc_reduce_command = {
     .summary = "Shrink a case while it shows the same finding, and say what matters",
     .examples = "  opconform reduce oc-1f0c9a27d4\n"
                 "  opconform reduce 'aten.copysign.Tensor(f64[8,9][1,8], f64[8,9])' --lanes fake\n",
-    .options = (const GOptionEntry *const[]){reduce_options, oc_question_options, oc_lane_options,
+    .options = (const GOptionEntry *const[]){reduce_options, oc_case_check_options, oc_lane_options,
                                              oc_settings_options, oc_db_option, oc_run_option,
                                              oc_json_option, NULL},
     .run = reduce,

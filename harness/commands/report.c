@@ -1,13 +1,13 @@
 /* opconform report: writes a run's findings as a file. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 
-#include "cases/text_file.h"
+#include "cases/base/text_file.h"
 #include "harness/data.h"
-#include "reports/atomic_file.h"
-#include "reports/csv.h"
-#include "reports/html.h"
-#include "reports/junit.h"
-#include "reports/markdown.h"
+#include "reports/baseline/csv.h"
+#include "reports/formats/atomic_file.h"
+#include "reports/formats/html.h"
+#include "reports/formats/junit.h"
+#include "reports/formats/markdown.h"
 
 #include <stdio.h>
 

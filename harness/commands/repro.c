@@ -1,8 +1,8 @@
 /* opconform repro: a standalone script for a stored finding, or for the first of a typed case. */
-#include "reports/repro.h"
+#include "reports/repro/repro.h"
 
-#include "harness/commands.h"
-#include "harness/operand.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/operand.h"
 #include "harness/workers/confirm.h"
 
 static gboolean wants_markdown;

@@ -1,12 +1,12 @@
 /* opconform run: starts a run, or takes up an unfinished one, and sees it through. */
-#include "harness/commands.h"
-#include "harness/nightly/identity.h"
-#include "harness/nightly/old_build.h"
-#include "harness/nightly/order.h"
-#include "harness/nightly/outcome.h"
-#include "harness/reduce/backlog.h"
+#include "harness/commands/commands.h"
+#include "harness/replay/backlog.h"
 #include "harness/replay/seal.h"
-#include "harness/seed_files.h"
+#include "harness/run/identity.h"
+#include "harness/run/old_build.h"
+#include "harness/run/outcome.h"
+#include "harness/run/run_spec.h"
+#include "harness/run/seed_files.h"
 #include "harness/workers/stop.h"
 
 #include <inttypes.h>
@@ -16,7 +16,8 @@
 static bool find_earlier_run(oc_store *store, oc_run **found, GError **error)
 {
     oc_shard wanted;
-    g_autoptr(GPtrArray) runs = oc_order_shard(&wanted, error) ? oc_store_runs(store, error) : NULL;
+    g_autoptr(GPtrArray) runs =
+        oc_run_spec_shard(&wanted, error) ? oc_store_runs(store, error) : NULL;
     for (guint i = 0; runs && !*found && i < runs->len; i++)
         if (!wanted.number || oc_run_shard(runs->pdata[i]).number == wanted.number)
             *found = g_steal_pointer(&runs->pdata[i]);
@@ -55,35 +56,35 @@ static bool open_for_resuming(char **files, oc_store **store, oc_run **earlier, 
     if (*earlier && !oc_run_is_finished(*earlier))
         return true;
     g_autoptr(oc_run) finished = g_steal_pointer(earlier);
-    return !oc_order_is_blank(files) ||
+    return !oc_run_spec_is_blank(files) ||
            oc_fail(error, OC_ERROR_INPUT,
                    "%s has no run to resume%s; to start one, give --ops, --count, --time or files",
                    oc_options.db, finished ? ", since the latest has already finished" : "");
 }
 
 /* Claimed before anyone can see it, so that no one takes it for a killed run. */
-static oc_run *start_run(const oc_order *order, oc_store *store, GError **error)
+static oc_run *start_run(const oc_run_spec *spec, oc_store *store, GError **error)
 {
-    g_autoptr(oc_run) run = oc_order_describe(order);
+    g_autoptr(oc_run) run = oc_run_spec_describe(spec);
     g_autoptr(GError) no_key = NULL;
     if (!oc_seal_run(run, &no_key))
         oc_cli_message("replays of this run will need its options repeated: %s", no_key->message);
     if (!oc_store_begin(store, error) || !oc_store_start_run(store, run, error))
         return NULL;
     oc_store_claim_run(store, run->id);
-    if (!oc_store_add_baseline(store, run->id, order->baseline, error) ||
+    if (!oc_store_add_baseline(store, run->id, spec->baseline, error) ||
         !oc_store_commit(store, error))
         return NULL;
     return g_steal_pointer(&run);
 }
 
-static oc_exit see_through(const oc_order *order, oc_store *store, const oc_run *run,
+static oc_exit see_through(const oc_run_spec *spec, oc_store *store, const oc_run *run,
                            GError **error)
 {
-    if (!oc_subject_open_run(order->subject, store, run->id, error) ||
-        !oc_sweep_run(&order->sweep, store, run, error) ||
-        !oc_subject_close_run(order->subject, store, run->id, error) ||
-        !oc_old_build_replay(store, run, order->old_python, order->sweep.jobs, error) ||
+    if (!oc_subject_open_run(spec->subject, store, run->id, error) ||
+        !oc_sweep_run(&spec->sweep, store, run, error) ||
+        !oc_subject_close_run(spec->subject, store, run->id, error) ||
+        !oc_old_build_replay(store, run, spec->old_python, spec->sweep.jobs, error) ||
         !oc_store_finish_run(store, run->id, oc_stop_was_signalled() ? "interrupted" : "finished",
                              error)) {
         oc_store_finish_run(store, run->id, "failed", NULL);
@@ -95,16 +96,17 @@ static oc_exit see_through(const oc_order *order, oc_store *store, const oc_run 
         oc_cli_message("interrupted; what was found so far is in %s, and --resume finishes the run",
                        oc_options.db);
     g_autoptr(GError) retirement = NULL;
-    if (oc_subject_is_whole(order->subject, &retirement))
+    if (oc_subject_is_whole(spec->subject, &retirement))
         return oc_outcome_report(run->id, error);
     oc_outcome_report(run->id, NULL);
     g_propagate_error(error, g_steal_pointer(&retirement));
     return OC_EXIT_BY_ERROR;
 }
 
-static oc_exit resume(const oc_order *order, oc_store *store, const oc_run *earlier, GError **error)
+static oc_exit resume(const oc_run_spec *spec, oc_store *store, const oc_run *earlier,
+                      GError **error)
 {
-    g_autoptr(oc_run) asked = oc_order_describe(order);
+    g_autoptr(oc_run) asked = oc_run_spec_describe(spec);
     g_autofree char *difference = oc_identity_compare_resumed(earlier, asked);
     if (difference) {
         oc_fail(error, OC_ERROR_INPUT,
@@ -115,9 +117,8 @@ static oc_exit resume(const oc_order *order, oc_store *store, const oc_run *earl
         return OC_EXIT_BY_ERROR;
     }
     oc_cli_message("resuming run %" PRId64, earlier->id);
-    return oc_store_reopen_run(store, earlier->id, error)
-               ? see_through(order, store, earlier, error)
-               : OC_EXIT_BY_ERROR;
+    return oc_store_reopen_run(store, earlier->id, error) ? see_through(spec, store, earlier, error)
+                                                          : OC_EXIT_BY_ERROR;
 }
 
 static bool check_files(char **files, GError **error)
@@ -135,18 +136,18 @@ static oc_exit run(char **files, GError **error)
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_store) store = NULL;
     g_autoptr(oc_run) earlier = NULL;
-    if (oc_order_resumes() && !open_for_resuming(files, &store, &earlier, error))
+    if (oc_run_spec_resumes() && !open_for_resuming(files, &store, &earlier, error))
         return OC_EXIT_BY_ERROR;
-    g_auto(oc_order) order = {0};
-    if (!oc_order_prepare(&order, files, store, earlier, error))
+    g_auto(oc_run_spec) spec = {0};
+    if (!oc_run_spec_prepare(&spec, files, store, earlier, error))
         return g_error_matches(*error, OC_ERROR, OC_ERROR_UNSUPPORTED) ? OC_EXIT_USAGE /* not 125 */
                                                                        : OC_EXIT_BY_ERROR;
     if (earlier)
-        return resume(&order, store, earlier, error);
+        return resume(&spec, store, earlier, error);
     if (!store && !(store = oc_store_open(oc_options.db, OC_STORE_CREATE, error)))
         return OC_EXIT_BY_ERROR;
-    g_autoptr(oc_run) started = start_run(&order, store, error);
-    return started ? see_through(&order, store, started, error) : OC_EXIT_BY_ERROR;
+    g_autoptr(oc_run) started = start_run(&spec, store, error);
+    return started ? see_through(&spec, store, started, error) : OC_EXIT_BY_ERROR;
 }
 
 const oc_command oc_run_command = {
@@ -158,8 +159,9 @@ const oc_command oc_run_command = {
                 "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
                 "  opconform run model.cases --python ~/nightly/bin/python\n"
                 "  opconform run --count 200 --baseline baseline.csv --shard 2/4 --resume\n",
-    .options = (const GOptionEntry *const[]){oc_order_options, oc_seeds_option, oc_backlog_options,
-                                             oc_lane_options, oc_settings_options, oc_record_option,
-                                             oc_db_option, oc_all_option, oc_json_option, NULL},
+    .options =
+        (const GOptionEntry *const[]){oc_run_spec_options, oc_seeds_option, oc_backlog_options,
+                                      oc_lane_options, oc_settings_options, oc_record_option,
+                                      oc_db_option, oc_all_option, oc_json_option, NULL},
     .run = run,
 };

@@ -1,10 +1,10 @@
 /* opconform show: everything that is stored about one finding. */
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 
 #include "harness/replay/consent.h"
 #include "harness/replay/seal.h"
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 
 #include <inttypes.h>
 

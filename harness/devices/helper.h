@@ -1,7 +1,7 @@
 /* Runs the program in which drivers are called, so that this process never initialises one. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 
 /* Gives the helper these arguments; `index` may be NULL. Sets `*output` to what it printed, or to
  * why it failed, which includes dying and hanging. Returns whether it succeeded. */

@@ -6,14 +6,14 @@
 #include <string.h>
 
 enum { NAME, UUID, MEMORY, DRIVER, PIN, FIELDS };
-enum { SURVEY_TIMEOUT_S = 120 };
+enum { LISTING_TIMEOUT_S = 120 };
 
-static oc_unit *add_unit(GPtrArray *units, const char *type, int index)
+static oc_device *add_unit(GPtrArray *units, const char *type, int index)
 {
     bool is_numbered = index >= 0 && !g_str_equal(type, "cpu");
     g_autofree char *device = is_numbered ? g_strdup_printf("%s:%d", type, index) : g_strdup(type);
-    oc_unit *unit = g_new(oc_unit, 1);
-    *unit = (oc_unit){{g_intern_string(device)}, g_intern_string(type), index};
+    oc_device *unit = g_new(oc_device, 1);
+    *unit = (oc_device){{g_intern_string(device)}, g_intern_string(type), index};
     g_ptr_array_add(units, unit);
     return unit;
 }
@@ -33,7 +33,7 @@ void oc_inventory_ask_driver(GPtrArray *units, const char *type)
         g_auto(GStrv) fields = g_strsplit(*line, "\t", -1);
         if (g_strv_length(fields) != FIELDS)
             continue; /* a driver may print too */
-        oc_unit *unit = add_unit(units, type, count++);
+        oc_device *unit = add_unit(units, type, count++);
         unit->row.name = unless_empty(fields[NAME]);
         unit->row.uuid = unless_empty(fields[UUID]);
         unit->row.memory_bytes = g_ascii_strtoll(fields[MEMORY], NULL, 10);
@@ -45,16 +45,16 @@ void oc_inventory_ask_driver(GPtrArray *units, const char *type)
 }
 
 /* A process of its own, since the answer initialises the driver. */
-static json_t *survey(oc_template *template, const char *type, GError **error)
+static json_t *list_devices(oc_template *template, const char *type, GError **error)
 {
     int pid;
     oc_channel *channel = oc_template_fork(template, &pid, error);
     if (!channel)
         return NULL;
-    g_autofree char *question = g_strdup_printf("{\"survey\":\"%s\"}", type);
-    oc_channel_send(channel, question, NULL);
+    g_autofree char *request = g_strdup_printf("{\"list\":\"%s\"}", type);
+    oc_channel_send(channel, request, NULL);
     json_t *answer;
-    oc_channel_receive(channel, SURVEY_TIMEOUT_S, true, &answer, NULL);
+    oc_channel_receive(channel, LISTING_TIMEOUT_S, true, &answer, NULL);
     oc_template_end_worker(template, pid);
     oc_channel_free(channel);
     return answer
@@ -63,7 +63,7 @@ static json_t *survey(oc_template *template, const char *type, GError **error)
 }
 
 /* Older releases show no UUID, and then the position must do. */
-static const json_t *find_seen(const json_t *devices, const oc_unit *unit)
+static const json_t *find_seen(const json_t *devices, const oc_device *unit)
 {
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *seen = json_array_get(devices, i);
@@ -74,7 +74,7 @@ static const json_t *find_seen(const json_t *devices, const oc_unit *unit)
     return json_array_get(devices, (size_t)unit->index);
 }
 
-static char *find_objection(oc_template *template, const json_t *answer, oc_unit *unit)
+static char *find_objection(oc_template *template, const json_t *answer, oc_device *unit)
 {
     const char *version = oc_template_fact(template, "torch_version");
     const char *failure = json_string_value(json_object_get(answer, "failure"));
@@ -94,9 +94,9 @@ bool oc_inventory_ask_torch(GPtrArray *units, const char *type, oc_template *tem
                             GError **error)
 {
     bool is_cpu = g_str_equal(type, "cpu");
-    json_auto_t *answer = is_cpu ? json_object() : survey(template, type, error);
+    json_auto_t *answer = is_cpu ? json_object() : list_devices(template, type, error);
     for (guint i = 0; answer && i < units->len; i++) {
-        oc_unit *unit = units->pdata[i];
+        oc_device *unit = units->pdata[i];
         if (!g_str_equal(unit->type, type))
             continue;
         if (is_cpu) {
@@ -111,12 +111,12 @@ bool oc_inventory_ask_torch(GPtrArray *units, const char *type, oc_template *tem
     return answer != NULL;
 }
 
-oc_unit *oc_inventory_find(const GPtrArray *units, const char *device, char **why)
+oc_device *oc_inventory_find(const GPtrArray *units, const char *device, char **why)
 {
     const char *type = oc_device_type(device), *colon = strchr(device, ':'), *problem = NULL;
     int index = colon ? (int)g_ascii_strtoll(colon + 1, NULL, 10) : -1, count = 0;
     for (guint i = 0; i < units->len; i++) {
-        oc_unit *unit = units->pdata[i];
+        oc_device *unit = units->pdata[i];
         count += unit->type == type;
         if (unit->type != type || (colon && unit->index >= 0 && unit->index != index))
             continue;

@@ -1,12 +1,12 @@
 #include "harness/devices/playback.h"
 
-#include "cases/call.h"
-#include "cases/case_file.h"
-#include "cases/globs.h"
-#include "cases/notation.h"
+#include "cases/base/globs.h"
+#include "cases/model/call.h"
+#include "cases/notation/case_file.h"
+#include "cases/notation/notation.h"
 #include "harness/cli.h"
-#include "oracles/excuse.h"
-#include "reports/store_devices.h"
+#include "oracles/judges/skip_reason.h"
+#include "reports/store/store_devices.h"
 
 struct oc_playback {
     char *path;
@@ -162,5 +162,5 @@ oc_observation *oc_playback_observe(const oc_playback *recording, const oc_reque
     const char *text = g_hash_table_lookup(recording->replies, key);
     json_auto_t *reply = text ? json_loads(text, 0, NULL) : NULL;
     oc_observation *observation = reply ? oc_observation_parse(reply, NULL) : NULL;
-    return observation ? observation : oc_excused_observation(OC_NOT_RECORDED, case_text);
+    return observation ? observation : oc_skipped_observation(OC_NOT_RECORDED, case_text);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/workers/template.h"
-#include "oracles/request.h"
+#include "oracles/protocol/request.h"
 
 /* The latest run in the database that recorded anything. */
 oc_playback *oc_playback_load(const char *path, GError **error);

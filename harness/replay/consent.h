@@ -2,7 +2,7 @@
  * program. The user must repeat each on the command line, where it wins over what is stored. */
 #pragma once
 
-#include "reports/store.h"
+#include "reports/store/store.h"
 
 /* Passes for the user's own run, and for another once the command leaves none of this to it.
  * Otherwise the error spells what to pass. `also_missing` is NULL or more options, spelled. */

@@ -1,9 +1,9 @@
 #include "harness/replay/git_bisect.h"
 
-#include "cases/spelling.h"
-#include "harness/replay/question.h"
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "cases/base/spelling.h"
+#include "harness/replay/case_check.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 
 enum { EXIT_ABORT = 255, MOST_TYPOS = 3 };
 
@@ -39,7 +39,7 @@ oc_exit oc_git_bisect_check(const oc_operand *operand, GError **error)
     g_auto(oc_answer) answer = {0};
     if (!is_given)
         oc_fail(error, OC_ERROR_INPUT, "--invert needs --git-bisect");
-    else if (oc_question_ask(operand, NULL, &answer, error) && answer.is_misspelled)
+    else if (oc_case_check_ask(operand, NULL, &answer, error) && answer.is_misspelled)
         oc_fail(error, OC_ERROR_INPUT, "%s", answer.replay.note);
     if (*error)
         return OC_EXIT_BY_ERROR;

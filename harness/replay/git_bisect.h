@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/cli.h"
-#include "harness/operand.h"
+#include "harness/commands/operand.h"
 
 /* --git-bisect and --invert. */
 extern const GOptionEntry oc_git_bisect_options[];

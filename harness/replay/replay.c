@@ -1,8 +1,8 @@
 #include "harness/replay/replay.h"
 
-#include "cases/call.h"
-#include "cases/case_file.h"
-#include "cases/notation.h"
+#include "cases/model/call.h"
+#include "cases/notation/case_file.h"
+#include "cases/notation/notation.h"
 #include "harness/workers/confirm.h"
 
 enum { FLAKY_ATTEMPTS = 8, CRASH_ATTEMPTS = 3 };

@@ -1,8 +1,8 @@
 /* Runs stored findings again, each in its own lane, on any interpreter. */
 #pragma once
 
-#include "harness/subject.h"
-#include "reports/store_baseline.h"
+#include "harness/run/subject.h"
+#include "reports/store/store_baseline.h"
 
 typedef struct {
     oc_replay_outcome outcome;

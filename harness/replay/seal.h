@@ -3,7 +3,7 @@
  * key is a private file in the user's state folder. */
 #pragma once
 
-#include "reports/store.h"
+#include "reports/store/store.h"
 
 /* Makes the key if there is none. Only for a run whose settings came from the command line. */
 bool oc_seal_run(oc_run *run, GError **error);

@@ -1,7 +1,7 @@
 #include "harness/sweep/recheck.h"
 
-#include "cases/call.h"
-#include "cases/case_file.h"
+#include "cases/model/call.h"
+#include "cases/notation/case_file.h"
 #include "harness/replay/replay.h"
 #include "harness/workers/confirm.h"
 
@@ -157,10 +157,10 @@ static bool replay_cases(recheck *state, const oc_baseline_row *row, GError **er
     return true;
 }
 
-bool oc_recheck_row(const oc_bench *bench, const oc_baseline_row *row, oc_worker *worker,
+bool oc_recheck_row(const oc_sweep_state *shared, const oc_baseline_row *row, oc_worker *worker,
                     GError **error)
 {
-    const oc_sweep *sweep = bench->sweep;
+    const oc_sweep *sweep = shared->sweep;
     g_autoptr(GPtrArray) findings = oc_finding_list_new();
     recheck state = {sweep, row->finding, worker, findings};
     if (oc_baseline_find_skip(sweep->baseline, row->finding->op))
@@ -168,13 +168,13 @@ bool oc_recheck_row(const oc_bench *bench, const oc_baseline_row *row, oc_worker
     bool sound = state.obstacle || replay_cases(&state, row, error);
     oc_replay_outcome otherwise = state.obstacle ? OC_REPLAY_CANNOT_RUN : OC_REPLAY_PASSES;
     if (sound)
-        oc_tally_add_replay(bench->tally,
+        oc_tally_add_replay(shared->tally,
                             &(oc_replay_record){row->finding->id, OC_WHOLE_ROW,
                                                 state.shows ? OC_REPLAY_SHOWS : otherwise,
                                                 state.obstacle},
                             findings);
     if (sound)
-        oc_backlog_add(bench->backlog, findings);
+        oc_backlog_add(shared->backlog, findings);
     g_free(state.obstacle);
     return sound;
 }

@@ -10,5 +10,5 @@ GPtrArray *oc_recheck_list(const oc_sweep *sweep, GHashTable *replays);
 bool oc_recheck_compiles(const oc_baseline_row *row);
 /* Gives the tally what the row's cases show, and how they went. False where the run was stopped or,
  * with the error set, the harness failed. */
-bool oc_recheck_row(const oc_bench *bench, const oc_baseline_row *row, oc_worker *worker,
+bool oc_recheck_row(const oc_sweep_state *shared, const oc_baseline_row *row, oc_worker *worker,
                     GError **error);

@@ -2,7 +2,7 @@
  * time; a case's place is its position among those that its shard gets. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "harness/sweep/steering.h"
 
-#include "cases/call.h"
+#include "cases/model/call.h"
 
 #include <math.h>
 
@@ -21,16 +21,16 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
     return is_core ? 9 : 6;
 }
 
-double oc_steering_price(oc_harvest harvest, int64_t running_us)
+double oc_steering_price(oc_batch_result result, int64_t running_us)
 {
     /* A slow operator has more code to be wrong, and equal time would leave it a handful of cases.
      */
     double discount =
-        CLAMP((double)running_us / MAX(harvest.cases, 1) / USUAL_CASE_US, 1, MOST_DISCOUNT);
-    if (harvest.new_findings > 0)
+        CLAMP((double)running_us / MAX(result.cases, 1) / USUAL_CASE_US, 1, MOST_DISCOUNT);
+    if (result.new_findings > 0)
         return PRODUCTIVE_PRICE / discount;
     /* An operator with one defect is likely to have another, so some repeats cost nothing. */
-    return (harvest.barren > 0 && harvest.barren == harvest.cases ? BARREN_PRICE : 1) / discount;
+    return (result.barren > 0 && result.barren == result.cases ? BARREN_PRICE : 1) / discount;
 }
 
 void oc_yield_add(oc_yield *yield, double seconds, int new_findings)

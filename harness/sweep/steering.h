@@ -10,7 +10,7 @@ typedef struct {
     int barren; /* nothing was compared, or all that showed was known */
     int new_findings;
     int64_t confirming_us; /* other than of crashes and hangs */
-} oc_harvest;
+} oc_batch_result;
 
 /* Which operators a track is for: all alike, those with a rule, or those that get generated code.
  */
@@ -19,7 +19,7 @@ typedef enum { OC_FOCUS_ALL, OC_FOCUS_RULED, OC_FOCUS_LOWERED } oc_focus;
 /* How much of a track's time an operator deserves, relative to the others. */
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus);
 /* By how much the time of these cases is multiplied before it is charged to their operator. */
-double oc_steering_price(oc_harvest harvest, int64_t running_us);
+double oc_steering_price(oc_batch_result result, int64_t running_us);
 
 /* A track's recent past, in which older work counts less. Zero is a track that has not run. */
 typedef struct {

@@ -1,9 +1,9 @@
 #include "harness/sweep/sweep.h"
 
-#include "cases/call.h"
-#include "cases/case_file.h"
-#include "harness/devices/tape.h"
-#include "harness/sweep/ledger.h"
+#include "cases/model/call.h"
+#include "cases/notation/case_file.h"
+#include "harness/devices/recorder.h"
+#include "harness/sweep/checkpoint.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/recheck.h"
 #include "harness/sweep/task.h"
@@ -16,35 +16,35 @@
 enum { TICK_US = 250000, TICKS_PER_SAVE = 4, TICKS_PER_PRUNING = 2400 };
 
 typedef struct {
-    oc_bench bench;
+    oc_sweep_state state;
     const GPtrArray *rows; /* of the baseline, to replay before anything else */
     atomic_uint rows_taken, rows_done;
     GAsyncQueue *ended; /* each thread puts an item here as it ends */
-} crew;
+} thread_state;
 
 const char *oc_sweep_source_name(const oc_sweep *sweep, int source)
 {
     return sweep->cases ? "" : ((const oc_op *)sweep->ops->pdata[source])->name;
 }
 
-static void recheck_rows(crew *shared, oc_worker *const *workers, GError **error)
+static void recheck_rows(thread_state *shared, oc_worker *const *workers, GError **error)
 {
     for (guint i; !oc_stop_was_requested() && (i = shared->rows_taken++) < shared->rows->len;) {
         const oc_baseline_row *row = shared->rows->pdata[i];
-        if (!oc_recheck_row(&shared->bench, row, workers[oc_recheck_compiles(row)], error))
+        if (!oc_recheck_row(&shared->state, row, workers[oc_recheck_compiles(row)], error))
             oc_stop_request();
         shared->rows_done++;
     }
 }
 
-static void reduce_findings(const oc_bench *bench, oc_worker *const workers[2], bool is_sweep_done,
-                            GError **error)
+static void reduce_findings(const oc_sweep_state *state, oc_worker *const workers[2],
+                            bool is_sweep_done, GError **error)
 {
     oc_finding *reduced;
     while (!oc_stop_was_requested() &&
-           oc_backlog_work(bench->backlog, workers, is_sweep_done, &reduced, error)) {
+           oc_backlog_work(state->backlog, workers, is_sweep_done, &reduced, error)) {
         if (reduced)
-            oc_tally_add_reduced(bench->tally, reduced);
+            oc_tally_add_reduced(state->tally, reduced);
         oc_finding_free(reduced);
         if (*error)
             oc_stop_request();
@@ -54,45 +54,45 @@ static void reduce_findings(const oc_bench *bench, oc_worker *const workers[2], 
 /* Returns the GError that ended it, if any. */
 static void *work(void *data)
 {
-    crew *shared = data;
-    const oc_bench *bench = &shared->bench;
+    thread_state *shared = data;
+    const oc_sweep_state *state = &shared->state;
     GError *error = NULL;
     /* A compiler takes seconds to warm up, so it gets a process that cheap cases cannot crash. */
-    oc_worker *workers[] = {oc_worker_new(bench->sweep->subject->template, 1),
-                            oc_worker_new(bench->sweep->subject->template, 1)};
+    oc_worker *workers[] = {oc_worker_new(state->sweep->subject->template, 1),
+                            oc_worker_new(state->sweep->subject->template, 1)};
     recheck_rows(shared, workers, &error);
     oc_assignment assignment;
-    while (!oc_stop_was_requested() && oc_agenda_take(bench->agenda, &assignment)) {
+    while (!oc_stop_was_requested() && oc_scheduler_take(state->scheduler, &assignment)) {
         gint64 start = g_get_monotonic_time();
-        if (!oc_task_run_assignment(bench, workers[assignment.compiles], &assignment, &error))
+        if (!oc_task_run_assignment(state, workers[assignment.compiles], &assignment, &error))
             oc_stop_request();
-        oc_agenda_charge(bench->agenda, &assignment, g_get_monotonic_time() - start);
-        reduce_findings(bench, workers, false, &error);
+        oc_scheduler_charge(state->scheduler, &assignment, g_get_monotonic_time() - start);
+        reduce_findings(state, workers, false, &error);
     }
-    reduce_findings(bench, workers, true, &error);
+    reduce_findings(state, workers, true, &error);
     oc_worker_free(workers[0]);
     oc_worker_free(workers[1]);
     g_async_queue_push(shared->ended, shared);
     return error;
 }
 
-/* A case's recording is stored before the ledger calls the case done. */
-static bool save(const oc_bench *bench, oc_store *store, int64_t run, double swept_s,
+/* A case's recording is stored before the checkpoint calls the case done. */
+static bool save(const oc_sweep_state *state, oc_store *store, int64_t run, double swept_s,
                  GError **error)
 {
-    oc_tape *tape = bench->sweep->subject->settings->tape;
-    oc_tally_seal(bench->tally);
-    return (!tape || oc_tape_flush(tape, error)) &&
-           oc_tally_save(bench->tally, store, run, swept_s, error);
+    oc_recorder *recorder = state->sweep->subject->settings->recorder;
+    oc_tally_seal(state->tally);
+    return (!recorder || oc_recorder_flush(recorder, error)) &&
+           oc_tally_save(state->tally, store, run, swept_s, error);
 }
 
 /* Keeps the time, shows progress and saves, until every thread has ended. The time of a run starts
  * once the baseline is replayed, and goes on from where an earlier start left it. */
-static void supervise(crew *shared, oc_store *store, const oc_run *run, GError **error)
+static void supervise(thread_state *shared, oc_store *store, const oc_run *run, GError **error)
 {
-    const oc_sweep *sweep = shared->bench.sweep;
-    oc_tally *tally = shared->bench.tally;
-    oc_progress progress = {sweep->time_limit_s, oc_agenda_total(shared->bench.agenda)};
+    const oc_sweep *sweep = shared->state.sweep;
+    oc_tally *tally = shared->state.tally;
+    oc_progress progress = {sweep->time_limit_s, oc_scheduler_total(shared->state.scheduler)};
     g_autofree char *cache = oc_compiler_cache_path();
     g_autoptr(GTimer) timer = g_timer_new();
     double swept_s = (double)run->swept_ms / 1000, elapsed_s = 0;
@@ -105,7 +105,7 @@ static void supervise(crew *shared, oc_store *store, const oc_run *run, GError *
         if (sweep->time_limit_s > 0 && swept_s >= sweep->time_limit_s)
             oc_stop_request();
         bool is_due = tick % TICKS_PER_SAVE == 0 || working == 0;
-        if (is_due && !*error && !save(&shared->bench, store, run->id, swept_s, error))
+        if (is_due && !*error && !save(&shared->state, store, run->id, swept_s, error))
             oc_stop_request();
 #ifdef __GLIBC__
         /* The catalog's JSON and each large case leave free pages in the middle of the heap. */
@@ -132,9 +132,9 @@ static void list_ops(const oc_sweep *sweep, oc_tally *tally)
     }
 }
 
-static bool run_crew(crew *shared, oc_store *store, const oc_run *run, GError **error)
+static bool run_threads(thread_state *shared, oc_store *store, const oc_run *run, GError **error)
 {
-    int jobs = shared->bench.sweep->jobs;
+    int jobs = shared->state.sweep->jobs;
     g_autofree GThread **threads = g_new(GThread *, jobs);
     for (int i = 0; i < jobs; i++)
         threads[i] = g_thread_new("sweep", work, shared);
@@ -173,21 +173,22 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     g_autoptr(oc_tally) tally = oc_tally_new(sweep->time_limit_s == 0);
     g_autoptr(oc_backlog) backlog =
         oc_backlog_new(sweep->subject, sweep->time_limit_s, sweep->jobs);
-    g_autoptr(GArray) done = oc_store_stretches(store, run->id, error);
+    g_autoptr(GArray) done = oc_store_case_ranges(store, run->id, error);
     g_autoptr(GHashTable) replays = done ? oc_store_replays(store, run->id, error) : NULL;
     if (!replays || !recall(tally, backlog, store, run->id, error))
         return false;
-    oc_ledger_tidy(done);
-    g_autoptr(oc_agenda) agenda = oc_agenda_new(sweep, done);
+    oc_checkpoint_tidy(done);
+    g_autoptr(oc_scheduler) scheduler = oc_scheduler_new(sweep, done);
     /* Under --count an operator has the same cases whichever others are run with it. */
     g_autoptr(oc_partners) partners = oc_partners_new(
         sweep->subject->catalog, sweep->subject->rules, sweep->count ? NULL : sweep->ops);
     g_autoptr(GPtrArray) rows = oc_recheck_list(sweep, replays);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     g_autoptr(GHashTable) by_id = oc_baseline_index(sweep->baseline);
-    crew shared = {{sweep, agenda, partners, done, tally, backlog, by_id}, rows, .ended = ended};
+    thread_state shared = {
+        {sweep, scheduler, partners, done, tally, backlog, by_id}, rows, .ended = ended};
     list_ops(sweep, tally);
-    bool sound = run_crew(&shared, store, run, error);
+    bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();
     return sound;
 }

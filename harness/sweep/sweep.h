@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/generate/seeds.h"
-#include "harness/subject.h"
+#include "harness/run/subject.h"
 #include "harness/sweep/shard.h"
 #include "harness/sweep/tally.h"
 
@@ -25,5 +25,5 @@ typedef struct {
  * early, keeping what was found, on a request to stop. */
 bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GError **error);
 
-/* How the ledger names a sequence of cases: by its operator, or "" for those of files. */
+/* How the checkpoint names a sequence of cases: by its operator, or "" for those of files. */
 const char *oc_sweep_source_name(const oc_sweep *sweep, int source);

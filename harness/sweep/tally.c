@@ -1,8 +1,8 @@
 #include "harness/sweep/tally.h"
 
-#include "harness/sweep/ledger.h"
-#include "reports/failures.h"
-#include "reports/store_gate.h"
+#include "harness/sweep/checkpoint.h"
+#include "reports/baseline/failures.h"
+#include "reports/store/store_gate.h"
 
 /* A variant whose sample is flaky gets this many chances of a better one. */
 enum { MOST_FLAKY_SAMPLES = 3 };
@@ -15,7 +15,7 @@ typedef struct {
     GHashTable *hits;   /* id to int64_t */
     GHashTable *lanes;  /* key to oc_lane_counts */
     GPtrArray *samples, *swept_failures, *replayed_failures;
-    GArray *stretches, *replays;
+    GArray *ranges, *replays;
 } unsaved;
 
 struct oc_tally {
@@ -38,7 +38,7 @@ static unsaved *unsaved_new(void)
                    oc_finding_list_new(),
                    oc_finding_list_new(),
                    oc_finding_list_new(),
-                   g_array_new(false, false, sizeof(oc_stretch)),
+                   g_array_new(false, false, sizeof(oc_case_range)),
                    g_array_new(false, false, sizeof(oc_replay_record))};
     return u;
 }
@@ -52,7 +52,7 @@ static void unsaved_free(unsaved *u)
     g_ptr_array_unref(u->samples);
     g_ptr_array_unref(u->swept_failures);
     g_ptr_array_unref(u->replayed_failures);
-    g_array_unref(u->stretches);
+    g_array_unref(u->ranges);
     g_array_unref(u->replays);
     oc_arena_free(u->arena);
     g_free(u);
@@ -215,7 +215,7 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
 }
 
 int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const oc_verdict *verdict,
-                 bool has_samples, const oc_stretch *entry)
+                 bool has_samples, const oc_case_range *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
     unsaved *u = tally->pending;
@@ -245,16 +245,16 @@ int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const 
         keep_failures(u, op, verdict);
     int known = tally->totals.findings;
     count_findings(tally, verdict->findings, has_samples);
-    g_array_append_vals(u->stretches, entry, 1);
+    g_array_append_vals(u->ranges, entry, 1);
     return tally->totals.findings - known;
 }
 
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped,
-                       const oc_stretch *entry)
+                       const oc_case_range *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
     count_skip(tally->pending, op, skipped->target.lane->name, skipped);
-    g_array_append_vals(tally->pending->stretches, entry, 1);
+    g_array_append_vals(tally->pending->ranges, entry, 1);
 }
 
 void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced)
@@ -285,10 +285,10 @@ oc_totals oc_tally_totals(oc_tally *tally)
 static bool save_progress(const unsaved *u, oc_store *store, int64_t run, GError **error)
 {
     bool sound = true;
-    oc_ledger_tidy(u->stretches);
-    for (guint i = 0; sound && i < u->stretches->len; i++)
+    oc_checkpoint_tidy(u->ranges);
+    for (guint i = 0; sound && i < u->ranges->len; i++)
         sound =
-            oc_store_add_stretch(store, run, &g_array_index(u->stretches, oc_stretch, i), error);
+            oc_store_add_case_range(store, run, &g_array_index(u->ranges, oc_case_range, i), error);
     for (guint i = 0; sound && i < u->replays->len; i++)
         sound =
             oc_store_add_replay(store, run, &g_array_index(u->replays, oc_replay_record, i), error);

@@ -2,9 +2,9 @@
  * share it; one of them saves. */
 #pragma once
 
-#include "oracles/trial.h"
-#include "reports/store_baseline.h"
-#include "reports/store_runs.h"
+#include "oracles/judges/trial.h"
+#include "reports/store/store_baseline.h"
+#include "reports/store/store_runs.h"
 
 typedef struct oc_tally oc_tally;
 
@@ -26,12 +26,12 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
 
 /* Whether a variant among the findings lacks its sample, so that they are worth confirming. */
 bool oc_tally_wants_samples(oc_tally *tally, const GPtrArray *findings);
-/* Counts one case of `op`, and enters it in the ledger. Returns how many findings are new. */
+/* Counts one case of `op`, and enters it in the checkpoint. Returns how many findings are new. */
 int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const oc_verdict *verdict,
-                 bool has_samples, const oc_stretch *entry);
+                 bool has_samples, const oc_case_range *entry);
 /* The same for a case that could not be made, or must not run. */
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped,
-                       const oc_stretch *entry);
+                       const oc_case_range *entry);
 /* Keeps the reduced form of a sample, which counts as no case. */
 void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced);
 /* Keeps how the replay of a baseline's row went, and the samples that it gave. */

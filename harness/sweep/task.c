@@ -1,30 +1,30 @@
 #include "harness/sweep/task.h"
 
-#include "cases/call.h"
-#include "cases/case_file.h"
 #include "cases/generate/floor.h"
-#include "cases/notation.h"
-#include "harness/devices/tape.h"
-#include "harness/sweep/ledger.h"
+#include "cases/model/call.h"
+#include "cases/notation/case_file.h"
+#include "cases/notation/notation.h"
+#include "harness/devices/recorder.h"
+#include "harness/sweep/checkpoint.h"
 #include "harness/workers/confirm.h"
-#include "oracles/hearing.h"
-#include "reports/failures.h"
+#include "oracles/judges/trial_state.h"
+#include "reports/baseline/failures.h"
 
 typedef struct {
     oc_case *c; /* NULL where none can be made */
     const oc_op *op;
     const char *rule_fault;
-    oc_stretch entry;
+    oc_case_range entry;
     bool is_done;
-    oc_harvest *harvest;
+    oc_batch_result *result;
 } task;
 
-static oc_generator generator_for(const oc_bench *bench, const oc_assignment *assignment)
+static oc_generator generator_for(const oc_sweep_state *state, const oc_assignment *assignment)
 {
-    const oc_sweep *sweep = bench->sweep;
+    const oc_sweep *sweep = state->sweep;
     return (oc_generator){
         sweep->subject->rules,   sweep->seed,    sweep->seeds, assignment->flavour,
-        sweep->subject->catalog, bench->partners};
+        sweep->subject->catalog, state->partners};
 }
 
 typedef struct {
@@ -43,33 +43,33 @@ static bool eager_takes(const oc_case *c, void *data)
     return is_taken;
 }
 
-static oc_floor make_floor(const oc_bench *bench, const oc_assignment *assignment, int source,
+static oc_floor make_floor(const oc_sweep_state *state, const oc_assignment *assignment, int source,
                            oc_worker *worker)
 {
-    const oc_sweep *sweep = bench->sweep;
+    const oc_sweep *sweep = state->sweep;
     const oc_op *op = assignment->is_floor ? sweep->ops->pdata[source] : NULL;
     if (!op || oc_baseline_find_skip(sweep->baseline, op->name))
         return (oc_floor){0};
-    oc_generator generator = generator_for(bench, assignment);
+    oc_generator generator = generator_for(state, assignment);
     eager_filter filter = {worker, g_array_index(sweep->subject->targets, oc_target, 0)};
     return oc_floor_generate(&generator, op, eager_takes, &filter);
 }
 
-static task make_task(const oc_bench *bench, const oc_assignment *assignment, int source,
+static task make_task(const oc_sweep_state *state, const oc_assignment *assignment, int source,
                       int64_t place, oc_floor *floor)
 {
-    const oc_sweep *sweep = bench->sweep;
+    const oc_sweep *sweep = state->sweep;
     const oc_subject *subject = sweep->subject;
-    int64_t index = oc_agenda_index(bench->agenda, assignment->track, source, place);
+    int64_t index = oc_scheduler_index(state->scheduler, assignment->track, source, place);
     task made = {
         .entry = {assignment->track, oc_sweep_source_name(sweep, source), place, place + 1}};
-    made.is_done = oc_ledger_has(bench->done, &made.entry);
+    made.is_done = oc_checkpoint_has(state->done, &made.entry);
     if (sweep->cases) {
         made.c = oc_case_copy(((const oc_listed_case *)sweep->cases->pdata[index])->c);
         made.op = oc_catalog_find(subject->catalog, oc_case_op(made.c));
         return made;
     }
-    oc_generator generator = generator_for(bench, assignment);
+    oc_generator generator = generator_for(state, assignment);
     made.op = sweep->ops->pdata[source];
     if (assignment->is_floor) {
         made.c = g_steal_pointer(&floor->cases[index]);
@@ -81,16 +81,17 @@ static task make_task(const oc_bench *bench, const oc_assignment *assignment, in
 }
 
 /* Under --count each case is counted, since when an operator is retired depends on timing. */
-static void skip_task(const oc_bench *bench, int source, const task *skipped,
-                      const oc_baseline_row *order)
+static void skip_task(const oc_sweep_state *state, int source, const task *skipped,
+                      const oc_baseline_row *skip_row)
 {
-    oc_skipped why = {{OC_LANE_EAGER, g_intern_static_string("cpu")},
-                      order ? OC_SKIPPED_BY_BASELINE : "cases cannot spell one of its arguments",
-                      (char *)(order ? oc_baseline_cell(order, "reason") : skipped->op->schema)};
+    oc_skipped why = {
+        {OC_LANE_EAGER, g_intern_static_string("cpu")},
+        skip_row ? OC_SKIPPED_BY_BASELINE : "cases cannot spell one of its arguments",
+        (char *)(skip_row ? oc_baseline_cell(skip_row, "reason") : skipped->op->schema)};
     if (!skipped->is_done)
-        oc_tally_add_skip(bench->tally, skipped->op, &why, &skipped->entry);
-    if (!bench->sweep->count && !bench->sweep->cases)
-        oc_agenda_retire(bench->agenda, source);
+        oc_tally_add_skip(state->tally, skipped->op, &why, &skipped->entry);
+    if (!state->sweep->count && !state->sweep->cases)
+        oc_scheduler_retire(state->scheduler, source);
 }
 
 /* A generated chain may trip over a call that only feeds or follows the operator under test. Unless
@@ -117,24 +118,24 @@ static bool has_death(const GPtrArray *findings)
 }
 
 /* Such a failure may turn the job red, so it must show again in a fresh process. */
-static bool has_unlisted_failure(const oc_bench *bench, const GPtrArray *findings)
+static bool has_unlisted_failure(const oc_sweep_state *state, const GPtrArray *findings)
 {
-    for (guint i = 0; bench->sweep->time_limit_s == 0 && i < findings->len; i++) {
+    for (guint i = 0; state->sweep->time_limit_s == 0 && i < findings->len; i++) {
         const oc_finding *finding = findings->pdata[i];
-        const oc_baseline_row *row = g_hash_table_lookup(bench->rows, finding->id);
+        const oc_baseline_row *row = g_hash_table_lookup(state->rows, finding->id);
         if (row && oc_failure_match(row, finding) != OC_FAILURE_KNOWN)
             return true;
     }
     return false;
 }
 
-static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *plan,
+static bool run_task(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
                      const task *next, GError **error)
 {
     g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, plan, next->c, error);
-    oc_tape *tape = bench->sweep->subject->settings->tape;
-    if (!verdict ||
-        (tape && !oc_tape_record(tape, plan, next->c, oc_worker_observer(worker), error)))
+    oc_recorder *recorder = state->sweep->subject->settings->recorder;
+    if (!verdict || (recorder && !oc_recorder_record(recorder, plan, next->c,
+                                                     oc_worker_observer(worker), error)))
         return false;
     /* A confirmation will hold as much again. */
     oc_worker_forget_follow_ups(worker);
@@ -144,67 +145,66 @@ static bool run_task(const oc_bench *bench, oc_worker *worker, const oc_plan *pl
             (oc_rule_record){.fault = OC_RULE_HAS_ERROR, .example = g_strdup(next->rule_fault)};
     }
     for (guint i = verdict->findings->len; i-- > 0;)
-        if (is_stranger(bench->sweep, next, verdict->findings->pdata[i]))
+        if (is_stranger(state->sweep, next, verdict->findings->pdata[i]))
             g_ptr_array_remove_index(verdict->findings, i);
     /* All of them or none, so that what a confirmation runs does not depend on what came before. */
     g_autofree char *text = oc_case_print(next->c);
-    bool has_samples = oc_tally_wants_samples(bench->tally, verdict->findings) ||
-                       has_unlisted_failure(bench, verdict->findings);
+    bool has_samples = oc_tally_wants_samples(state->tally, verdict->findings) ||
+                       has_unlisted_failure(state, verdict->findings);
     gint64 start = g_get_monotonic_time();
-    if (has_samples && !oc_confirm(bench->sweep->subject->template, plan, next->c, verdict, error))
+    if (has_samples && !oc_confirm(state->sweep->subject->template, plan, next->c, verdict, error))
         return false;
     int new_findings =
-        oc_tally_add(bench->tally, next->op, text, verdict, has_samples, &next->entry);
-    next->harvest->cases++;
-    next->harvest->confirming_us +=
+        oc_tally_add(state->tally, next->op, text, verdict, has_samples, &next->entry);
+    next->result->cases++;
+    next->result->confirming_us +=
         has_death(verdict->findings) ? 0 : g_get_monotonic_time() - start;
-    next->harvest->new_findings += new_findings;
-    next->harvest->barren +=
-        !verdict->was_compared || (verdict->findings->len > 0 && !new_findings);
+    next->result->new_findings += new_findings;
+    next->result->barren += !verdict->was_compared || (verdict->findings->len > 0 && !new_findings);
     if (has_samples)
-        oc_backlog_add(bench->backlog, verdict->findings);
+        oc_backlog_add(state->backlog, verdict->findings);
     return true;
 }
 
 /* Cases that are done stay among `cases`, since the others must share the same graph as ever. */
-static void make_tasks(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
+static void make_tasks(const oc_sweep_state *state, oc_worker *worker, oc_assignment *assignment,
                        task *tasks, GPtrArray *cases)
 {
     for (const oc_batch *batch = assignment->batches;
          batch < assignment->batches + assignment->count; batch++) {
-        g_auto(oc_floor) floor = make_floor(bench, assignment, batch->source, worker);
+        g_auto(oc_floor) floor = make_floor(state, assignment, batch->source, worker);
         for (int i = 0; i < batch->count; i++) {
-            task made = make_task(bench, assignment, batch->source, batch->first + i, &floor);
-            const oc_baseline_row *order =
-                oc_baseline_find_skip(bench->sweep->baseline, made.op->name);
-            if (made.c && !order) {
-                made.harvest = &assignment->harvests[batch - assignment->batches];
+            task made = make_task(state, assignment, batch->source, batch->first + i, &floor);
+            const oc_baseline_row *skip_row =
+                oc_baseline_find_skip(state->sweep->baseline, made.op->name);
+            if (made.c && !skip_row) {
+                made.result = &assignment->results[batch - assignment->batches];
                 tasks[cases->len] = made;
                 g_ptr_array_add(cases, made.c);
                 continue;
             }
-            skip_task(bench, batch->source, &made, order);
+            skip_task(state, batch->source, &made, skip_row);
             g_clear_pointer(&made.c, oc_case_free);
         }
     }
 }
 
-bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
-                            GError **error)
+bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
+                            oc_assignment *assignment, GError **error)
 {
     task tasks[OC_LARGEST_BATCH];
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
-    make_tasks(bench, worker, assignment, tasks, cases);
+    make_tasks(state, worker, assignment, tasks, cases);
     guint first = 0;
     while (first < cases->len && tasks[first].is_done)
         first++;
     if (first == cases->len)
         return true;
-    oc_plan plan = bench->sweep->subject->plan;
-    plan.leading_tracks = bench->sweep->cases ? 0 : 1U << assignment->track;
+    oc_plan plan = state->sweep->subject->plan;
+    plan.leading_tracks = state->sweep->cases ? 0 : 1U << assignment->track;
     oc_worker_prefetch(worker, &plan, (const oc_case *const *)cases->pdata, (int)cases->len);
     for (guint i = first; i < cases->len; i++)
-        if (!tasks[i].is_done && !run_task(bench, worker, &plan, &tasks[i], error))
+        if (!tasks[i].is_done && !run_task(state, worker, &plan, &tasks[i], error))
             return false;
     oc_worker_forget(worker);
     return true;

@@ -1,22 +1,22 @@
 /* Turns an assignment into cases, has a worker judge them, and gives the tally the verdicts. */
 #pragma once
 
-#include "harness/reduce/backlog.h"
-#include "harness/sweep/agenda.h"
+#include "harness/replay/backlog.h"
+#include "harness/sweep/scheduler.h"
 #include "harness/workers/worker.h"
 
 /* What the threads of a sweep share for that. */
 typedef struct {
     const oc_sweep *sweep;
-    oc_agenda *agenda;
+    oc_scheduler *scheduler;
     const oc_partners *partners;
-    const GArray *done; /* the ledger as an earlier start left it */
+    const GArray *done; /* the checkpoint as an earlier start left it */
     oc_tally *tally;
     oc_backlog *backlog;
     GHashTable *rows; /* of the baseline, by id */
-} oc_bench;
+} oc_sweep_state;
 
-/* Fills in the harvests. False where the run was stopped or, with the error set, the harness
+/* Fills in the results. False where the run was stopped or, with the error set, the harness
  * failed. */
-bool oc_task_run_assignment(const oc_bench *bench, oc_worker *worker, oc_assignment *assignment,
-                            GError **error);
+bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
+                            oc_assignment *assignment, GError **error);

@@ -1,4 +1,4 @@
-#include "harness/sweep/ledger.h"
+#include "harness/sweep/checkpoint.h"
 #include "harness/sweep/shard.h"
 
 #include <criterion/criterion.h>
@@ -45,15 +45,15 @@ Test(shard, only_one_to_n_of_n_is_read)
         cr_expect_not(oc_shard_parse(bad[i], &shard, NULL), "%s", bad[i]);
 }
 
-Test(ledger, knows_cases_that_ended_out_of_order)
+Test(checkpoint, knows_cases_that_ended_out_of_order)
 {
-    const oc_stretch ended[] = {
+    const oc_case_range ended[] = {
         {0, "a", 2, 4}, {1, "a", 4, 5}, {0, "a", 6, 7}, {0, "a", 0, 2}, {0, "b", 7, 8}};
-    g_autoptr(GArray) done = g_array_new(false, false, sizeof(oc_stretch));
+    g_autoptr(GArray) done = g_array_new(false, false, sizeof(oc_case_range));
     g_array_append_vals(done, ended, G_N_ELEMENTS(ended));
-    oc_ledger_tidy(done);
+    oc_checkpoint_tidy(done);
     for (int64_t i = 0; i < 9; i++)
-        cr_expect_eq(oc_ledger_has(done, &(oc_stretch){0, "a", i, i + 1}), i < 4 || i == 6);
-    cr_expect_eq(oc_ledger_lead(done, 0, "a"), 4);
-    cr_expect_eq(oc_ledger_lead(done, 1, "a"), 0);
+        cr_expect_eq(oc_checkpoint_has(done, &(oc_case_range){0, "a", i, i + 1}), i < 4 || i == 6);
+    cr_expect_eq(oc_checkpoint_lead(done, 0, "a"), 4);
+    cr_expect_eq(oc_checkpoint_lead(done, 1, "a"), 0);
 }

@@ -2,7 +2,7 @@
  * two 32-bit lengths, a JSON text, then raw bytes. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 #include "harness/workers/control.h"
 
-#include "cases/call.h"
-#include "cases/notation.h"
-#include "oracles/excuse.h"
+#include "cases/model/call.h"
+#include "cases/notation/notation.h"
+#include "oracles/judges/skip_reason.h"
 
 static bool shows_fault(const oc_verdict *verdict, const oc_lane *lane)
 {
@@ -15,7 +15,7 @@ static bool shows_fault(const oc_verdict *verdict, const oc_lane *lane)
     return false;
 }
 
-/* NULL where the device is to blame, which the fleet reports. */
+/* NULL where the device is to blame, which the device pool reports. */
 static char *explain_miss(const oc_verdict *verdict)
 {
     if (verdict->findings->len > 0)

@@ -1,8 +1,8 @@
 #include "harness/workers/process.h"
 
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 #include "harness/workers/stop.h"
-#include "oracles/excuse.h"
+#include "oracles/judges/skip_reason.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,14 +15,14 @@ enum { MOST_WEAR = 20000, WEAR_BETWEEN_WEIGHINGS = 256, MOST_GROWTH_BYTES = 512 
 
 static const char KILLED[] = "KilledFromOutside";
 
-static oc_fleet *fleet_of(const oc_process *process)
+static oc_device_pool *pool_of(const oc_process *process)
 {
-    return oc_template_settings(process->template)->fleet;
+    return oc_template_settings(process->template)->device_pool;
 }
 
 static const char *retirement_of(const oc_process *process)
 {
-    return process->gpu ? oc_fleet_retirement(fleet_of(process), process->gpu) : NULL;
+    return process->gpu ? oc_device_pool_retirement(pool_of(process), process->gpu) : NULL;
 }
 
 static void forget(oc_process *process)
@@ -54,9 +54,9 @@ bool oc_process_is_worn(oc_process *process)
            resident_bytes(process->pid) - process->first_bytes > MOST_GROWTH_BYTES;
 }
 
-static void send_order(oc_process *process)
+static void send_setup(oc_process *process)
 {
-    const oc_unit *gpu = process->gpu;
+    const oc_device *gpu = process->gpu;
     json_t *environment = json_object();
     if (gpu) {
         g_auto(GStrv) pin = g_strsplit(gpu->pin, "=", 2);
@@ -64,9 +64,9 @@ static void send_order(oc_process *process)
         json_object_set_new(environment, "NVIDIA_TF32_OVERRIDE", json_string("0"));
         json_object_set_new(environment, "ZE_ENABLE_TRACING_LAYER", json_string("1"));
     }
-    json_auto_t *order = json_pack("{ss so sb}", "type", gpu ? gpu->type : "cpu", "environment",
+    json_auto_t *setup = json_pack("{ss so sb}", "type", gpu ? gpu->type : "cpu", "environment",
                                    environment, "distrusts_cache", process->distrusts_cache);
-    char *text = json_dumps(order, JSON_COMPACT);
+    char *text = json_dumps(setup, JSON_COMPACT);
     oc_channel_send(process->channel, text, NULL);
     free(text);
 }
@@ -93,18 +93,18 @@ static void note_losses(const oc_process *process, const json_t *answer)
 {
     const char *device = process->gpu ? process->gpu->row.device : "cpu";
     if (text_of(answer, "unguarded"))
-        oc_fleet_note_loss(fleet_of(process), "guarded memory", device,
-                           text_of(answer, "unguarded"));
+        oc_device_pool_note_loss(pool_of(process), "guarded memory", device,
+                                 text_of(answer, "unguarded"));
     if (text_of(answer, "unread"))
-        oc_fleet_note_loss(fleet_of(process), "reading through the driver", device,
-                           text_of(answer, "unread"));
+        oc_device_pool_note_loss(pool_of(process), "reading through the driver", device,
+                                 text_of(answer, "unread"));
 }
 
 static bool start(oc_process *process, GError **error)
 {
     if (!(process->channel = oc_template_fork(process->template, &process->pid, error)))
         return false;
-    send_order(process);
+    send_setup(process);
     json_auto_t *answer = NULL;
     oc_channel_event event =
         oc_channel_receive(process->channel, START_TIMEOUT_S, true, &answer, NULL);
@@ -117,7 +117,7 @@ static bool start(oc_process *process, GError **error)
     oc_process_end(process);
     g_autofree char *reason = g_strconcat("a worker could not start: ", failure, NULL);
     if (event != OC_CHANNEL_STOPPED && process->gpu)
-        oc_fleet_retire(fleet_of(process), process->gpu, reason);
+        oc_device_pool_retire(pool_of(process), process->gpu, reason);
     else if (event != OC_CHANNEL_STOPPED)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", reason);
     return false;
@@ -135,7 +135,7 @@ bool oc_process_send(oc_process *process, const char *batch, GError **error)
 oc_observation *oc_process_unsent(const oc_process *process)
 {
     const char *reason = retirement_of(process);
-    return reason ? oc_excused_observation(OC_DEVICE_RETIRED, reason)
+    return reason ? oc_skipped_observation(OC_DEVICE_RETIRED, reason)
                   : oc_observation_new(OC_NOT_RUN, "not run");
 }
 
@@ -168,7 +168,7 @@ static oc_observation *observe_end(oc_process *process, oc_channel_event event, 
         how = g_strdup("the worker sent a garbled reply");
     if (event == OC_CHANNEL_CLOSED && WIFSIGNALED(status) &&
         oc_signal_is_from_outside(WTERMSIG(status)))
-        return oc_excused_observation(KILLED, how);
+        return oc_skipped_observation(KILLED, how);
     return observe_death(event == OC_CHANNEL_TIMED_OUT ? OC_HUNG : OC_CRASHED, how, tail);
 }
 
@@ -185,7 +185,7 @@ static oc_observation *observe_fault(oc_process *process, const json_t *reply)
     oc_process_end(process);
     const char *text = text_of(fault, "text") ? text_of(fault, "text") : "device fault";
     if (json_is_true(json_object_get(fault, "is_assertion")))
-        return oc_excused_observation(OC_DEVICE_ASSERTION, text);
+        return oc_skipped_observation(OC_DEVICE_ASSERTION, text);
     return observe_death(OC_CRASHED, text, tail);
 }
 
@@ -209,7 +209,7 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
 
     if (process->gpu && !process->channel && observation->outcome != OC_NOT_RUN) {
         g_autofree char *text = oc_case_print(c), *occasion = g_strconcat("after ", text, NULL);
-        oc_fleet_check(fleet_of(process), process->gpu, occasion);
+        oc_device_pool_check(pool_of(process), process->gpu, occasion);
     }
     if (retirement_of(process)) {
         oc_process_end(process);
@@ -217,6 +217,6 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
     }
     /* PyTorch takes a pluggable allocator's NULL for an address, so whatever followed is void. */
     if (json_object_get(reply, "exhausted"))
-        return oc_excused_observation("OutOfMemoryError", "the device refused an allocation");
+        return oc_skipped_observation("OutOfMemoryError", "the device refused an allocation");
     return g_steal_pointer(&observation);
 }

@@ -2,12 +2,12 @@
  * it has died, hung or met an error that its device does not recover from. */
 #pragma once
 
-#include "harness/devices/fleet.h"
-#include "oracles/request.h"
+#include "harness/devices/device_pool.h"
+#include "oracles/protocol/request.h"
 
 typedef struct {
     oc_template *template;
-    const oc_unit *gpu;   /* or NULL */
+    const oc_device *gpu; /* or NULL */
     bool distrusts_cache; /* it compiles every kernel itself */
     oc_channel *channel;  /* NULL while there is no process */
     int pid;

@@ -1,7 +1,7 @@
 #include "harness/workers/settings.h"
 
 #include "reports/repro/settings.h"
-#include "reports/variables.h"
+#include "reports/store/variables.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,22 +2,22 @@
  */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 
 #include <jansson.h>
 
-typedef struct oc_fleet oc_fleet;
+typedef struct oc_device_pool oc_device_pool;
 typedef struct oc_playback oc_playback;
-typedef struct oc_tape oc_tape;
+typedef struct oc_recorder oc_recorder;
 
 typedef struct {
     char *python;
     json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment,
                        cpu_capability, guarded_memory, and optionally record and against */
     /* What the workers of a subject share. It owns them, and the last two are optional. */
-    oc_fleet *fleet;
+    oc_device_pool *device_pool;
     oc_playback *recording;
-    oc_tape *tape;
+    oc_recorder *recorder;
 } oc_settings;
 
 /* --python, --load, --rules, --config, --threads, --timeout, --memory, --guard and --against. */

@@ -1,9 +1,9 @@
 #include "harness/workers/template.h"
 
 #include "harness/data.h"
-#include "harness/devices/fleet.h"
+#include "harness/devices/device_pool.h"
 #include "harness/workers/toolchain.h"
-#include "oracles/memory.h"
+#include "oracles/judges/memory.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -58,8 +58,8 @@ static bool spawn(oc_template *template, GError **error)
 
     g_auto(GStrv) environment = oc_settings_environment(template->settings);
     /* A compiler would start CUDA in the template, even in a run that has no use for it. */
-    const oc_fleet *fleet = template->settings->fleet;
-    if (fleet && !oc_fleet_has_driver(fleet, "cuda"))
+    const oc_device_pool *device_pool = template->settings->device_pool;
+    if (device_pool && !oc_device_pool_has_driver(device_pool, "cuda"))
         environment = g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", "", true);
     const char *arguments[] = {interpreter, launcher, NULL};
     bool started = g_spawn_async_with_pipes_and_fds(
@@ -107,11 +107,11 @@ static void report_silence(oc_template *template, oc_channel_event event, GError
             tail ? last_line : "");
 }
 
-/* Releases `question`. */
-static json_t *ask(oc_template *template, json_t *question, const int *passed, GError **error)
+/* Releases `request`. */
+static json_t *ask(oc_template *template, json_t *request, const int *passed, GError **error)
 {
-    g_autofree char *text = json_dumps(question, JSON_COMPACT);
-    json_decref(question);
+    g_autofree char *text = json_dumps(request, JSON_COMPACT);
+    json_decref(request);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&template->lock);
     oc_channel_send(template->channel, text, passed);
     json_t *answer;
@@ -122,11 +122,11 @@ static json_t *ask(oc_template *template, json_t *question, const int *passed, G
     return answer;
 }
 
-static json_t *list_gpu_types(const oc_fleet *fleet)
+static json_t *list_gpu_types(const oc_device_pool *device_pool)
 {
     json_t *types = json_array();
     for (const char *const *type = (const char *const[]){"cuda", "xpu", NULL}; *type; type++)
-        if (fleet && oc_fleet_has_driver(fleet, *type))
+        if (device_pool && oc_device_pool_has_driver(device_pool, *type))
             json_array_append_new(types, json_string(*type));
     return types;
 }
@@ -143,7 +143,7 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "hooks", json_string(hooks));
     json_object_set_new(greeting, "poisons", json_pack("[ii]", OC_POISON, OC_OTHER_POISON));
-    json_object_set_new(greeting, "gpus", list_gpu_types(template->settings->fleet));
+    json_object_set_new(greeting, "gpus", list_gpu_types(template->settings->device_pool));
     json_object_set_new(greeting, "scratch", json_string(template->scratch));
     g_autofree char *cache = oc_compiler_cache_path();
     json_object_set_new(greeting, "compiler_cache", json_string(cache ? cache : template->scratch));

@@ -2,7 +2,7 @@
  * the thread that started it, and its workers with it. */
 #pragma once
 
-#include "cases/catalog.h"
+#include "cases/model/catalog.h"
 #include "harness/workers/channel.h"
 #include "harness/workers/settings.h"
 

@@ -1,11 +1,11 @@
 #include "harness/workers/worker.h"
 
-#include "cases/notation.h"
-#include "cases/resize.h"
+#include "cases/model/resize.h"
+#include "cases/notation/notation.h"
 #include "harness/cli.h"
 #include "harness/devices/playback.h"
 #include "harness/workers/process.h"
-#include "oracles/excuse.h"
+#include "oracles/judges/skip_reason.h"
 
 /* A loaded machine can make a slow case look hung. */
 static const double PATIENCE = 2, LEAST_CONTROL_TIMEOUT_S = 10;
@@ -39,7 +39,8 @@ static const oc_settings *settings_of(const oc_worker *worker)
 
 static oc_process *process_for(oc_worker *worker, const oc_request *request)
 {
-    const oc_unit *gpu = oc_fleet_gpu(settings_of(worker)->fleet, request->target.device);
+    const oc_device *gpu =
+        oc_device_pool_gpu(settings_of(worker)->device_pool, request->target.device);
     for (guint i = 0; i < worker->processes->len; i++)
         if (((oc_process *)worker->processes->pdata[i])->gpu == gpu)
             return worker->processes->pdata[i];
@@ -59,7 +60,7 @@ static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_
 {
     int weight = request->target.lane->timeout_factor;
     process->wear += weight;
-    return oc_excuse_slowness(
+    return oc_skip_if_slow(
         request->replayed ? request->replayed : request->c,
         oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure));
 }

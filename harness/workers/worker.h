@@ -4,7 +4,7 @@
 #pragma once
 
 #include "harness/workers/template.h"
-#include "oracles/trial.h"
+#include "oracles/judges/trial.h"
 
 typedef struct oc_worker oc_worker;
 

@@ -1,7 +1,7 @@
 /* The lane@device targets that a run holds against eager. */
 #pragma once
 
-#include "cases/error.h"
+#include "cases/base/error.h"
 #include "oracles/lanes/lane.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-"""Describes results and errors as JSON. oracles/observation.c reads them."""
+"""Describes results and errors as JSON. oracles/protocol/observation.c reads them."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ def _explain(error: BaseException) -> str:
     return clean_text(f"{type(error).__name__}: {error}".strip().split("\n")[0])
 
 
-def survey(kind: str) -> dict[str, Any]:
+def list_devices(kind: str) -> dict[str, Any]:
     """What PyTorch sees. This initialises the driver, so the process must not fork afterwards."""
     if not _is_built_for(kind):
         return {"is_built": False}
@@ -109,10 +109,10 @@ def _start_gpu(settings: dict[str, Any]) -> dict[str, Any]:
     return {"uuid": uuid.value.decode(), "unguarded": unguarded, "unread": unread}
 
 
-def start(order: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+def start(setup: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """Readies a new worker, and says what does not work in it."""
-    os.environ.update(order["environment"])
-    _State.kind, _State.poisons = order["type"], settings["poisons"]
+    os.environ.update(setup["environment"])
+    _State.kind, _State.poisons = setup["type"], settings["poisons"]
     try:
         if _State.kind != "cpu":
             return _start_gpu(settings)

@@ -92,7 +92,7 @@ def _symbolic_sizes(spec: dict[str, Any], symbols: dict[str, Any]) -> list[Any]:
 
 
 def symbolic_strides(spec: dict[str, Any], symbols: dict[str, Any]) -> list[Any]:
-    """Follows the recipe of cases/resize.h, by which the harness lays out other sizes."""
+    """Follows the recipe of cases/model/resize.h, by which the harness lays out other sizes."""
     size, stride = _symbolic_sizes(spec, symbols), list(spec["stride"])
     for dim, inner, factor, padding, remainder in spec.get("recipe", ()):
         stride[dim] = stride[inner] * (size[inner] * factor + padding) + remainder

@@ -109,18 +109,18 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
     torch.set_num_threads(settings["threads"])
     # The first convolution would start NNPACK, and so change what later cases do.
     torch._nnpack_available()
-    order = channel.receive()
-    if "survey" in order:
-        channel.send(devices.survey(order["survey"]))
+    setup = channel.receive()
+    if "list" in setup:
+        channel.send(devices.list_devices(setup["list"]))
         return
     environment.restore_fatal_signals()
-    if order["type"] != "cpu":
+    if setup["type"] != "cpu":
         environment.leave_signals_to_driver()
-    state = devices.start(order, settings)
+    state = devices.start(setup, settings)
     if "xpu" in settings["gpus"]:
         _import_lanes(settings["lanes"])
         _configure(settings)
-    if order["distrusts_cache"]:
+    if setup["distrusts_cache"]:
         cache.distrust(private_cache, settings["lanes"])
     channel.send(state)
     _limit_memory(settings["memory_mib"] << 20)

@@ -1,5 +1,5 @@
-#include "cases/notation.h"
-#include "oracles/finding.h"
+#include "cases/notation/notation.h"
+#include "oracles/findings/finding.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "oracles/metadata.h"
+#include "oracles/judges/metadata.h"
 #include "oracles/tests/replies.h"
 
 #include <criterion/criterion.h>

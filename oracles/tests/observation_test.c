@@ -1,4 +1,4 @@
-#include "oracles/excuse.h"
+#include "oracles/judges/skip_reason.h"
 #include "oracles/tests/replies.h"
 
 #include <criterion/criterion.h>
@@ -65,7 +65,7 @@ Test(observation, malformed_replies_are_refused)
     }
 }
 
-Test(excuse, only_errors_that_mean_cannot_run_here_are_excused)
+Test(skip_reason, only_errors_that_mean_cannot_run_here_are_skips)
 {
     const struct {
         const oc_lane *lane;
@@ -100,7 +100,7 @@ Test(excuse, only_errors_that_mean_cannot_run_here_are_excused)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(oc_observation) raised = reply_parse(rows[i].reply);
-        const char *reason = oc_excuse(rows[i].lane, raised);
+        const char *reason = oc_skip_reason(rows[i].lane, raised);
         cr_expect(g_strcmp0(reason, rows[i].reason) == 0, "%s: %s", rows[i].reply,
                   reason ? reason : "not excused");
     }

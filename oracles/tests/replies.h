@@ -1,7 +1,7 @@
 /* Replies of the probe, written with ' for " so that they stay readable in C. */
 #pragma once
 
-#include "oracles/observation.h"
+#include "oracles/protocol/observation.h"
 
 /* Arrays are spelled without their brackets. */
 #define TENSOR(dtype, size, stride, offset, bytes)                                                 \

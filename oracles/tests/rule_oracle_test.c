@@ -1,6 +1,6 @@
 /* Trials under a rule, with fixed replies in place of PyTorch. */
-#include "cases/notation.h"
-#include "oracles/rule_oracle.h"
+#include "cases/notation/notation.h"
+#include "oracles/judges/rule_oracle.h"
 #include "oracles/tests/replies.h"
 
 #include <criterion/criterion.h>

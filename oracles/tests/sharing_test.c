@@ -1,4 +1,4 @@
-#include "oracles/values/sharing.h"
+#include "oracles/judges/values/sharing.h"
 
 #include <criterion/criterion.h>
 

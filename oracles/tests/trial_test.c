@@ -1,7 +1,7 @@
 /* Trials with a script in place of PyTorch. */
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
+#include "oracles/judges/trial.h"
 #include "oracles/tests/replies.h"
-#include "oracles/trial.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "oracles/values/closeness.h"
+#include "oracles/judges/values/closeness.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

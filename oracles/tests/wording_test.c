@@ -1,4 +1,4 @@
-#include "oracles/wording.h"
+#include "oracles/findings/wording.h"
 
 #include <criterion/criterion.h>
 

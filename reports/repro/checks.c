@@ -1,8 +1,8 @@
-/* One kind can stand for several claims, which oracles/wording.h tells apart. */
+/* One kind can stand for several claims, which oracles/findings/wording.h tells apart. */
 #include "reports/repro/checks.h"
 
-#include "cases/notation.h"
-#include "oracles/wording.h"
+#include "cases/notation/notation.h"
+#include "oracles/findings/wording.h"
 #include "reports/repro/python.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ bool oc_repro_is_about_schema(const oc_finding *finding)
            oc_wording_matches(OC_SAYS_SCHEMA_NEW_STORAGE, finding->expected);
 }
 
-bool oc_repro_is_across_devices(const oc_finding *finding)
+bool oc_repro_is_cross_device(const oc_finding *finding)
 {
     oc_kind kind = finding->kind;
     return g_str_equal(finding->lane, "eager") && !g_str_equal(finding->device, "cpu") &&
@@ -90,7 +90,7 @@ static bool set_predicted(oc_parts *parts, const char *variable, const char *tex
 static const char *choose_structure(claim it)
 {
     if (it.finding->status != OC_PREDICTED)
-        return oc_repro_is_across_devices(it.finding) ? "check count" : "check structure";
+        return oc_repro_is_cross_device(it.finding) ? "check count" : "check structure";
     bool is_tensor = set_index(it, OC_SAYS_TENSOR_OUTPUT, 0);
     oc_parts_set(it.parts, "predicted", is_tensor ? "True" : "False");
     if (is_tensor || set_index(it, OC_SAYS_NONE_OUTPUT, 0))

@@ -1,5 +1,5 @@
 /* Whatever comes from a case or from PyTorch goes inside a fence that it cannot close. */
-#include "reports/repro.h"
+#include "reports/repro/repro.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * from a case becomes code. */
 #pragma once
 
-#include "cases/case.h"
+#include "cases/model/case.h"
 
 /* What a symbol is to the function that holds the calls. */
 typedef enum {

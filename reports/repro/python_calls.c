@@ -1,7 +1,7 @@
 #include "reports/repro/python.h"
 
-#include "cases/notation.h"
-#include "cases/resize.h"
+#include "cases/model/resize.h"
+#include "cases/notation/notation.h"
 
 #include <inttypes.h>
 #include <string.h>

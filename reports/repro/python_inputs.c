@@ -1,7 +1,7 @@
 #include "reports/repro/python.h"
 
-#include "cases/elements.h"
-#include "cases/resize.h"
+#include "cases/model/elements.h"
+#include "cases/model/resize.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
-#include "reports/repro.h"
+#include "reports/repro/repro.h"
 
-#include "cases/notation.h"
-#include "oracles/dynamic/trace.h"
-#include "oracles/wording.h"
+#include "cases/notation/notation.h"
+#include "oracles/findings/wording.h"
+#include "oracles/judges/dynamic/trace.h"
 #include "reports/repro/checks.h"
 #include "reports/repro/python.h"
 #include "reports/repro/settings.h"
@@ -20,8 +20,7 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, const oc_l
     bool is_inductors = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
     g_autofree char *dims = oc_python_dynamic_dims(c);
     oc_parts_set(parts, "device", "%s", finding->device);
-    oc_parts_set(parts, "run", "%s",
-                 oc_repro_is_across_devices(finding) ? "run_on_device" : runner);
+    oc_parts_set(parts, "run", "%s", oc_repro_is_cross_device(finding) ? "run_on_device" : runner);
     oc_parts_set(parts, "dispatcher", "%s",
                  g_strcmp0(finding->dispatcher, "python") ? "" : ", enable_python_dispatcher()");
     oc_parts_set(parts, "fake_args",
@@ -73,7 +72,7 @@ static char **describe_calls(oc_parts *parts, oc_spelling how, const oc_finding 
         g_string_append_printf(needs, "%s%s", i ? ", " : "", op);
     }
     g_autofree char *placed = g_strdup_printf("device=\"%s:0\"", how.device);
-    if (oc_repro_is_across_devices(finding))
+    if (oc_repro_is_cross_device(finding))
         g_string_replace(functions, placed, "device=place", 0);
     oc_parts_set(parts, "functions", "%s", functions->str);
     oc_parts_set(parts, "needs", "%s%s", needs->str,
@@ -150,7 +149,7 @@ char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **err
         g_regex_match_simple("^[a-z]+$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0)) {
         describe_lane(parts, finding, lane, c);
         take(parts, "device_inputs", oc_python_inputs(how));
-        how.device = oc_repro_is_across_devices(finding) ? "cpu" : how.device;
+        how.device = oc_repro_is_cross_device(finding) ? "cpu" : how.device;
         describe_inputs(parts, how, witness);
         name = oc_repro_choose_check(parts, finding, lane, run);
     }

@@ -1,7 +1,7 @@
 /* The lines of a script that restore the settings of a run. */
 #pragma once
 
-#include "oracles/finding.h"
+#include "oracles/findings/finding.h"
 #include "oracles/lanes/target.h"
 #include "reports/repro/parts.h"
 

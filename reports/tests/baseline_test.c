@@ -1,5 +1,5 @@
-#include "reports/baseline_file.h"
-#include "reports/csv.h"
+#include "reports/baseline/baseline_file.h"
+#include "reports/baseline/csv.h"
 #include "reports/tests/fixture.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "reports/database.h"
+#include "reports/store/database.h"
 #include "reports/tests/fixture.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
-#include "reports/digest.h"
-#include "reports/html.h"
-#include "reports/junit.h"
-#include "reports/markdown.h"
+#include "reports/formats/digest.h"
+#include "reports/formats/html.h"
+#include "reports/formats/junit.h"
+#include "reports/formats/markdown.h"
 #include "reports/tests/fixture.h"
 
 #include <string.h>
@@ -110,7 +110,7 @@ Test(digest, every_format_is_utf8_whatever_the_run_holds)
     add_run((recipe){.sample = sample});
     g_autoptr(oc_digest) digest = load();
     GString *reports[] = {oc_junit_report(digest), oc_markdown_report(digest),
-                          oc_html_report(digest, OC_SOURCE_DIR "/reports/page", NULL)};
+                          oc_html_report(digest, OC_SOURCE_DIR "/reports/formats/page", NULL)};
     cr_expect(strstr(reports[0]->str, "bytes \\uffff"));
     cr_expect(strstr(reports[2]->str, "\"no_repro\":"));
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {

@@ -1,5 +1,5 @@
-#include "reports/atomic_file.h"
-#include "reports/csv.h"
+#include "reports/baseline/csv.h"
+#include "reports/formats/atomic_file.h"
 #include "reports/tests/fixture.h"
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "reports/filter.h"
+#include "reports/formats/filter.h"
 #include "reports/tests/fixture.h"
 
 /* How many of three findings pass, or -1. The run also tried aten.clean, which has none. */

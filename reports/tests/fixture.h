@@ -1,7 +1,7 @@
 /* What the suites share. Criterion gives each test a process of its own. */
 #pragma once
 
-#include "reports/store.h"
+#include "reports/store/store.h"
 
 #include <criterion/criterion.h>
 

@@ -1,8 +1,8 @@
 /* The cells `failing` and `compared`, and how a run is held to them. */
-#include "reports/baseline_file.h"
-#include "reports/coverage.h"
-#include "reports/failures.h"
-#include "reports/standing.h"
+#include "reports/baseline/baseline_file.h"
+#include "reports/baseline/coverage.h"
+#include "reports/baseline/failures.h"
+#include "reports/baseline/standing.h"
 #include "reports/tests/fixture.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "reports/json.h"
-#include "reports/terminal.h"
+#include "reports/formats/json.h"
+#include "reports/formats/terminal.h"
 #include "reports/tests/fixture.h"
 
 #include <pty.h>

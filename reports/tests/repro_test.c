@@ -1,4 +1,4 @@
-#include "reports/repro.h"
+#include "reports/repro/repro.h"
 
 #include "reports/repro/checks.h"
 #include "reports/tests/fixture.h"

@@ -1,5 +1,5 @@
-#include "reports/json.h"
-#include "reports/snapshot.h"
+#include "reports/formats/json.h"
+#include "reports/store/snapshot.h"
 #include "reports/tests/fixture.h"
 
 static oc_store *store;

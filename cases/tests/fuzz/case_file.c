@@ -1,5 +1,5 @@
 /* A .cases file, in any encoding. */
-#include "cases/case_file.h"
+#include "cases/notation/case_file.h"
 #include "cases/tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

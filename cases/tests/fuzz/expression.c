@@ -1,5 +1,5 @@
 /* An expression tree, as JSON. */
-#include "cases/expression.h"
+#include "cases/model/expression.h"
 #include "cases/tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. A target aborts where a promise of its parser is broken. */
 #pragma once
 
-#include "cases/notation.h"
+#include "cases/notation/notation.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* An operator log, read as `opconform import` reads it. */
 #include "cases/import/log.h"
+#include "cases/base/text_file.h"
 #include "cases/tests/fuzz/fuzz.h"
-#include "cases/text_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Two replies of the probe, a line each, and then raw bytes. A trial in every lane gets the first
  * from eager and the second from the others, so that each judge reads them. */
 #include "cases/tests/fuzz/fuzz.h"
-#include "oracles/trial.h"
+#include "oracles/judges/trial.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A baseline, in any encoding and with any separator. What is read must survive being written. */
 #include "cases/tests/fuzz/fuzz.h"
-#include "reports/baseline_file.h"
-#include "reports/csv.h"
+#include "reports/baseline/baseline_file.h"
+#include "reports/baseline/csv.h"
 
 static GString *print_as_read(const void *data, size_t size, guint *rows, GError **error)
 {

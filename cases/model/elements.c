@@ -1,0 +1,42 @@
+#include "cases/model/elements.h"
+
+enum { PERIOD = 251 };
+
+/* Along a dim with stride 0, every element is the first. */
+static int64_t stored_index(const oc_layout *layout, int64_t index)
+{
+    int64_t stored = 0, step = 1;
+    for (int d = layout->rank - 1; d >= 0; d--) {
+        if (layout->stride[d] != 0)
+            stored += index / step % layout->size[d] * step;
+        step *= layout->size[d];
+    }
+    return stored;
+}
+
+static double real_of(int64_t k)
+{
+    return (double)(2 * k - PERIOD) / 64;
+}
+
+oc_value oc_tensor_element(const oc_tensor *tensor, int position, int64_t index)
+{
+    if (tensor->fill)
+        return *tensor->fill;
+    index = stored_index(&tensor->layout, index);
+    if (tensor->data)
+        return *tensor->data->items[index];
+
+    int64_t seed = tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed;
+    int64_t base = (index + 17 * (seed % PERIOD) + 7) % PERIOD;
+    int64_t k = base * base * base % PERIOD;
+    const oc_dtype_info *dtype = oc_dtype_describe(tensor->dtype);
+    if (dtype->class == OC_CLASS_BOOL)
+        return (oc_value){OC_VALUE_BOOL, .integer = k % 2};
+    if (dtype->class == OC_CLASS_INT)
+        return (oc_value){OC_VALUE_INT, .integer = k % 19 - (dtype->is_signed ? 9 : 0)};
+    if (dtype->class == OC_CLASS_FLOAT)
+        return (oc_value){OC_VALUE_FLOAT, .real = dtype->is_signed ? real_of(k) : ABS(real_of(k))};
+    return (oc_value){OC_VALUE_COMPLEX, .real = real_of(k),
+                      .imaginary = real_of(250 - 3 * k % PERIOD)};
+}

@@ -1,0 +1,60 @@
+#include "harness/commands/operand.h"
+
+#include "cases/notation/case_file.h"
+#include "harness/cli.h"
+#include "harness/replay/consent.h"
+
+static bool load_finding(oc_operand *operand, const char *id, GError **error)
+{
+    g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
+    int64_t run = oc_options.run;
+    g_autoptr(GPtrArray) samples = store ? oc_store_samples(store, &run, id, error) : NULL;
+    if (!samples)
+        return false;
+    operand->finding = oc_finding_copy(samples->pdata[0]);
+    operand->lane = g_strconcat(operand->finding->lane, "@", operand->finding->device, NULL);
+    operand->run = oc_store_run(store, run, error);
+    return operand->run && oc_consent_check(operand->run, NULL, error);
+}
+
+oc_operand *oc_operand_read(const char *text, GError **error)
+{
+    g_autoptr(oc_operand) operand = g_new0(oc_operand, 1);
+    operand->cases = oc_case_list_new();
+    if (oc_is_finding_id(text) && !load_finding(operand, text, error))
+        return NULL;
+    oc_case *c = oc_case_parse(operand->finding ? operand->finding->case_text : text, error);
+    if (!c && !operand->finding && g_file_test(text, G_FILE_TEST_IS_REGULAR)) {
+        g_clear_error(error);
+        oc_fail(error, OC_ERROR_INPUT, "%s is a file, not a case; 'opconform run' takes files",
+                text);
+        return NULL;
+    }
+    if (!c) {
+        g_prefix_error(error, "<case>:1:");
+        return NULL;
+    }
+    oc_listed_case *listed = g_new0(oc_listed_case, 1);
+    listed->c = c;
+    g_ptr_array_add(operand->cases, listed);
+    operand->c = c;
+    return g_steal_pointer(&operand);
+}
+
+void oc_operand_free(oc_operand *operand)
+{
+    if (!operand)
+        return;
+    g_ptr_array_unref(operand->cases);
+    oc_finding_free(operand->finding);
+    oc_run_free(operand->run);
+    g_free(operand->lane);
+    g_free(operand);
+}
+
+oc_subject *oc_operand_start_subject(const oc_operand *operand, GError **error)
+{
+    oc_subject_needs needs = {operand->run ? operand->run->settings : NULL, operand->lane,
+                              operand->cases};
+    return oc_subject_start(&needs, error);
+}

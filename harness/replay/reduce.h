@@ -1,0 +1,24 @@
+/* Shrinks the case of a finding for as long as it shows the same defect. */
+#pragma once
+
+#include "harness/run/subject.h"
+#include "harness/workers/worker.h"
+
+/* Effort counts trials, weighted by what their lane costs, so it bounds a reduction the same way on
+ * every machine. A trial in the fake lane costs 4. */
+enum { OC_EFFORT_IN_A_RUN = 1200, OC_EFFORT_ON_DEMAND = 12000 };
+
+typedef struct {
+    int effort;
+    gint64 deadline_us; /* on the monotonic clock, or 0 for none */
+} oc_reduction_budget;
+
+/* What one trial of the finding costs. */
+int oc_reduction_trial_effort(const oc_finding *finding);
+
+/* The finding with its smallest case that a fresh process showed, that case's own texts, what
+ * matters about it, and its stages. `worker` runs the trials and forgets what it had observed.
+ * NULL where the finding does not show, the run was stopped or, with the error set, the harness
+ * failed. */
+oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_finding *finding,
+                      oc_reduction_budget budget, GError **error);

@@ -1,0 +1,221 @@
+#include "harness/run/subject.h"
+
+#include "cases/model/call.h"
+#include "cases/notation/case_file.h"
+#include "harness/cli.h"
+#include "harness/data.h"
+#include "harness/devices/device_pool.h"
+#include "harness/devices/playback.h"
+#include "harness/devices/recorder.h"
+#include "harness/workers/control.h"
+
+static struct {
+    char *lanes, *devices;
+} given;
+
+const GOptionEntry oc_lane_options[] = {
+    {"lanes", 0, 0, G_OPTION_ARG_FILENAME, &given.lanes,
+     "The lanes to judge, each as LANE or LANE@DEVICE (default: all)", "A,B"},
+    {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices, "The devices to use (default: cpu)",
+     "A,B"},
+    {NULL}};
+
+static json_t *list_op_names(const GPtrArray *cases)
+{
+    json_t *names = json_array();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < cases->len; i++) {
+        const oc_listed_case *listed = cases->pdata[i];
+        g_autoptr(GPtrArray) calls = oc_case_collect(listed->c, OC_VALUE_CALL);
+        for (guint k = 0; k < calls->len; k++) {
+            const char *name = ((const oc_value *)calls->pdata[k])->text;
+            if (g_hash_table_add(seen, (char *)name))
+                json_array_append_new(names, json_string(name));
+        }
+    }
+    return names;
+}
+
+bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error)
+{
+    g_autoptr(GError) misfit = NULL;
+    const oc_value *call = oc_case_find_misfit(subject->catalog, c, &misfit);
+    if (!call)
+        return true;
+    g_autoptr(oc_catalog) whole = oc_template_catalog(subject->template, NULL, error);
+    if (!whole)
+        return false;
+    g_autofree char *suggestion = oc_call_suggest(whole, call);
+    if (misfit->code == OC_ERROR_INPUT)
+        return oc_fail(error, OC_ERROR_INPUT, "%s%s", misfit->message, suggestion);
+    g_autofree char *near = *suggestion ? NULL : oc_catalog_suggest(whole, call->text);
+    return oc_fail(error, OC_ERROR_UNSUPPORTED, "PyTorch %s has no operator %s%s",
+                   oc_template_fact(subject->template, "torch_version"), call->text,
+                   near ? near : suggestion);
+}
+
+static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **error)
+{
+    for (guint i = 0; cases && i < cases->len; i++) {
+        const oc_listed_case *listed = cases->pdata[i];
+        if (!oc_subject_check_calls(subject, listed->c, error)) {
+            if (listed->origin)
+                g_prefix_error(error, "%s: ", listed->origin);
+            return false;
+        }
+    }
+    return true;
+}
+
+static oc_rulebook *read_rules(const oc_settings *settings, GError **error)
+{
+    g_autofree char *shipped = oc_data_path("families", error);
+    if (!shipped)
+        return NULL;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, shipped);
+    const json_t *files = json_object_get(settings->stored, "rules");
+    for (size_t i = 0; i < json_array_size(files); i++)
+        g_ptr_array_add(paths, (char *)json_string_value(json_array_get(files, i)));
+    g_ptr_array_add(paths, NULL);
+    return oc_rulebook_read((const char *const *)paths->pdata, error);
+}
+
+/* The shipped rules serve many releases, so only the user's must fit this one. */
+static bool fit_rules(oc_subject *subject, const json_t *files, GError **error)
+{
+    oc_rulebook_fit(subject->rules, subject->catalog);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *path = json_string_value(json_array_get(files, i));
+        if (path && !oc_rulebook_check_file(subject->rules, subject->catalog, path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
+{
+    g_autoptr(oc_worker) worker = oc_worker_new_control(subject->template);
+    for (guint i = 0; i < subject->targets->len; i++) {
+        oc_target target = g_array_index(subject->targets, oc_target, i);
+        char *blindness = NULL;
+        if (oc_plan_breakdown(&subject->plan, target.lane))
+            continue;
+        bool has_run = oc_control_run(worker, &subject->plan, target, &blindness, error);
+        if (!has_run && !*error)
+            return oc_fail(error, OC_ERROR_ENVIRONMENT,
+                           "stopped while the lanes were being checked");
+        g_hash_table_insert(subject->plan.breakdowns, (oc_lane *)target.lane, blindness);
+        if (blindness && is_strict)
+            oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
+        if (*error) {
+            g_autoptr(GError) failure = g_steal_pointer(error);
+            return oc_fail(error, OC_ERROR_ENVIRONMENT,
+                           "%s\nTo run without the %s lane, name the others in --lanes.",
+                           failure->message, target.lane->name);
+        }
+        if (blindness)
+            oc_cli_message("%s", blindness);
+    }
+    return true;
+}
+
+static oc_settings *choose_settings(const oc_subject_needs *needs, GError **error)
+{
+    oc_settings *settings = oc_settings_from_options(needs->replayed_settings, error);
+    if (settings && needs->python) {
+        g_free(settings->python);
+        settings->python = g_strdup(needs->python);
+    }
+    return settings;
+}
+
+/* A recording takes the place of the devices, and brings its own lanes. */
+static bool choose_targets(oc_subject *subject, const char *lanes, GError **error)
+{
+    oc_settings *settings = subject->settings;
+    const char *path = json_string_value(json_object_get(settings->stored, "against"));
+    if (path && !(settings->recording = oc_playback_load(path, error)))
+        return false;
+    if (path && !lanes)
+        lanes =
+            given.devices ? oc_lane_for_tracing(0)->name : oc_playback_lanes(settings->recording);
+    if (!(subject->targets = oc_targets_parse(lanes, given.devices, error)))
+        return false;
+    settings->device_pool = oc_device_pool_new(path ? NULL : subject->targets);
+    return !path || oc_playback_assign(settings->recording, subject->targets, error);
+}
+
+static bool start_template(oc_subject *subject, GError **error)
+{
+    const oc_settings *settings = subject->settings;
+    return (subject->template = oc_template_start(settings, subject->targets, error)) &&
+           oc_device_pool_assign(settings->device_pool, subject->template,
+                                 settings->recording ? NULL : subject->targets, given.devices,
+                                 error);
+}
+
+oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
+{
+    g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
+    const char *lanes = given.lanes ? given.lanes : needs->default_lanes;
+    lanes = needs->lanes ? needs->lanes : lanes;
+    if (!(subject->settings = choose_settings(needs, error)) ||
+        !choose_targets(subject, lanes, error) ||
+        !(subject->rules = read_rules(subject->settings, error)) || !start_template(subject, error))
+        return NULL;
+    const json_t *rule_files = json_object_get(subject->settings->stored, "rules");
+    json_t *names = needs->cases && !needs->needs_every_op && json_array_size(rule_files) == 0
+                        ? list_op_names(needs->cases)
+                        : NULL;
+    subject->catalog = oc_template_catalog(subject->template, names, error);
+    bool is_strict = !needs->is_lenient;
+    if (!subject->catalog || (is_strict && !check_cases(subject, needs->cases, error)) ||
+        !fit_rules(subject, is_strict ? rule_files : NULL, error))
+        return NULL;
+    subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules,
+                              .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    if (subject->settings->recording)
+        subject->plan.recording =
+            oc_playback_introduce(subject->settings->recording, subject->template);
+    return check_lanes(subject, is_strict, error) ? g_steal_pointer(&subject) : NULL;
+}
+
+void oc_subject_free(oc_subject *subject)
+{
+    if (!subject)
+        return;
+    g_clear_pointer(&subject->plan.breakdowns, g_hash_table_unref);
+    oc_rulebook_free(subject->rules);
+    oc_catalog_free(subject->catalog);
+    oc_template_free(subject->template);
+    if (subject->settings) {
+        oc_recorder_free(subject->settings->recorder);
+        oc_playback_free(subject->settings->recording);
+        oc_device_pool_free(subject->settings->device_pool);
+    }
+    oc_settings_free(subject->settings);
+    if (subject->targets)
+        g_array_unref(subject->targets);
+    g_free(subject);
+}
+
+bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error)
+{
+    oc_settings *settings = subject->settings;
+    return oc_device_pool_save(settings->device_pool, store, run, error) &&
+           (!json_is_true(json_object_get(settings->stored, "record")) ||
+            (settings->recorder = oc_recorder_open(oc_options.db, run, error)));
+}
+
+bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error)
+{
+    const oc_settings *settings = subject->settings;
+    return (!settings->recorder || oc_recorder_flush(settings->recorder, error)) &&
+           oc_device_pool_save(settings->device_pool, store, run, error);
+}
+
+bool oc_subject_is_whole(const oc_subject *subject, GError **error)
+{
+    return oc_device_pool_is_whole(subject->settings->device_pool, error);
+}

@@ -1,0 +1,43 @@
+/* The PyTorch under test, started and ready to run cases: what every command that runs one needs.
+ */
+#pragma once
+
+#include "harness/workers/template.h"
+#include "oracles/judges/trial.h"
+#include "reports/store/store.h"
+
+typedef struct {
+    oc_settings *settings;
+    GArray *targets;
+    oc_template *template;
+    oc_catalog *catalog;
+    oc_rulebook *rules;
+    oc_plan plan;
+} oc_subject;
+
+/* --lanes and --devices. */
+extern const GOptionEntry oc_lane_options[];
+
+typedef struct {
+    const json_t *replayed_settings; /* optional */
+    const char *default_lanes;       /* optional: used without --lanes, in place of every lane */
+    /* Optional oc_listed_case pointers. They are checked against the schemas, and the catalog then
+     * may hold only their operators. An unknown operator is an OC_ERROR_UNSUPPORTED. */
+    const GPtrArray *cases;
+    const char *python, *lanes; /* optional: these win over --python and --lanes */
+    /* For replays: a case, a rule or a lane that does not suit this build is no error. */
+    bool is_lenient;
+    bool needs_every_op; /* in the catalog, even with `cases` */
+} oc_subject_needs;
+
+oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);
+/* The check that a lenient start leaves out. */
+bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error);
+void oc_subject_free(oc_subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_subject, oc_subject_free)
+
+/* Around a sweep: these store its devices, and start and finish its recording. */
+bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
+bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
+/* Fails if a device was retired on the way. */
+bool oc_subject_is_whole(const oc_subject *subject, GError **error);

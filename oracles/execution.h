@@ -1,9 +1,0 @@
-/* Judges the lanes that really compute: eager against itself, decompositions and compiled code. */
-#pragma once
-
-#include "oracles/hearing.h"
-
-void oc_judge_execution(oc_hearing *hearing, const oc_request *claim, oc_opinion *opinion);
-
-/* Why such a lane need not even run, given what eager did; or NULL. */
-const char *oc_excuse_execution(const oc_request *claim, const oc_observation *real);

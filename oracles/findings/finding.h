@@ -1,0 +1,112 @@
+/* One defect, shown by one sample case. Judges make findings; the store keeps one per variant. */
+#pragma once
+
+#include "cases/model/case.h"
+#include "oracles/lanes/target.h"
+
+typedef enum {
+    /* In the order of listings: silent wrong answers first. */
+    OC_KIND_VALUE,
+    OC_KIND_OVERRUN,
+    OC_KIND_UNINITIALIZED,
+    OC_KIND_GUARD_MISSING,
+    OC_KIND_ALIAS,
+    OC_KIND_MUTATION,
+    OC_KIND_SIZE,
+    OC_KIND_DTYPE,
+    OC_KIND_STRUCTURE,
+    OC_KIND_BUFFER_SIZE,
+    OC_KIND_STRIDE,
+    OC_KIND_OFFSET,
+    OC_KIND_CRASH,
+    OC_KIND_HANG,
+    OC_KIND_REJECTS,
+    OC_KIND_DATA_DEPENDENT,
+    OC_KIND_GUARD_LEAK,
+    OC_KIND_PATH,
+    OC_KIND_ACCEPTS,
+    OC_KIND_COUNT,
+} oc_kind;
+
+/* Both in order of weight: the lowest value speaks for a finding that has several samples. */
+typedef enum { OC_CONFIRMED, OC_PREDICTED, OC_FLAKY, OC_STATUS_COUNT } oc_status;
+typedef enum {
+    OC_CONTRACT_IN,
+    OC_CONTRACT_UNKNOWN,
+    OC_CONTRACT_OUT,
+    OC_CONTRACT_COUNT
+} oc_contract;
+
+extern const char *const oc_kind_names[OC_KIND_COUNT];
+extern const char *const oc_status_names[OC_STATUS_COUNT];
+extern const char *const oc_contract_names[OC_CONTRACT_COUNT];
+/* The position of `name` among `names`, or -1. */
+int oc_name_index(const char *const *names, int count, const char *name);
+
+enum { OC_NO_OUTPUT = -1 };
+
+/* Part of the `detail` of such a finding in the decomp lane. */
+#define OC_INDUCTORS_OWN "The decomposition is Inductor's own."
+
+/* Owns its strings. Those marked optional may be NULL. */
+typedef struct {
+    /* The defect: these make the id. */
+    char *id; /* "oc-" and ten hex digits */
+    char *op;
+    oc_kind kind;
+    char *lane;
+    char *device;    /* the type alone: "cpu", "cuda" or "xpu" */
+    int output;      /* which of the operator's returns, or OC_NO_OUTPUT */
+    char *exception; /* optional: the class that was raised */
+
+    /* The sample. */
+    char *variant; /* such as "float/empty/strided" */
+    char *case_text;
+    oc_status status;
+    oc_contract contract;
+    char *expected;
+    char *observed;
+    char *dispatcher; /* optional: "python", "default" or "both", for lanes that have the two */
+    char *detail;     /* optional: an explanation in words, or the end of stderr; may span lines */
+    char *source;     /* optional: "torch/FILE.py:LINE", where PyTorch raised or guarded */
+    char *witness;    /* optional: a second case that proves the finding, such as another size */
+
+    /* What reduction adds; all optional. `variant` stays that of the original case. */
+    char *original; /* the case as it was found */
+    char *matters;  /* one line for each change that makes the defect go away */
+    char *stage;    /* the first lane of the pipeline that goes wrong */
+    char *stages;   /* one line for each lane up to the finding's own */
+    char
+        *answered_by; /* "torch/FILE.py:LINE (NAME)": that stage's meta function or decomposition */
+
+    char *cause; /* optional: in a listing, the id of the first finding that shares its cause */
+    bool has_unsteady_form; /* a confirmation saw other values; not stored */
+    int64_t hits;           /* how many cases showed the defect */
+} oc_finding;
+
+oc_finding *oc_finding_copy(const oc_finding *source);
+void oc_finding_free(oc_finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_finding, oc_finding_free)
+/* An empty array that frees the findings put in it. */
+GPtrArray *oc_finding_list_new(void);
+/* Appends a finding that takes over the two texts, and returns it for the rest to be filled in. */
+oc_finding *oc_findings_add(GPtrArray *findings, oc_kind kind, int output, char *expected,
+                            char *observed);
+/* The first finding with this id, or NULL. */
+oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
+
+/* Sets `id` from the fields that make it. The formula is frozen: users store ids. */
+void oc_finding_identify(oc_finding *finding);
+/* A crash or a hang. */
+bool oc_finding_is_death(const oc_finding *finding);
+/* NULL for a lane that this release lacks. */
+const oc_lane *oc_finding_lane(const oc_finding *finding);
+bool oc_is_finding_id(const char *text);
+
+/* The order of listings: the gravest kind first, then by operator and id. */
+int oc_finding_compare(const oc_finding *a, const oc_finding *b);
+/* Negative where `a` is the better sample: by contract, then status, then a reduced case before
+ * others, then the shorter case. */
+int oc_finding_compare_samples(const oc_finding *a, const oc_finding *b);
+
+char *oc_case_variant(const oc_case *c);

@@ -1,0 +1,17 @@
+/* The metadata judge: holds the outputs that a lane claims against the real ones. */
+#pragma once
+
+#include "oracles/findings/finding.h"
+#include "oracles/protocol/observation.h"
+
+/* Appends a finding for each difference, with only its kind, output, expected and observed set.
+ * Both observations have returned. */
+void oc_metadata_compare(const oc_observation *real, const oc_observation *claimed,
+                         GPtrArray *findings);
+void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed,
+                                 GPtrArray *findings);
+
+/* True as well of two outputs that are no tensors. */
+bool oc_metadata_same_size(const oc_output *a, const oc_output *b);
+/* Removes the findings about strides and offsets. */
+void oc_findings_drop_placement(GPtrArray *findings);

@@ -1,0 +1,32 @@
+/* One run of one case in one lane, and the interface through which judges ask for runs. */
+#pragma once
+
+#include "cases/model/case.h"
+#include "oracles/lanes/target.h"
+#include "oracles/protocol/observation.h"
+
+typedef struct {
+    const oc_case *c;
+    oc_target target;
+    /* With the Python dispatcher; in the decomp lane, with Inductor's own decompositions. */
+    bool is_alternate;
+    int calls;  /* run only this many and return the last one's result; 0 runs the whole case */
+    int repeat; /* tells apart runs that are otherwise the same */
+    bool has_other_luck;      /* another random seed, and uninitialised memory filled */
+    bool names_answerer;      /* the reply says which Python function answered the last call */
+    bool has_other_poison;    /* in guarded memory, and nothing else changed */
+    bool is_held_against_cpu; /* eager on a GPU, as a claim */
+    const char
+        *watched; /* if set, lists the kernels, and the tensors that this operator receives */
+    const oc_case *replayed; /* if set, runs the graph traced from `c` on this case's inputs */
+} oc_request;
+
+/* Appends the JSON that the probe reads. Equal text means an equal request. */
+void oc_request_encode(GString *out, const oc_request *request);
+
+/* The harness implements this over a worker. Asking twice runs once, and an observation stays
+ * valid until the verdict is in. */
+typedef struct oc_observer oc_observer;
+struct oc_observer {
+    const oc_observation *(*observe)(oc_observer *observer, const oc_request *request);
+};

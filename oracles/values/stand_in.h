@@ -1,8 +1,0 @@
-/* Spells an observed tensor as an input of a case. */
-#pragma once
-
-#include "oracles/observation.h"
-
-/* NULL for an output that the notation cannot spell. One with more than `most_listed` elements gets
- * default values. */
-oc_value *oc_output_stand_in(oc_arena *arena, const oc_output *output, int most_listed);

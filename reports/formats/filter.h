@@ -1,0 +1,17 @@
+/* Narrows listings by --ops, --kind and --lanes. */
+#pragma once
+
+#include "reports/store/store.h"
+
+/* Each is a comma-separated list, or NULL to let everything through. */
+typedef struct {
+    char *ops;
+    char *kinds;
+    char *lanes; /* "fake" or "fake@cpu" */
+} oc_filter;
+
+/* These drop from the list what the filter leaves out. A name that is no kind or lane, or a glob
+ * that matches no operator of the run, is an input error. */
+bool oc_filter_findings(const oc_filter *filter, GPtrArray *findings, const GPtrArray *op_counts,
+                        GError **error);
+bool oc_filter_op_counts(const oc_filter *filter, GPtrArray *op_counts, GError **error);

@@ -1,0 +1,96 @@
+#include "reports/store/schema.h"
+
+#include <glib.h>
+
+static const char first_tables[] =
+    "CREATE TABLE runs (\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
+    "  started TEXT NOT NULL, finished TEXT, state TEXT NOT NULL,\n"
+    "  seed INTEGER NOT NULL, options TEXT NOT NULL, settings TEXT NOT NULL,\n"
+    "  torch_version TEXT, torch_revision TEXT, python TEXT, host TEXT,\n"
+    "  swept_ms INTEGER NOT NULL DEFAULT 0);\n"
+
+    "CREATE TABLE findings (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  op TEXT NOT NULL, lane TEXT NOT NULL, device TEXT NOT NULL,\n"
+    "  output INTEGER, exception TEXT,\n"
+    "  PRIMARY KEY (run, id)) WITHOUT ROWID;\n"
+    "CREATE INDEX findings_by_id ON findings (id);\n"
+
+    "CREATE TABLE samples (\n"
+    "  run INTEGER NOT NULL, id TEXT NOT NULL, variant TEXT NOT NULL,\n"
+    "  kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
+    "  case_text TEXT NOT NULL, expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
+    "  dispatcher TEXT, detail TEXT, source TEXT, witness TEXT,\n"
+    "  original TEXT, matters TEXT, stage TEXT, stages TEXT, answered_by TEXT,\n"
+    "  PRIMARY KEY (run, id, variant),\n"
+    "  FOREIGN KEY (run, id) REFERENCES findings ON DELETE CASCADE);\n"
+
+    /* Apart from findings, because cases are counted before their finding is confirmed. */
+    "CREATE TABLE hits (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  count INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, id)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE ops (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
+    "  core INTEGER NOT NULL, cases INTEGER NOT NULL, valid INTEGER NOT NULL,\n"
+    "  compared INTEGER NOT NULL, skipped INTEGER NOT NULL, refusal TEXT,\n"
+    "  family TEXT, allowed INTEGER NOT NULL, allowed_valid INTEGER NOT NULL,\n"
+    "  predicted INTEGER NOT NULL, mispredicted INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, op));\n"
+
+    "CREATE TABLE baseline (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, position INTEGER NOT NULL,\n"
+    "  id TEXT, cells TEXT NOT NULL,\n"
+    "  PRIMARY KEY (run, position));\n"
+
+    "CREATE TABLE replays (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  variant TEXT NOT NULL, outcome TEXT NOT NULL, note TEXT,\n"
+    "  PRIMARY KEY (run, id, variant)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE devices (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, device TEXT NOT NULL,\n"
+    "  name TEXT, uuid TEXT, memory_bytes INTEGER, driver_version TEXT, torch_name TEXT,\n"
+    "  problem TEXT,\n"
+    "  PRIMARY KEY (run, device));\n"
+
+    "CREATE TABLE recordings (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, device TEXT NOT NULL,\n"
+    "  case_text TEXT NOT NULL, calls INTEGER NOT NULL, listed INTEGER NOT NULL,\n"
+    "  reply TEXT NOT NULL,\n"
+    "  PRIMARY KEY (run, device, case_text, calls));\n"
+
+    /* The key comes first, or SQLite 3.40's integrity_check reports a NULL that is not there. */
+    "CREATE TABLE progress (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, track INTEGER NOT NULL,\n"
+    "  op TEXT NOT NULL, past INTEGER NOT NULL, start INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, track, op, past)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE skips (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
+    "  lane TEXT NOT NULL, device TEXT NOT NULL, reason TEXT NOT NULL,\n"
+    "  count INTEGER NOT NULL, example TEXT,\n"
+    "  PRIMARY KEY (run, op, lane, device, reason));\n";
+
+static const char gate_tables[] =
+    "CREATE TABLE comparisons (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
+    "  lane TEXT NOT NULL, device TEXT NOT NULL,\n"
+    "  tried INTEGER NOT NULL, compared INTEGER NOT NULL, cut_short INTEGER NOT NULL,\n"
+    "  digest INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, op, lane, device)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE failures (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  case_text TEXT NOT NULL, swept INTEGER NOT NULL, unsteady INTEGER NOT NULL,\n"
+    "  variant TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
+    "  expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
+    "  dispatcher TEXT, detail TEXT, source TEXT, witness TEXT,\n"
+    "  PRIMARY KEY (run, id, case_text, swept));\n";
+
+/* Only ever append: users' databases have already been through the steps that are here. */
+static const char *const steps[] = {first_tables, gate_tables};
+
+const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps)};

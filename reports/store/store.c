@@ -1,0 +1,206 @@
+/* Opening the store and writing to it. */
+#include "reports/store/database.h"
+#include "reports/store/store_private.h"
+#include "reports/store/store_runs.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+oc_store *oc_store_open(const char *path, oc_store_mode mode, GError **error)
+{
+    oc_sql *sql = oc_database_open(path, mode == OC_STORE_CREATE, &oc_store_schema, error);
+    if (!sql)
+        return NULL;
+    oc_store *store = g_new(oc_store, 1);
+    *store = (oc_store){sql, .claims = -1};
+    return store;
+}
+
+void oc_store_close(oc_store *store)
+{
+    if (!store)
+        return;
+    oc_sql_close(store->sql);
+    /* Last, because closing any descriptor of a file drops the locks that SQLite has on it. */
+    if (store->claims >= 0)
+        close(store->claims);
+    g_free(store);
+}
+
+void oc_run_free(oc_run *run)
+{
+    if (!run)
+        return;
+    g_free(run->started);
+    g_free(run->finished);
+    g_free(run->state);
+    json_decref(run->options);
+    json_decref(run->settings);
+    g_free(run->torch_version);
+    g_free(run->torch_revision);
+    g_free(run->python);
+    g_free(run->host);
+    g_free(run);
+}
+
+bool oc_run_is_whole(const oc_run *run)
+{
+    return g_str_equal(run->state, "finished") && !json_object_get(run->options, "shard");
+}
+
+static char *timestamp(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    return g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+}
+
+static char *dump_object(const json_t *object)
+{
+    char *dumped = json_dumps(object, JSON_COMPACT | JSON_SORT_KEYS);
+    char *text = g_strdup(dumped ? dumped : "{}");
+    free(dumped);
+    return text;
+}
+
+bool oc_store_put_run(oc_store *store, oc_run *run, GError **error)
+{
+    g_autofree char *options = dump_object(run->options);
+    g_autofree char *settings = dump_object(run->settings);
+    if (!oc_sql_run(store->sql,
+                    "INSERT INTO runs (id, started, finished, state, seed, options, settings,"
+                    " torch_version, torch_revision, python, host, swept_ms)"
+                    " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    OC_VALUES(OC_INT(run->id), OC_TEXT(run->started), OC_TEXT(run->finished),
+                              OC_TEXT(run->state), OC_INT(run->seed), OC_TEXT(options),
+                              OC_TEXT(settings), OC_TEXT(run->torch_version),
+                              OC_TEXT(run->torch_revision), OC_TEXT(run->python),
+                              OC_TEXT(run->host), OC_INT(run->swept_ms)),
+                    error))
+        return false;
+    run->id = sqlite3_last_insert_rowid(oc_sql_handle(store->sql));
+    return true;
+}
+
+bool oc_store_start_run(oc_store *store, oc_run *run, GError **error)
+{
+    run->id = 0;
+    g_free(run->started);
+    run->started = timestamp();
+    g_free(run->state);
+    run->state = g_strdup("running");
+    return oc_store_put_run(store, run, error);
+}
+
+bool oc_store_finish_run(oc_store *store, int64_t run, const char *state, GError **error)
+{
+    g_autofree char *now = timestamp();
+    return oc_store_begin(store, error) &&
+           oc_sql_run(store->sql, "UPDATE runs SET finished = ?, state = ? WHERE id = ?",
+                      OC_VALUES(OC_TEXT(now), OC_TEXT(state), OC_INT(run)), error) &&
+           oc_sql_run(store->sql, "DELETE FROM progress WHERE run = ? AND ? = 'finished'",
+                      OC_VALUES(OC_INT(run), OC_TEXT(state)), error) &&
+           oc_store_commit(store, error);
+}
+
+bool oc_store_begin(oc_store *store, GError **error)
+{
+    return oc_sql_run(store->sql, "BEGIN IMMEDIATE", NULL, error);
+}
+
+bool oc_store_commit(oc_store *store, GError **error)
+{
+    return oc_sql_run(store->sql, "COMMIT", NULL, error);
+}
+
+static bool write_defect(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
+{
+    return oc_sql_run(store->sql,
+                      "INSERT INTO findings (run, id, op, lane, device, output, exception)"
+                      " VALUES (?, ?, ?, ?, ?, nullif(?, ?), ?) ON CONFLICT (run, id) DO NOTHING",
+                      OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->op),
+                                OC_TEXT(finding->lane), OC_TEXT(finding->device),
+                                OC_INT(finding->output), OC_INT(OC_NO_OUTPUT),
+                                OC_TEXT(finding->exception)),
+                      error);
+}
+
+static bool write_sample(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
+{
+    return oc_sql_run(
+        store->sql,
+        "REPLACE INTO samples (run, id, variant, kind, status, contract, case_text, expected,"
+        " observed, dispatcher, detail, source, witness, original, matters, stage, stages,"
+        " answered_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->variant),
+                  OC_TEXT(oc_kind_names[finding->kind]), OC_TEXT(oc_status_names[finding->status]),
+                  OC_TEXT(oc_contract_names[finding->contract]), OC_TEXT(finding->case_text),
+                  OC_TEXT(finding->expected), OC_TEXT(finding->observed),
+                  OC_TEXT(finding->dispatcher), OC_TEXT(finding->detail), OC_TEXT(finding->source),
+                  OC_TEXT(finding->witness), OC_TEXT(finding->original), OC_TEXT(finding->matters),
+                  OC_TEXT(finding->stage), OC_TEXT(finding->stages), OC_TEXT(finding->answered_by)),
+        error);
+}
+
+/* A smaller case may well have a longer text. */
+static bool is_reduced_further(const oc_finding *finding, const oc_finding *rival)
+{
+    return finding->original && g_strcmp0(finding->original, rival->original) == 0;
+}
+
+bool oc_store_add_sample(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
+{
+    bool on_its_own = sqlite3_get_autocommit(oc_sql_handle(store->sql));
+    if (on_its_own && !oc_store_begin(store, error))
+        return false;
+    g_autoptr(GPtrArray) rival = oc_store_rival_sample(store, run, finding, error);
+    if (!rival)
+        return false;
+    bool wins = rival->len == 0 || oc_finding_compare_samples(finding, rival->pdata[0]) <= 0 ||
+                is_reduced_further(finding, rival->pdata[0]);
+    if (wins &&
+        !(write_defect(store, run, finding, error) && write_sample(store, run, finding, error)))
+        return false;
+    return !on_its_own || oc_store_commit(store, error);
+}
+
+bool oc_store_add_hits(oc_store *store, int64_t run, const char *id, int64_t hits, GError **error)
+{
+    return oc_sql_run(store->sql,
+                      "INSERT INTO hits (run, id, count) VALUES (?, ?, ?)"
+                      " ON CONFLICT (run, id) DO UPDATE SET count = count + excluded.count",
+                      OC_VALUES(OC_INT(run), OC_TEXT(id), OC_INT(hits)), error);
+}
+
+bool oc_store_add_counts(oc_store *store, int64_t run, const oc_op_counts *counts, GError **error)
+{
+    return oc_sql_run(
+        store->sql,
+        "INSERT INTO ops (run, op, core, cases, valid, compared, skipped, refusal,"
+        " family, allowed, allowed_valid, predicted, mispredicted)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, op) DO UPDATE SET"
+        " core = core OR excluded.core, cases = cases + excluded.cases,"
+        " valid = valid + excluded.valid, compared = compared + excluded.compared,"
+        " skipped = skipped + excluded.skipped, refusal = coalesce(refusal, excluded.refusal),"
+        " family = coalesce(family, excluded.family), allowed = allowed + excluded.allowed,"
+        " allowed_valid = allowed_valid + excluded.allowed_valid,"
+        " predicted = predicted + excluded.predicted,"
+        " mispredicted = mispredicted + excluded.mispredicted",
+        OC_VALUES(OC_INT(run), OC_TEXT(counts->op), OC_INT(counts->core), OC_INT(counts->cases),
+                  OC_INT(counts->valid), OC_INT(counts->compared), OC_INT(counts->skipped),
+                  OC_TEXT(counts->refusal), OC_TEXT(counts->family), OC_INT(counts->allowed),
+                  OC_INT(counts->allowed_valid), OC_INT(counts->predicted),
+                  OC_INT(counts->mispredicted)),
+        error);
+}
+
+bool oc_store_add_skip(oc_store *store, int64_t run, const oc_skip *skip, GError **error)
+{
+    return oc_sql_run(
+        store->sql,
+        "INSERT INTO skips (run, op, lane, device, reason, count, example)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, op, lane, device, reason) DO UPDATE SET"
+        " count = count + excluded.count, example = coalesce(example, excluded.example)",
+        OC_VALUES(OC_INT(run), OC_TEXT(skip->op), OC_TEXT(skip->lane), OC_TEXT(skip->device),
+                  OC_TEXT(skip->reason), OC_INT(skip->count), OC_TEXT(skip->example)),
+        error);
+}
