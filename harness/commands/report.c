@@ -1,8 +1,8 @@
 /* opconform report: writes a run's findings as a file. */
 #include "harness/commands/commands.h"
 
+#include "cases/base/data.h"
 #include "cases/base/text_file.h"
-#include "harness/data.h"
 #include "reports/baseline/csv.h"
 #include "reports/formats/atomic_file.h"
 #include "reports/formats/html.h"

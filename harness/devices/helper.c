@@ -1,6 +1,6 @@
 #include "harness/devices/helper.h"
 
-#include "harness/data.h"
+#include "cases/base/data.h"
 #include "harness/workers/template.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "harness/run/capture.h"
 
+#include "cases/base/data.h"
 #include "cases/import/log.h"
 #include "harness/cli.h"
-#include "harness/data.h"
 #include "harness/workers/template.h"
 
 #include <errno.h>

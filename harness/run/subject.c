@@ -1,9 +1,9 @@
 #include "harness/run/subject.h"
 
+#include "cases/base/data.h"
 #include "cases/model/call.h"
 #include "cases/notation/case_file.h"
 #include "harness/cli.h"
-#include "harness/data.h"
 #include "harness/devices/device_pool.h"
 #include "harness/devices/playback.h"
 #include "harness/devices/recorder.h"

@@ -1,6 +1,6 @@
 #include "harness/workers/template.h"
 
-#include "harness/data.h"
+#include "cases/base/data.h"
 #include "harness/devices/device_pool.h"
 #include "harness/workers/toolchain.h"
 #include "oracles/judges/memory.h"

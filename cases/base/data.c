@@ -1,4 +1,4 @@
-#include "harness/data.h"
+#include "cases/base/data.h"
 
 static char *find_shipped(const char *tree, const char *name, GError **error)
 {
