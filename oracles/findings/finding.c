@@ -39,16 +39,29 @@ int oc_name_index(const char *const *names, int count, const char *name)
 }
 
 static const size_t text_fields[] = {
-    offsetof(oc_finding, id),        offsetof(oc_finding, op),
-    offsetof(oc_finding, lane),      offsetof(oc_finding, device),
-    offsetof(oc_finding, exception), offsetof(oc_finding, variant),
-    offsetof(oc_finding, case_text), offsetof(oc_finding, expected),
-    offsetof(oc_finding, observed),  offsetof(oc_finding, dispatcher),
-    offsetof(oc_finding, detail),    offsetof(oc_finding, source),
-    offsetof(oc_finding, witness),   offsetof(oc_finding, original),
-    offsetof(oc_finding, matters),   offsetof(oc_finding, stage),
-    offsetof(oc_finding, stages),    offsetof(oc_finding, answered_by),
+    offsetof(oc_finding, id),
+    offsetof(oc_finding, op),
+    offsetof(oc_finding, lane),
+    offsetof(oc_finding, device),
+    offsetof(oc_finding, exception),
+    offsetof(oc_finding, variant),
+    offsetof(oc_finding, case_text),
+    offsetof(oc_finding, expected),
+    offsetof(oc_finding, observed),
+    offsetof(oc_finding, dispatcher),
+    offsetof(oc_finding, detail),
+    offsetof(oc_finding, source),
+    offsetof(oc_finding, witness),
+    offsetof(oc_finding, original),
+    offsetof(oc_finding, matters),
+    offsetof(oc_finding, stage),
+    offsetof(oc_finding, stages),
+    offsetof(oc_finding, answered_by),
     offsetof(oc_finding, cause),
+    offsetof(oc_finding, claim.expected),
+    offsetof(oc_finding, claim.observed),
+    offsetof(oc_finding, claim.place),
+    offsetof(oc_finding, claim.subject),
 };
 
 oc_finding *oc_finding_copy(const oc_finding *source)
@@ -76,14 +89,14 @@ GPtrArray *oc_finding_list_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)oc_finding_free);
 }
 
-oc_finding *oc_findings_add(GPtrArray *findings, oc_kind kind, int output, char *expected,
-                            char *observed)
+oc_finding *oc_findings_add(GPtrArray *findings, int output, oc_claim claim)
 {
     oc_finding *finding = g_new0(oc_finding, 1);
-    finding->kind = kind;
+    finding->claim = claim;
+    finding->kind = oc_checks[claim.check].kind;
     finding->output = output;
-    finding->expected = expected;
-    finding->observed = observed;
+    finding->expected = oc_claim_print(&claim, false);
+    finding->observed = oc_claim_print(&claim, true);
     finding->contract = OC_CONTRACT_UNKNOWN;
     finding->hits = 1;
     g_ptr_array_add(findings, finding);

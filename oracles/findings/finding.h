@@ -2,31 +2,8 @@
 #pragma once
 
 #include "cases/model/case.h"
+#include "oracles/findings/claim.h"
 #include "oracles/lanes/target.h"
-
-typedef enum {
-    /* In the order of listings: silent wrong answers first. */
-    OC_KIND_VALUE,
-    OC_KIND_OVERRUN,
-    OC_KIND_UNINITIALIZED,
-    OC_KIND_GUARD_MISSING,
-    OC_KIND_ALIAS,
-    OC_KIND_MUTATION,
-    OC_KIND_SIZE,
-    OC_KIND_DTYPE,
-    OC_KIND_STRUCTURE,
-    OC_KIND_BUFFER_SIZE,
-    OC_KIND_STRIDE,
-    OC_KIND_OFFSET,
-    OC_KIND_CRASH,
-    OC_KIND_HANG,
-    OC_KIND_REJECTS,
-    OC_KIND_DATA_DEPENDENT,
-    OC_KIND_GUARD_LEAK,
-    OC_KIND_PATH,
-    OC_KIND_ACCEPTS,
-    OC_KIND_COUNT,
-} oc_kind;
 
 /* Both in order of weight: the lowest value speaks for a finding that has several samples. */
 typedef enum { OC_CONFIRMED, OC_PREDICTED, OC_FLAKY, OC_STATUS_COUNT } oc_status;
@@ -45,9 +22,6 @@ int oc_name_index(const char *const *names, int count, const char *name);
 
 enum { OC_NO_OUTPUT = -1 };
 
-/* Part of the `detail` of such a finding in the decomp lane. */
-#define OC_INDUCTORS_OWN "The decomposition is Inductor's own."
-
 /* Owns its strings. Those marked optional may be NULL. */
 typedef struct {
     /* The defect: these make the id. */
@@ -64,8 +38,8 @@ typedef struct {
     char *case_text;
     oc_status status;
     oc_contract contract;
-    char *expected;
-    char *observed;
+    oc_claim claim;
+    char *expected, *observed; /* the claim in words */
     char *dispatcher; /* optional: "python", "default" or "both", for lanes that have the two */
     char *detail;     /* optional: an explanation in words, or the end of stderr; may span lines */
     char *source;     /* optional: "torch/FILE.py:LINE", where PyTorch raised or guarded */
@@ -89,9 +63,8 @@ void oc_finding_free(oc_finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_finding, oc_finding_free)
 /* An empty array that frees the findings put in it. */
 GPtrArray *oc_finding_list_new(void);
-/* Appends a finding that takes over the two texts, and returns it for the rest to be filled in. */
-oc_finding *oc_findings_add(GPtrArray *findings, oc_kind kind, int output, char *expected,
-                            char *observed);
+/* Appends a finding that takes over the claim's texts, and returns it for the rest to be set. */
+oc_finding *oc_findings_add(GPtrArray *findings, int output, oc_claim claim);
 /* The first finding with this id, or NULL. */
 oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 

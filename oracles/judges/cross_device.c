@@ -55,8 +55,9 @@ void oc_judge_against_cpu(oc_trial *trial, const oc_request *claim, oc_opinion *
     if (!both_returned(on_cpu, on_device, opinion))
         return;
     if (on_cpu->output_count != on_device->output_count) {
-        oc_findings_add(opinion->findings, OC_KIND_STRUCTURE, OC_NO_OUTPUT,
-                        g_strdup(on_cpu->structure), g_strdup(on_device->structure));
+        oc_findings_add(opinion->findings, OC_NO_OUTPUT,
+                        (oc_claim){OC_CHECK_STRUCTURE, g_strdup(on_cpu->structure),
+                                   g_strdup(on_device->structure)});
         return;
     }
     const oc_ruling *cpu_ruling = oc_trial_ruling(trial, &reference);

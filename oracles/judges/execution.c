@@ -1,6 +1,5 @@
 #include "oracles/judges/execution.h"
 
-#include "oracles/findings/wording.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/memory.h"
 #include "oracles/judges/metadata.h"
@@ -58,8 +57,8 @@ static void judge_backward(const oc_request *claim, const oc_observation *real,
         return;
     }
     oc_finding *finding =
-        oc_findings_add(opinion->findings, OC_KIND_REJECTS, OC_NO_OUTPUT,
-                        g_strdup(OC_SAYS_GRADIENTS), oc_observation_print(raised));
+        oc_findings_add(opinion->findings, OC_NO_OUTPUT,
+                        (oc_claim){OC_CHECK_BACKWARD, .observed = oc_observation_print(raised)});
     finding->exception = g_strdup(raised->exception);
     finding->source = g_strdup(raised->source);
 }

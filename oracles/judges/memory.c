@@ -1,9 +1,7 @@
 #include "oracles/judges/memory.h"
 
-#include "oracles/findings/wording.h"
 #include "oracles/judges/values/elements.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 void oc_judge_overrun(const oc_observation *observation, GPtrArray *findings)
@@ -13,8 +11,9 @@ void oc_judge_overrun(const oc_observation *observation, GPtrArray *findings)
     if (!overrun ||
         json_unpack(overrun, "{sI sI sI}", "size", &size, "offset", &offset, "bytes", &bytes) != 0)
         return;
-    oc_findings_add(findings, OC_KIND_OVERRUN, OC_NO_OUTPUT, g_strdup_printf(OC_SAYS_BUFFER, size),
-                    g_strdup_printf(OC_SAYS_OVERRUN, bytes, bytes == 1 ? "" : "s", offset));
+    oc_findings_add(findings, OC_NO_OUTPUT,
+                    (oc_claim){OC_CHECK_OVERRUN, oc_claim_integer(size), oc_claim_integer(bytes),
+                               oc_claim_integer(offset)});
 }
 
 static bool holds(const oc_output *tensor, int64_t index, uint8_t poison)
@@ -99,11 +98,9 @@ static bool judge_outputs(oc_trial *trial, const oc_request *eager, oc_opinion *
                                  oc_output_print(output));
             continue;
         }
-        oc_findings_add(opinion->findings, OC_KIND_UNINITIALIZED, output->slot,
-                        g_strdup("every element written"),
-                        g_strdup_printf("%" PRId64 " of %" PRId64
-                                        " never written, the first at row-major index %" PRId64,
-                                        found.count, found.total, found.first));
+        oc_findings_add(opinion->findings, output->slot,
+                        (oc_claim){OC_CHECK_UNWRITTEN, NULL, oc_claim_integer(found.count),
+                                   oc_claim_integer(found.first), oc_claim_integer(found.total)});
     }
     return has_gaps;
 }

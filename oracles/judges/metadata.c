@@ -1,23 +1,6 @@
 #include "oracles/judges/metadata.h"
 
-#include "oracles/findings/wording.h"
-
-#include <inttypes.h>
 #include <string.h>
-
-static char *print_size(const oc_layout *layout)
-{
-    g_autoptr(GString) ints = g_string_new(NULL);
-    oc_ints_print(ints, layout->size, layout->rank);
-    return g_strdup_printf(OC_SAYS_SIZE, ints->str);
-}
-
-static char *print_strides(const oc_layout *layout)
-{
-    GString *text = g_string_new("strides ");
-    oc_ints_print(text, layout->stride, layout->rank);
-    return g_string_free(text, false);
-}
 
 bool oc_metadata_same_size(const oc_output *a, const oc_output *b)
 {
@@ -54,16 +37,18 @@ static void compare_placement(const oc_output *real, const oc_output *claimed, G
 {
     const oc_layout *a = &real->layout, *b = &claimed->layout;
     if (!same_addressing(a, b))
-        oc_findings_add(findings, OC_KIND_STRIDE, real->slot, print_strides(a), print_strides(b));
+        oc_findings_add(findings, real->slot,
+                        (oc_claim){OC_CHECK_STRIDES, oc_claim_integers(a->stride, a->rank),
+                                   oc_claim_integers(b->stride, b->rank)});
     if (a->offset != b->offset)
-        oc_findings_add(findings, OC_KIND_OFFSET, real->slot,
-                        g_strdup_printf("offset %" PRId64, a->offset),
-                        g_strdup_printf("offset %" PRId64, b->offset));
+        oc_findings_add(
+            findings, real->slot,
+            (oc_claim){OC_CHECK_OFFSET, oc_claim_integer(a->offset), oc_claim_integer(b->offset)});
     if (storage_is_too_small(claimed) && !storage_is_too_small(real))
-        oc_findings_add(findings, OC_KIND_BUFFER_SIZE, real->slot,
-                        g_strdup_printf(OC_SAYS_STORAGE_NEEDED, oc_layout_span(b)),
-                        g_strdup_printf("a storage of %" PRId64 " elements",
-                                        claimed->storage_bytes / claimed->element_bytes));
+        oc_findings_add(
+            findings, real->slot,
+            (oc_claim){OC_CHECK_STORAGE, oc_claim_integer(oc_layout_span(b)),
+                       oc_claim_integer(claimed->storage_bytes / claimed->element_bytes)});
 }
 
 void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed,
@@ -71,11 +56,13 @@ void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed
 {
     const oc_layout *a = &real->layout, *b = &claimed->layout;
     if (!g_str_equal(real->dtype, claimed->dtype))
-        oc_findings_add(findings, OC_KIND_DTYPE, real->slot,
-                        g_strdup_printf(OC_SAYS_DTYPE, real->dtype),
-                        g_strdup_printf(OC_SAYS_DTYPE, claimed->dtype));
+        oc_findings_add(
+            findings, real->slot,
+            (oc_claim){OC_CHECK_DTYPE, g_strdup(real->dtype), g_strdup(claimed->dtype)});
     if (!oc_metadata_same_size(real, claimed))
-        oc_findings_add(findings, OC_KIND_SIZE, real->slot, print_size(a), print_size(b));
+        oc_findings_add(findings, real->slot,
+                        (oc_claim){OC_CHECK_SIZE, oc_claim_integers(a->size, a->rank),
+                                   oc_claim_integers(b->size, b->rank)});
     else if (a->stride && b->stride && !oc_layout_is_empty(a))
         compare_placement(real, claimed, findings);
 }
@@ -85,8 +72,9 @@ void oc_metadata_compare(const oc_observation *real, const oc_observation *claim
 {
     if (real->output_count != claimed->output_count ||
         !g_str_equal(real->structure, claimed->structure)) {
-        oc_findings_add(findings, OC_KIND_STRUCTURE, OC_NO_OUTPUT, g_strdup(real->structure),
-                        g_strdup(claimed->structure));
+        oc_findings_add(findings, OC_NO_OUTPUT,
+                        (oc_claim){OC_CHECK_STRUCTURE, g_strdup(real->structure),
+                                   g_strdup(claimed->structure)});
         return;
     }
     for (int i = 0; i < real->output_count; i++)

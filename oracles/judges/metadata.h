@@ -4,7 +4,7 @@
 #include "oracles/findings/finding.h"
 #include "oracles/protocol/observation.h"
 
-/* Appends a finding for each difference, with only its kind, output, expected and observed set.
+/* Appends a finding for each difference, with only its output and its claim set.
  * Both observations have returned. */
 void oc_metadata_compare(const oc_observation *real, const oc_observation *claimed,
                          GPtrArray *findings);

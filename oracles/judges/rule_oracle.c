@@ -1,7 +1,6 @@
 #include "oracles/judges/rule_oracle.h"
 
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/skip_reason.h"
 
@@ -43,18 +42,14 @@ static oc_output expect(oc_arena *arena, const oc_term *rule, const oc_output *o
     return expected;
 }
 
-static char *print_count(int count)
-{
-    return g_strdup_printf(OC_SAYS_ITEMS, count, count == 1 ? "" : "s");
-}
-
 static bool compare_slot(oc_arena *arena, const oc_term *rule, int slot, const oc_output *outputs,
                          int count, GPtrArray *findings)
 {
     bool is_list = rule->kind == OC_TERM_LIST, is_predicted = false;
     if (is_list && rule->count != count) {
-        oc_findings_add(findings, OC_KIND_STRUCTURE, OC_NO_OUTPUT, print_count(rule->count),
-                        print_count(count));
+        oc_findings_add(
+            findings, OC_NO_OUTPUT,
+            (oc_claim){OC_CHECK_LENGTH, oc_claim_integer(rule->count), oc_claim_integer(count)});
         return true;
     }
     for (int i = 0; i < count; i++) {
@@ -64,10 +59,9 @@ static bool compare_slot(oc_arena *arena, const oc_term *rule, int slot, const o
             continue;
         is_predicted = true;
         if (is_tensor != (outputs[i].dtype != NULL)) {
-            oc_findings_add(
-                findings, OC_KIND_STRUCTURE, OC_NO_OUTPUT,
-                g_strdup_printf(is_tensor ? OC_SAYS_TENSOR_OUTPUT : OC_SAYS_NONE_OUTPUT, slot),
-                oc_output_print(&outputs[i]));
+            oc_findings_add(findings, OC_NO_OUTPUT,
+                            (oc_claim){is_tensor ? OC_CHECK_IS_TENSOR : OC_CHECK_IS_NONE,
+                                       .observed = oc_output_print(&outputs[i]), .index = slot});
         } else if (is_tensor) {
             oc_output expected = expect(arena, item, &outputs[i]);
             oc_metadata_compare_tensors(&expected, &outputs[i], findings);

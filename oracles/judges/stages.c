@@ -1,7 +1,6 @@
 #include "oracles/judges/stages.h"
 
 #include "cases/model/resize.h"
-#include "oracles/findings/wording.h"
 
 GArray *oc_stages_up_to(oc_target target)
 {
@@ -38,7 +37,7 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
     oc_request request = {c, target, .calls = count_calls_to(c, finding->op),
                           .names_answerer = true};
     if (oc_lane_has(target.lane, OC_LANE_DECOMPOSES))
-        request.is_alternate = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
+        request.is_alternate = finding->claim.is_alternate && !finding->dispatcher;
     else
         request.is_alternate = g_strcmp0(finding->dispatcher, "default") != 0;
     return json_string_value(

@@ -99,21 +99,20 @@ oc_request oc_eager_request(const oc_request *claim)
 
 void oc_add_death(GPtrArray *findings, const oc_observation *dead)
 {
-    oc_finding *finding =
-        oc_findings_add(findings, dead->outcome == OC_HUNG ? OC_KIND_HANG : OC_KIND_CRASH,
-                        OC_NO_OUTPUT, g_strdup("a result or an error"), oc_observation_print(dead));
-    finding->detail = g_strdup(dead->stderr_tail);
+    oc_claim claim = {dead->outcome == OC_HUNG ? OC_CHECK_HANG : OC_CHECK_CRASH,
+                      .observed = oc_observation_print(dead)};
+    oc_findings_add(findings, OC_NO_OUTPUT, claim)->detail = g_strdup(dead->stderr_tail);
 }
 
 static void add_one_sided_error(GPtrArray *findings, const oc_observation *real,
                                 const oc_observation *claimed)
 {
     const oc_observation *raised = real->outcome == OC_RAISED ? real : claimed;
-    oc_finding *finding =
-        oc_findings_add(findings, raised == real ? OC_KIND_ACCEPTS : OC_KIND_REJECTS, OC_NO_OUTPUT,
-                        oc_observation_print(real),
-                        oc_observation_fact(claimed, "traced") ? oc_trace_print(claimed)
-                                                               : oc_observation_print(claimed));
+    oc_claim claim = {raised == real ? OC_CHECK_ACCEPTS : OC_CHECK_REJECTS,
+                      oc_observation_print(real),
+                      oc_observation_fact(claimed, "traced") ? oc_trace_print(claimed)
+                                                             : oc_observation_print(claimed)};
+    oc_finding *finding = oc_findings_add(findings, OC_NO_OUTPUT, claim);
     finding->exception = g_strdup(raised->exception);
     finding->source = g_strdup(raised->source);
 }
@@ -222,10 +221,11 @@ void oc_trial_enter(oc_trial *trial, const oc_request *claim, GPtrArray *finding
             continue;
         }
         weigh(trial, claim, finding);
+        finding->claim.is_alternate = claim->is_alternate;
         finding->dispatcher =
             oc_lane_uses_dispatchers(claim->target.lane) ? g_strdup(dispatcher) : NULL;
         if (oc_lane_has(claim->target.lane, OC_LANE_DECOMPOSES) && claim->is_alternate)
-            add_detail(finding, OC_INDUCTORS_OWN);
+            add_detail(finding, "The decomposition is Inductor's own.");
         finding->case_text = oc_case_print(trial->c);
         finding->variant = oc_case_variant(trial->c);
         g_ptr_array_add(trial->verdict->findings, g_steal_pointer(&finding));

@@ -26,8 +26,8 @@ const oc_ruling *oc_trial_ruling(oc_trial *trial, const oc_request *claim);
 /* NULL if the catalog lacks it. */
 const oc_op *oc_trial_last_op(const oc_trial *trial, const oc_request *claim);
 
-/* What holding one run against its reference came to. Its findings have only their kind, output and
- * texts until they are entered. */
+/* What holding one run against its reference came to. Its findings have only their output and
+ * claim until they are entered. */
 typedef struct {
     GPtrArray *findings;
     const char *skip_reason; /* set where something could not be judged */

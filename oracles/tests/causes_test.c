@@ -5,7 +5,9 @@
 static void add(GPtrArray *findings, const char *op, oc_kind kind, const char *source,
                 const char *observed)
 {
-    oc_finding *finding = oc_findings_add(findings, kind, 0, g_strdup(""), g_strdup(observed));
+    oc_finding *finding = oc_findings_add(
+        findings, 0, (oc_claim){OC_CHECK_REJECTS, g_strdup(""), g_strdup(observed)});
+    finding->kind = kind;
     finding->id = g_strdup(op);
     finding->op = g_strdup(op);
     finding->lane = g_strdup("fake");

@@ -1,8 +1,6 @@
-/* One kind can stand for several claims, which oracles/findings/wording.h tells apart. */
 #include "reports/repro/checks.h"
 
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "reports/repro/python.h"
 
 #include <math.h>
@@ -14,12 +12,12 @@ typedef struct {
     oc_parts *parts;
     const oc_finding *finding;
     const oc_lane *lane;
-} claim;
+} choice;
 
 bool oc_repro_is_about_schema(const oc_finding *finding)
 {
-    return oc_wording_matches(OC_SAYS_SCHEMA_UNCHANGED, finding->expected) ||
-           oc_wording_matches(OC_SAYS_SCHEMA_NEW_STORAGE, finding->expected);
+    return finding->claim.check == OC_CHECK_SCHEMA_WRITE ||
+           finding->claim.check == OC_CHECK_SCHEMA_ALIAS;
 }
 
 bool oc_repro_is_cross_device(const oc_finding *finding)
@@ -33,20 +31,6 @@ bool oc_repro_is_cross_device(const oc_finding *finding)
 bool oc_repro_lane_traces(const oc_lane *lane)
 {
     return lane->output == OC_YIELDS_TRACE;
-}
-
-static bool expects(claim it, const char *format)
-{
-    return oc_wording_matches(format, it.finding->expected);
-}
-
-/* Sets $index to the number that `format` has at `position`, if the expected text matches. */
-static bool set_index(claim it, const char *format, int position)
-{
-    g_autofree char *index = oc_wording_read(format, it.finding->expected, position);
-    if (index)
-        oc_parts_set(it.parts, "index", "%s", index);
-    return index != NULL;
 }
 
 /* What goes into a script unquoted must be no more than a name or a list of numbers. */
@@ -72,72 +56,58 @@ static void set_refusals(oc_parts *parts, const char *exception)
         oc_parts_set(parts, "refusals", "%s, %s", own, usual);
 }
 
-/* Turns "size [2,3]" or "dtype f32" into Python. */
-static bool set_predicted(oc_parts *parts, const char *variable, const char *text)
+/* Turns "[2,3]" or "f32" into Python. */
+static bool set_predicted(oc_parts *parts, const char *variable, const char *answer)
 {
-    g_autofree char *sizes = oc_wording_read(OC_SAYS_SIZE, text, 0),
-                    *name = oc_wording_read(OC_SAYS_DTYPE, text, 0);
     oc_dtype dtype;
-    if (has_only(sizes, G_CSET_DIGITS "[-,]"))
-        oc_parts_set(parts, variable, "torch.Size(%s)", sizes);
-    else if (name && oc_dtype_from_name(name, &dtype))
+    if (has_only(answer, G_CSET_DIGITS "[-,]"))
+        oc_parts_set(parts, variable, "torch.Size(%s)", answer);
+    else if (answer && oc_dtype_from_name(answer, &dtype))
         oc_parts_set(parts, variable, "torch.%s", oc_dtype_describe(dtype)->torch_name);
     else
         return false;
     return true;
 }
 
-static const char *choose_structure(claim it)
+static const char *choose_received(choice it)
 {
-    if (it.finding->status != OC_PREDICTED)
-        return oc_repro_is_cross_device(it.finding) ? "check count" : "check structure";
-    bool is_tensor = set_index(it, OC_SAYS_TENSOR_OUTPUT, 0);
-    oc_parts_set(it.parts, "predicted", is_tensor ? "True" : "False");
-    if (is_tensor || set_index(it, OC_SAYS_NONE_OUTPUT, 0))
-        return "check predicted tensor";
-    return set_index(it, OC_SAYS_ITEMS, 0) ? "check predicted count" : NULL;
+    const char *receiver = it.finding->claim.subject;
+    if (!receiver || !oc_python_is_operator(receiver))
+        return NULL;
+    g_autofree char *op = oc_python_operator(receiver);
+    oc_parts_set(it.parts, "op", "%s", op);
+    set_text(it.parts, "receiver", receiver);
+    return "check received";
 }
 
-static const char *choose_metadata(claim it)
+static const char *choose_storage(choice it)
+{
+    const char *bytes = "((last + 1) * x.element_size(), x.untyped_storage().nbytes())";
+    g_autofree char *known =
+        oc_repro_lane_traces(it.lane) ? oc_parts_expand(it.parts, "known sizes") : NULL;
+    oc_parts_set(it.parts, "needed_and_held", known ? "evaluate(%s, %s, (0, inf))" : "%s", bytes,
+                 known);
+    return "check storage";
+}
+
+static const char *choose_metadata(choice it, const char *property)
 {
     const oc_finding *finding = it.finding;
-    bool is_traced = oc_repro_lane_traces(it.lane);
-    g_autofree char *receiver = oc_wording_read(OC_SAYS_RECEIVES, finding->expected, 0);
-    if (receiver && oc_python_is_operator(receiver)) {
-        g_autofree char *op = oc_python_operator(receiver);
-        oc_parts_set(it.parts, "op", "%s", op);
-        set_text(it.parts, "receiver", receiver);
-        return "check received";
-    }
-    if (expects(it, OC_SAYS_STORAGE_NEEDED)) {
-        const char *bytes = "((last + 1) * x.element_size(), x.untyped_storage().nbytes())";
-        g_autofree char *known = is_traced ? oc_parts_expand(it.parts, "known sizes") : NULL;
-        if (is_traced)
-            oc_parts_set(it.parts, "needed_and_held", "evaluate(%s, %s, (0, inf))", bytes, known);
-        else
-            oc_parts_set(it.parts, "needed_and_held", "%s", bytes);
-        return "check storage";
-    }
-    static const char *const properties[OC_KIND_COUNT] = {[OC_KIND_SIZE] = "shape",
-                                                          [OC_KIND_BUFFER_SIZE] = "shape",
-                                                          [OC_KIND_DTYPE] = "dtype",
-                                                          [OC_KIND_STRIDE] = "stride()",
-                                                          [OC_KIND_OFFSET] = "storage_offset()"};
-    oc_parts_set(it.parts, "property", "%s", properties[finding->kind]);
+    oc_parts_set(it.parts, "property", "%s", property);
     oc_parts_set(it.parts, "differs",
                  finding->kind == OC_KIND_STRIDE ? "strides_differ(a.shape, expected, observed)"
                                                  : "observed != expected");
     if (finding->status != OC_PREDICTED)
-        return is_traced ? "check traced metadata" : "check metadata";
-    return set_predicted(it.parts, "predicted", finding->expected) &&
-                   set_predicted(it.parts, "seen", finding->observed)
+        return oc_repro_lane_traces(it.lane) ? "check traced metadata" : "check metadata";
+    return set_predicted(it.parts, "predicted", finding->claim.expected) &&
+                   set_predicted(it.parts, "seen", finding->claim.observed)
                ? "check prediction"
                : NULL;
 }
 
-static const char *choose_rejects(claim it)
+static const char *choose_rejects(choice it)
 {
-    bool is_backward = expects(it, OC_SAYS_GRADIENTS);
+    bool is_backward = it.finding->claim.check == OC_CHECK_BACKWARD;
     g_autofree char *run = oc_parts_expand(it.parts, "lane call");
     oc_parts_set(it.parts, "returned_by_eager",
                  is_backward ? "brief(gradients(*run_eager(f)))" : "brief(run_eager(f)[1])");
@@ -150,7 +120,7 @@ static const char *choose_rejects(claim it)
     return "check rejects";
 }
 
-static const char *choose_death(claim it, const oc_run *run)
+static const char *choose_death(choice it, const oc_run *run)
 {
     double timeout = json_number_value(json_object_get(run->settings, "timeout_s"));
     oc_parts_set(it.parts, "memory", "%" JSON_INTEGER_FORMAT,
@@ -164,21 +134,18 @@ static const char *choose_death(claim it, const oc_run *run)
 }
 
 /* glibc notices a write only if it changes the byte right after a buffer. */
-static const char *choose_overrun(claim it)
+static const char *choose_overrun(choice it)
 {
-    g_autofree char *size = oc_wording_read(OC_SAYS_BUFFER, it.finding->expected, 0),
-                    *nearest = oc_wording_read(OC_SAYS_OVERRUN, it.finding->observed, 2);
-    oc_parts_set(it.parts, "is_out_of_reach", "%s",
-                 size && !g_strcmp0(size, nearest) ? "" : " or not is_damaged");
+    bool is_adjacent = !g_strcmp0(it.finding->claim.expected, it.finding->claim.place);
+    oc_parts_set(it.parts, "is_out_of_reach", "%s", is_adjacent ? "" : " or not is_damaged");
     return g_str_equal(it.finding->device, "cpu") ? "check overrun" : "check device overrun";
 }
 
-/* The number that opens "0.5 at [2,3]", or NaN. */
+/* NaN for what is no number. */
 static void read_element(const char *text, double *real, double *imaginary)
 {
     g_autoptr(oc_case) scratch = oc_case_new();
-    g_autofree char *word = g_strndup(text, strcspn(text, " "));
-    const oc_value *value = oc_value_parse(scratch->arena, word, NULL);
+    const oc_value *value = text ? oc_value_parse(scratch->arena, text, NULL) : NULL;
     *real = !value ? NAN : value->kind == OC_VALUE_INT ? (double)value->integer : value->real;
     *imaginary = value ? value->imaginary : 0;
 }
@@ -187,125 +154,124 @@ static void read_element(const char *text, double *real, double *imaginary)
 static char *spell_tolerance(const oc_finding *finding)
 {
     double real[2], imaginary[2];
-    read_element(finding->expected, &real[0], &imaginary[0]);
-    read_element(finding->observed, &real[1], &imaginary[1]);
+    read_element(finding->claim.expected, &real[0], &imaginary[0]);
+    read_element(finding->claim.observed, &real[1], &imaginary[1]);
     double gap = hypot(real[0] - real[1], imaginary[0] - imaginary[1]);
     return isfinite(gap) ? g_strdup_printf(", most=%.2g", gap / 2) : g_strdup("");
 }
 
 /* The script has a function for each invariant, under a name that nothing else can have. */
-static const char *choose_invariant(claim it)
+static const char *choose_invariant(choice it)
 {
-    g_autofree char *call = oc_wording_read(OC_SAYS_INVARIANT, it.finding->expected, 2),
-                    *tolerance = spell_tolerance(it.finding);
-    g_autofree char *name = oc_wording_read("%s(%s)", call, 0),
-                    *arguments = oc_wording_read("%s(%s)", call, 1);
-    if (!has_only(name, G_CSET_a_2_z "_") || arguments[strspn(arguments, G_CSET_DIGITS "x-, ")])
+    const char *call = it.finding->claim.subject;
+    if (!call || !g_regex_match_simple("^[a-z_]+\\([0-9x, -]*\\)\\z", call, 0, 0))
         return NULL;
+    g_auto(GStrv) words = g_strsplit_set(call, "()", -1);
+    g_autofree char *tolerance = spell_tolerance(it.finding);
     g_autoptr(GRegex) input = g_regex_new("x(\\d+)", 0, 0, NULL);
-    g_autofree char *python = g_regex_replace(input, arguments, -1, 0, "inputs()[\\1]", 0, NULL);
-    oc_parts_set(it.parts, "invariant", "invariant_%s(y, result%s%s)", name, *python ? ", " : "",
-                 python);
+    g_autofree char *python = g_regex_replace(input, words[1], -1, 0, "inputs()[\\1]", 0, NULL);
+    oc_parts_set(it.parts, "invariant", "invariant_%s(y, result%s%s)", words[0],
+                 *python ? ", " : "", python);
     oc_parts_set(it.parts, "compared", "a, b%s", tolerance);
     return "check invariant";
 }
 
-static const char *choose_values(claim it)
+static const char *choose_values(choice it, const char *compared)
 {
-    if (expects(it, OC_SAYS_INVARIANT))
-        return choose_invariant(it);
-    bool is_sorted = expects(it, OC_SAYS_SORTED_ELEMENT),
-         is_magnitude = expects(it, OC_SAYS_MAGNITUDE);
-    if (!is_sorted && !is_magnitude && !expects(it, OC_SAYS_ELEMENT))
-        return "check numbers";
+    static const char *const checks[] = {"check output values", "check input values",
+                                         "check gradients"};
     g_autofree char *tolerance = spell_tolerance(it.finding);
-    oc_parts_set(it.parts, "compared", "%s%s",
-                 is_sorted      ? "in_order(a), in_order(b)"
-                 : is_magnitude ? "a.abs(), b.abs()"
-                                : "a, b",
-                 tolerance);
-    if (set_index(it, OC_SAYS_OF_INPUT, 1))
-        return "check input values";
-    return set_index(it, OC_SAYS_OF_GRADIENT, 1) ? "check gradients" : "check output values";
+    oc_parts_set(it.parts, "compared", "%s%s", compared, tolerance);
+    return checks[it.finding->claim.role];
 }
 
-static const char *choose_mutation(claim it)
-{
-    if (oc_repro_is_about_schema(it.finding))
-        return "check schema writes";
-    if (set_index(it, OC_SAYS_INPUT_METADATA, 0))
-        return "check input metadata";
-    return set_index(it, OC_SAYS_INPUT_WRITE, 0) ? "check writes" : NULL;
-}
-
-static const char *choose_with_witness(claim it)
-{
-    const oc_finding *finding = it.finding;
-    bool is_compiled = oc_lane_compiles(it.lane);
-    if (expects(it, OC_SAYS_ASSERTION))
-        return "check precondition";
-    if (!finding->witness)
-        return NULL;
-    if (finding->kind == OC_KIND_PATH)
-        return expects(it, OC_SAYS_SAME_VALUES) ? "check path values" : "check kernels";
-    if (finding->kind == OC_KIND_DATA_DEPENDENT)
-        return "check question";
-    if (finding->kind == OC_KIND_GUARD_MISSING)
-        return is_compiled ? "check compiled guard missing" : "check traced guard missing";
-    if (oc_wording_mentions(finding->detail, OC_SAYS_ONE_FORMULA))
-        return is_compiled ? "check compiled pin" : "check traced pin";
-    return is_compiled ? "check compiled guard leak" : "check traced guard leak";
-}
+/* The checks that take no variables of their own. */
+static const struct {
+    const char *part;
+    bool needs_witness;
+    const char *compiled_part; /* optional: in its place, in a lane that compiles */
+} plain_checks[OC_CHECK_COUNT] = {
+    [OC_CHECK_RESULT] = {"check numbers"},
+    [OC_CHECK_SCHEMA_ALIAS] = {"check schema alias"},
+    [OC_CHECK_ALIAS] = {"check alias"},
+    [OC_CHECK_SCHEMA_WRITE] = {"check schema writes"},
+    [OC_CHECK_INPUT_METADATA] = {"check input metadata"},
+    [OC_CHECK_INPUT_WRITE] = {"check writes"},
+    [OC_CHECK_OUTPUT_CONSTRAINT] = {"check promises"},
+    [OC_CHECK_INPUT_CONSTRAINT] = {"check promises"},
+    [OC_CHECK_PRECONDITION] = {"check precondition"},
+    [OC_CHECK_QUESTION] = {"check question", true},
+    [OC_CHECK_GUARD_MISSING] = {"check traced guard missing", true, "check compiled guard missing"},
+    [OC_CHECK_PIN] = {"check traced pin", true, "check compiled pin"},
+    [OC_CHECK_GUARD_LEAK] = {"check traced guard leak", true, "check compiled guard leak"},
+    [OC_CHECK_PATH_VALUES] = {"check path values", true},
+    [OC_CHECK_PATH] = {"check kernels", true},
+};
 
 const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, const oc_lane *lane,
                                   const oc_run *run)
 {
-    claim it = {parts, finding, lane};
+    choice it = {parts, finding, lane};
+    oc_check check = finding->claim.check;
     oc_parts_set(parts, "slot", "%d", MAX(finding->output, 0));
+    oc_parts_set(parts, "index", "%d", finding->claim.index);
     set_text(parts, "expected", finding->expected);
     set_text(parts, "observed", finding->observed);
     set_refusals(parts, finding->exception);
-    if (oc_repro_lane_traces(lane) && !finding->exception &&
-        oc_wording_matches(OC_SAYS_BROKEN_CONSTRAINT, finding->observed))
-        return "check promises";
-    switch (finding->kind) {
-    case OC_KIND_SIZE:
-    case OC_KIND_DTYPE:
-    case OC_KIND_BUFFER_SIZE:
-    case OC_KIND_STRIDE:
-    case OC_KIND_OFFSET:
-        return choose_metadata(it);
-    case OC_KIND_STRUCTURE:
-        return choose_structure(it);
-    case OC_KIND_REJECTS:
+    switch (check) {
+    case OC_CHECK_VALUES:
+        return choose_values(it, "a, b");
+    case OC_CHECK_SORTED_VALUES:
+        return choose_values(it, "in_order(a), in_order(b)");
+    case OC_CHECK_MAGNITUDES:
+        return choose_values(it, "a.abs(), b.abs()");
+    case OC_CHECK_INVARIANT:
+        return choose_invariant(it);
+    case OC_CHECK_SIZE:
+        return choose_metadata(it, "shape");
+    case OC_CHECK_DTYPE:
+        return choose_metadata(it, "dtype");
+    case OC_CHECK_STRIDES:
+        return choose_metadata(it, "stride()");
+    case OC_CHECK_OFFSET:
+        return choose_metadata(it, "storage_offset()");
+    case OC_CHECK_RECEIVED:
+        return choose_received(it);
+    case OC_CHECK_STORAGE:
+        return choose_storage(it);
+    case OC_CHECK_STRUCTURE:
+        return oc_repro_is_cross_device(finding) ? "check count" : "check structure";
+    case OC_CHECK_IS_TENSOR:
+    case OC_CHECK_IS_NONE:
+        oc_parts_set(parts, "predicted", check == OC_CHECK_IS_TENSOR ? "True" : "False");
+        return "check predicted tensor";
+    case OC_CHECK_LENGTH:
+        if (!has_only(finding->claim.expected, G_CSET_DIGITS))
+            return NULL;
+        oc_parts_set(parts, "index", "%s", finding->claim.expected);
+        return "check predicted count";
+    case OC_CHECK_REJECTS:
+    case OC_CHECK_BACKWARD:
         return choose_rejects(it);
-    case OC_KIND_ACCEPTS:
+    case OC_CHECK_ACCEPTS:
         oc_parts_set(parts, "fails_later",
                      oc_repro_lane_traces(lane) ? " and not fails_at_run_time(f)" : "");
         return "check accepts";
-    case OC_KIND_CRASH:
-    case OC_KIND_HANG:
+    case OC_CHECK_CRASH:
+    case OC_CHECK_HANG:
         return choose_death(it, run);
-    case OC_KIND_VALUE:
-        return choose_values(it);
-    case OC_KIND_ALIAS:
-        return oc_repro_is_about_schema(finding) ? "check schema alias" : "check alias";
-    case OC_KIND_MUTATION:
-        return choose_mutation(it);
-    case OC_KIND_GUARD_MISSING:
-    case OC_KIND_GUARD_LEAK:
-    case OC_KIND_DATA_DEPENDENT:
-    case OC_KIND_PATH:
-        return choose_with_witness(it);
-    case OC_KIND_OVERRUN:
+    case OC_CHECK_OVERRUN:
         return choose_overrun(it);
-    case OC_KIND_UNINITIALIZED:
+    case OC_CHECK_UNWRITTEN:
         oc_parts_set(parts, "with_memory",
                      g_str_equal(finding->device, "cpu") ? "with_cpu_memory"
                                                          : "with_device_memory");
         return "check unwritten";
-    case OC_KIND_COUNT:
-        break;
+    default:
+        if (plain_checks[check].needs_witness && !finding->witness)
+            return NULL;
+        return oc_lane_compiles(lane) && plain_checks[check].compiled_part
+                   ? plain_checks[check].compiled_part
+                   : plain_checks[check].part;
     }
-    return NULL;
 }

@@ -5,7 +5,7 @@
 #include "reports/repro/parts.h"
 #include "reports/store/store.h"
 
-/* NULL where the finding's texts do not say what its kind needs. */
+/* NULL where the finding's claim is missing or ill-formed. */
 const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, const oc_lane *lane,
                                   const oc_run *run);
 bool oc_repro_is_about_schema(const oc_finding *finding);

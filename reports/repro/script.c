@@ -1,7 +1,6 @@
 #include "reports/repro/repro.h"
 
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/dynamic/trace.h"
 #include "reports/repro/checks.h"
 #include "reports/repro/python.h"
@@ -17,7 +16,7 @@ static void describe_lane(oc_parts *parts, const oc_finding *finding, const oc_l
                           const oc_case *c)
 {
     g_autofree char *runner = g_strconcat("run_", lane->runner, NULL);
-    bool is_inductors = oc_wording_mentions(finding->detail, OC_INDUCTORS_OWN);
+    bool is_inductors = finding->claim.is_alternate;
     g_autofree char *dims = oc_python_dynamic_dims(c);
     oc_parts_set(parts, "device", "%s", finding->device);
     oc_parts_set(parts, "run", "%s", oc_repro_is_cross_device(finding) ? "run_on_device" : runner);

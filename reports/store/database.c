@@ -126,7 +126,8 @@ static bool migrate(oc_sql *sql, const oc_schema *schema, GError **error)
         !read_version(sql, schema, &version, error))
         return false;
     for (int step = (int)version; step < schema->version; step++) {
-        if (!oc_sql_script(sql, schema->steps[step], error)) {
+        oc_schema_fill fill = schema->fills ? schema->fills[step] : NULL;
+        if (!oc_sql_script(sql, schema->steps[step], error) || (fill && !fill(sql, error))) {
             g_prefix_error(error, "cannot set up schema version %d: ", step + 1);
             return false;
         }

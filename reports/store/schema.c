@@ -1,6 +1,6 @@
 #include "reports/store/schema.h"
 
-#include <glib.h>
+#include "reports/store/old_claims.h"
 
 static const char first_tables[] =
     "CREATE TABLE runs (\n"
@@ -74,7 +74,17 @@ static const char first_tables[] =
     "  count INTEGER NOT NULL, example TEXT,\n"
     "  PRIMARY KEY (run, op, lane, device, reason));\n";
 
-static const char gate_tables[] =
+#define ADD_CLAIM(table)                                                                           \
+    "ALTER TABLE " table " ADD claim_check TEXT;\n"                                                \
+    "ALTER TABLE " table " ADD claim_expected TEXT;\n"                                             \
+    "ALTER TABLE " table " ADD claim_observed TEXT;\n"                                             \
+    "ALTER TABLE " table " ADD claim_place TEXT;\n"                                                \
+    "ALTER TABLE " table " ADD claim_subject TEXT;\n"                                              \
+    "ALTER TABLE " table " ADD claim_role TEXT DEFAULT 'output';\n"                                \
+    "ALTER TABLE " table " ADD claim_index INTEGER DEFAULT 0;\n"                                   \
+    "ALTER TABLE " table " ADD claim_alternate INTEGER DEFAULT 0;\n"
+
+static const char gate_and_claims[] =
     "CREATE TABLE comparisons (\n"
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, op TEXT NOT NULL,\n"
     "  lane TEXT NOT NULL, device TEXT NOT NULL,\n"
@@ -88,9 +98,12 @@ static const char gate_tables[] =
     "  variant TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, contract TEXT NOT NULL,\n"
     "  expected TEXT NOT NULL, observed TEXT NOT NULL,\n"
     "  dispatcher TEXT, detail TEXT, source TEXT, witness TEXT,\n"
-    "  PRIMARY KEY (run, id, case_text, swept));\n";
+    "  PRIMARY KEY (run, id, case_text, swept));\n"
+
+    ADD_CLAIM("samples") ADD_CLAIM("failures");
 
 /* Only ever append: users' databases have already been through the steps that are here. */
-static const char *const steps[] = {first_tables, gate_tables};
+static const char *const steps[] = {first_tables, gate_and_claims};
+static const oc_schema_fill fills[G_N_ELEMENTS(steps)] = {[1] = oc_derive_old_claims};
 
-const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps)};
+const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps), fills};

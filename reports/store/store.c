@@ -1,5 +1,6 @@
 /* Opening the store and writing to it. */
 #include "reports/store/database.h"
+#include "reports/store/store_gate.h"
 #include "reports/store/store_private.h"
 #include "reports/store/store_runs.h"
 
@@ -124,21 +125,44 @@ static bool write_defect(oc_store *store, int64_t run, const oc_finding *finding
                       error);
 }
 
+/* For OC_SAMPLE_COLUMNS. */
+#define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+#define SAMPLE_VALUES(f)                                                                           \
+    OC_TEXT((f)->id), OC_TEXT((f)->variant), OC_TEXT((f)->case_text), OC_TEXT((f)->expected),      \
+        OC_TEXT((f)->observed), OC_TEXT((f)->dispatcher), OC_TEXT((f)->detail),                    \
+        OC_TEXT((f)->source), OC_TEXT((f)->witness), OC_TEXT((f)->claim.expected),                 \
+        OC_TEXT((f)->claim.observed), OC_TEXT((f)->claim.place), OC_TEXT((f)->claim.subject),      \
+        OC_INT((f)->claim.index), OC_INT((f)->claim.is_alternate),                                 \
+        OC_TEXT(oc_checks[(f)->claim.check].name), OC_TEXT(oc_role_names[(f)->claim.role]),        \
+        OC_TEXT(oc_kind_names[(f)->kind]), OC_TEXT(oc_status_names[(f)->status]),                  \
+        OC_TEXT(oc_contract_names[(f)->contract])
+
 static bool write_sample(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
 {
-    return oc_sql_run(
-        store->sql,
-        "REPLACE INTO samples (run, id, variant, kind, status, contract, case_text, expected,"
-        " observed, dispatcher, detail, source, witness, original, matters, stage, stages,"
-        " answered_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->variant),
-                  OC_TEXT(oc_kind_names[finding->kind]), OC_TEXT(oc_status_names[finding->status]),
-                  OC_TEXT(oc_contract_names[finding->contract]), OC_TEXT(finding->case_text),
-                  OC_TEXT(finding->expected), OC_TEXT(finding->observed),
-                  OC_TEXT(finding->dispatcher), OC_TEXT(finding->detail), OC_TEXT(finding->source),
-                  OC_TEXT(finding->witness), OC_TEXT(finding->original), OC_TEXT(finding->matters),
-                  OC_TEXT(finding->stage), OC_TEXT(finding->stages), OC_TEXT(finding->answered_by)),
-        error);
+    return oc_sql_run(store->sql,
+                      "REPLACE INTO samples (run, original, matters, stage, stages, "
+                      "answered_by, " OC_SAMPLE_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, " SAMPLE_MARKS
+                      ")",
+                      OC_VALUES(OC_INT(run), OC_TEXT(finding->original), OC_TEXT(finding->matters),
+                                OC_TEXT(finding->stage), OC_TEXT(finding->stages),
+                                OC_TEXT(finding->answered_by), SAMPLE_VALUES(finding)),
+                      error);
+}
+
+bool oc_store_add_failures(oc_store *store, int64_t run, const GPtrArray *failures, bool are_swept,
+                           GError **error)
+{
+    for (guint i = 0; i < failures->len; i++) {
+        const oc_finding *one = failures->pdata[i];
+        if (!oc_sql_run(store->sql,
+                        "REPLACE INTO failures (run, swept, unsteady, " OC_SAMPLE_COLUMNS
+                        ") VALUES (?, ?, ?, " SAMPLE_MARKS ")",
+                        OC_VALUES(OC_INT(run), OC_INT(are_swept), OC_INT(one->has_unsteady_form),
+                                  SAMPLE_VALUES(one)),
+                        error))
+            return false;
+    }
+    return true;
 }
 
 /* A smaller case may well have a longer text. */

@@ -38,25 +38,3 @@ GArray *oc_store_lane_counts(oc_store *store, int64_t run, GError **error)
         return NULL;
     return g_steal_pointer(&list);
 }
-
-bool oc_store_add_failures(oc_store *store, int64_t run, const GPtrArray *failures, bool are_swept,
-                           GError **error)
-{
-    bool sound = true;
-    for (guint i = 0; sound && i < failures->len; i++) {
-        const oc_finding *one = failures->pdata[i];
-        sound = oc_sql_run(
-            store->sql,
-            "REPLACE INTO failures (run, id, case_text, swept, unsteady, variant, kind, status,"
-            " contract, expected, observed, dispatcher, detail, source, witness)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            OC_VALUES(OC_INT(run), OC_TEXT(one->id), OC_TEXT(one->case_text), OC_INT(are_swept),
-                      OC_INT(one->has_unsteady_form), OC_TEXT(one->variant),
-                      OC_TEXT(oc_kind_names[one->kind]), OC_TEXT(oc_status_names[one->status]),
-                      OC_TEXT(oc_contract_names[one->contract]), OC_TEXT(one->expected),
-                      OC_TEXT(one->observed), OC_TEXT(one->dispatcher), OC_TEXT(one->detail),
-                      OC_TEXT(one->source), OC_TEXT(one->witness)),
-            error);
-    }
-    return sound;
-}

@@ -12,3 +12,9 @@ struct oc_store {
 /* A list of the one sample stored for the variant of `finding`, or an empty list. */
 GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding *finding,
                                  GError **error);
+
+/* What `samples` and `failures` both hold of a finding. */
+#define OC_SAMPLE_COLUMNS                                                                          \
+    "id, variant, case_text, expected, observed, dispatcher, detail, source, witness,"             \
+    " claim_expected, claim_observed, claim_place, claim_subject, claim_index, claim_alternate,"   \
+    " claim_check, claim_role, kind, status, contract"

@@ -94,18 +94,33 @@ oc_run *oc_store_run(oc_store *store, int64_t run, GError **error)
     return g_steal_pointer(&found);
 }
 
-#define SELECT_SAMPLES                                                                             \
-    "SELECT id, op, lane, device, output, exception, variant, case_text, expected, observed,"      \
-    " dispatcher, detail, source, witness, original, matters, stage, stages, answered_by,"         \
-    " hits.count, kind, status, contract"                                                          \
-    " FROM samples JOIN findings USING (run, id) LEFT JOIN hits USING (run, id) WHERE run = ?"
+#define SELECT_FROM(table, own_columns)                                                            \
+    "SELECT op, lane, device, output, exception, hits.count, " own_columns ", " OC_SAMPLE_COLUMNS  \
+    " FROM " table " JOIN findings USING (run, id) LEFT JOIN hits USING (run, id) WHERE run = ?"
+#define SELECT_SAMPLES SELECT_FROM("samples", "original, matters, stage, stages, answered_by, 0")
+#define SELECT_FAILURES SELECT_FROM("failures", "NULL, NULL, NULL, NULL, NULL, unsteady")
+
+static bool next_claim(cursor *at, oc_claim *claim)
+{
+    claim->expected = next_text(at);
+    claim->observed = next_text(at);
+    claim->place = next_text(at);
+    claim->subject = next_text(at);
+    claim->index = (int)next_integer(at);
+    claim->is_alternate = next_integer(at);
+    const char *check = oc_sql_text(at->row, at->column++);
+    while (claim->check < OC_CHECK_COUNT && g_strcmp0(oc_checks[claim->check].name, check) != 0)
+        claim->check++;
+    int role = next_name(at, oc_role_names, G_N_ELEMENTS(oc_role_names));
+    claim->role = (oc_role)MAX(role, 0);
+    return claim->check < OC_CHECK_COUNT && role >= 0;
+}
 
 static bool read_sample(sqlite3_stmt *row, void *list)
 {
     cursor at = {row};
     oc_finding *sample = g_new0(oc_finding, 1);
     g_ptr_array_add(list, sample);
-    sample->id = next_text(&at);
     sample->op = next_text(&at);
     sample->lane = next_text(&at);
     sample->device = next_text(&at);
@@ -113,6 +128,14 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     int output = (int)next_integer(&at);
     sample->output = has_output ? output : OC_NO_OUTPUT;
     sample->exception = next_text(&at);
+    sample->hits = next_integer(&at);
+    sample->original = next_text(&at);
+    sample->matters = next_text(&at);
+    sample->stage = next_text(&at);
+    sample->stages = next_text(&at);
+    sample->answered_by = next_text(&at);
+    sample->has_unsteady_form = next_integer(&at);
+    sample->id = next_text(&at);
     sample->variant = next_text(&at);
     sample->case_text = next_text(&at);
     sample->expected = next_text(&at);
@@ -121,16 +144,11 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     sample->detail = next_text(&at);
     sample->source = next_text(&at);
     sample->witness = next_text(&at);
-    sample->original = next_text(&at);
-    sample->matters = next_text(&at);
-    sample->stage = next_text(&at);
-    sample->stages = next_text(&at);
-    sample->answered_by = next_text(&at);
-    sample->hits = next_integer(&at);
+    bool is_known = next_claim(&at, &sample->claim);
     int kind = next_name(&at, oc_kind_names, OC_KIND_COUNT);
     int status = next_name(&at, oc_status_names, OC_STATUS_COUNT);
     int contract = next_name(&at, oc_contract_names, OC_CONTRACT_COUNT);
-    if (kind < 0 || status < 0 || contract < 0)
+    if (!is_known || kind < 0 || status < 0 || contract < 0)
         return false;
     sample->kind = (oc_kind)kind;
     sample->status = (oc_status)status;
@@ -149,26 +167,12 @@ GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding 
     return g_steal_pointer(&rival);
 }
 
-static bool read_failure(sqlite3_stmt *row, void *into)
-{
-    GPtrArray *list = into;
-    bool is_read = read_sample(row, list);
-    ((oc_finding *)list->pdata[list->len - 1])->has_unsteady_form =
-        sqlite3_column_int(row, sqlite3_column_count(row) - 1);
-    return is_read;
-}
-
 GPtrArray *oc_store_failures(oc_store *store, int64_t run, bool are_swept, GError **error)
 {
     g_autoptr(GPtrArray) failures = oc_finding_list_new();
     if (!oc_sql_query(store->sql,
-                      "SELECT id, op, lane, device, output, exception, variant, case_text, "
-                      "expected, observed,"
-                      " dispatcher, detail, source, witness, NULL, NULL, NULL, NULL, NULL,"
-                      " hits.count, kind, status, contract, unsteady"
-                      " FROM failures JOIN findings USING (run, id) LEFT JOIN hits USING (run, id)"
-                      " WHERE run = ? AND swept = ? ORDER BY id, length(case_text), case_text",
-                      OC_VALUES(OC_INT(run), OC_INT(are_swept)), read_failure, failures, error))
+                      SELECT_FAILURES " AND swept = ? ORDER BY id, length(case_text), case_text",
+                      OC_VALUES(OC_INT(run), OC_INT(are_swept)), read_sample, failures, error))
         return NULL;
     return g_steal_pointer(&failures);
 }

@@ -61,6 +61,7 @@ oc_finding *make_finding(const char *op, oc_kind kind, const char *variant, cons
                                                         .variant = (char *)variant,
                                                         .case_text = (char *)case_text,
                                                         .contract = OC_CONTRACT_UNKNOWN,
+                                                        .claim = {OC_CHECK_SIZE, "[2]", "[3]"},
                                                         .expected = "f32[2]",
                                                         .observed = "f32[3]"});
     oc_finding_identify(finding);

@@ -1,6 +1,5 @@
 #include "reports/repro/repro.h"
 
-#include "reports/repro/checks.h"
 #include "reports/tests/fixture.h"
 
 #include <string.h>
@@ -69,68 +68,40 @@ Test(repro, names_a_finding_that_it_cannot_use)
     }
 }
 
-/* Spelled out, since databases hold these texts whatever the judges come to print. */
-Test(repro, tells_claims_apart_by_their_stored_texts)
+static char *script_for(oc_claim claim, oc_status status)
 {
-    static const struct {
-        oc_kind kind;
-        const char *expected, *check;
-        oc_status status;
-        const char *observed, *detail;
-    } claims[] = {
-        {OC_KIND_VALUE, "3", "check numbers"},
-        {OC_KIND_VALUE, "1.5 at [0]", "check output values"},
-        {OC_KIND_VALUE, "1.5 at [0] of input 1", "check input values"},
-        {OC_KIND_VALUE, "1.5 at [0] of gradient 0", "check gradients"},
-        {OC_KIND_ALIAS, "new storage", "check alias"},
-        {OC_KIND_ALIAS, "new storage, as the schema says", "check schema alias"},
-        {OC_KIND_MUTATION, "'self' is unchanged, as the schema says", "check schema writes"},
-        {OC_KIND_MUTATION, "input 0 is unchanged", "check writes"},
-        {OC_KIND_MUTATION, "input 0 ends as f32[2]", "check input metadata"},
-        {OC_KIND_STRIDE, "my.op.default receives f32[2]", "check received"},
-        {OC_KIND_STRIDE, "exit() receives f32[2]", "check traced metadata"},
-        {OC_KIND_BUFFER_SIZE, "a storage of at least 6 elements", "check storage"},
-        {OC_KIND_PATH, "the same values", "check path values"},
-        {OC_KIND_PATH, "aten.mm.default", "check kernels"},
-        {OC_KIND_SIZE, "size [2]", "check prediction", OC_PREDICTED, "size []"},
-        {OC_KIND_SIZE, "size [exit()]", NULL, OC_PREDICTED, "size []"},
-        {OC_KIND_DTYPE, "dtype f32", "check prediction", OC_PREDICTED, "dtype i64"},
-        {OC_KIND_STRUCTURE, "a tensor as output 1", "check predicted tensor", OC_PREDICTED},
-        {OC_KIND_STRUCTURE, "None as output 1", "check predicted tensor", OC_PREDICTED},
-        {OC_KIND_STRUCTURE, "1 item", "check predicted count", OC_PREDICTED},
-        {OC_KIND_SIZE, "f32[4]", "check promises",
-         .observed = "the range u0' <= 2, which does not hold"},
-        {OC_KIND_GUARD_LEAK, "", "check traced guard leak", .detail = "f32[3], just as traced."},
-        {OC_KIND_GUARD_LEAK, "", "check traced pin",
-         .detail = "f32[3]; one formula fits eager's sizes there and at 4 more values."},
+    oc_finding finding = {"oc-0",
+                          "aten.neg.default",
+                          oc_checks[claim.check].kind,
+                          "fake",
+                          "cpu",
+                          .case_text = "aten.neg(f32[2])",
+                          .status = status,
+                          .claim = claim};
+    return oc_repro_script(&finding, &run, NULL);
+}
+
+Test(repro, writes_no_script_for_a_claim_that_is_missing_or_ill_formed)
+{
+    static const oc_claim claims[] = {
+        {OC_CHECK_NONE},      {OC_CHECK_RECEIVED, .subject = "exit()"},
+        {OC_CHECK_RECEIVED},  {OC_CHECK_INVARIANT, .subject = "product(exit())"},
+        {OC_CHECK_INVARIANT}, {OC_CHECK_SIZE, "[exit()]", "[]"},
+        {OC_CHECK_DTYPE},     {OC_CHECK_LENGTH, "exit()", "1"},
+        {OC_CHECK_PATH}, /* without a witness */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(claims); i++) {
-        g_autoptr(oc_finding) finding = size_finding("aten.neg.default", "aten.neg(f32[2])");
-        finding->kind = claims[i].kind;
-        finding->status = claims[i].status;
-        replace_text(&finding->expected, claims[i].expected);
-        replace_text(&finding->observed, claims[i].observed ? claims[i].observed : "");
-        replace_text(&finding->detail, claims[i].detail);
-        replace_text(&finding->witness, "aten.neg(f32[3])");
-        g_autoptr(oc_parts) parts = oc_parts_new();
-        oc_parts_set(parts, "values", "{}");
-        const char *check = oc_repro_choose_check(parts, finding, oc_lane_find("symbolic"), &run);
-        cr_expect(g_strcmp0(check, claims[i].check) == 0, "'%s' gets %s", claims[i].expected,
-                  check ? check : "no check");
+        g_autofree char *script = script_for(claims[i], OC_PREDICTED);
+        cr_expect_null(script, "claim %zu", i);
     }
 }
 
 Test(repro, compares_values_as_the_judge_did)
 {
-    static const char *const comparisons[][2] = {
-        {"1.5 at place 2 once sorted", "in_order(a), in_order(b)"},
-        {"1.5 in magnitude at [0]", "a.abs(), b.abs()"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(comparisons); i++) {
-        g_autoptr(oc_finding) finding = size_finding("aten.neg.default", "aten.neg(f32[2])");
-        finding->kind = OC_KIND_VALUE;
-        replace_text(&finding->lane, "decomp");
-        replace_text(&finding->expected, comparisons[i][0]);
-        g_autofree char *script = oc_repro_script(finding, &run, NULL);
-        cr_expect(strstr(script, comparisons[i][1]), "%s", comparisons[i][0]);
-    }
+    g_autofree char *sorted =
+                        script_for((oc_claim){OC_CHECK_SORTED_VALUES, "1.5", "2.5"}, OC_CONFIRMED),
+                    *magnitudes =
+                        script_for((oc_claim){OC_CHECK_MAGNITUDES, "1.5", "nan"}, OC_CONFIRMED);
+    cr_expect(strstr(sorted, "in_order(a), in_order(b), most=0.5"));
+    cr_expect(strstr(magnitudes, "a.abs(), b.abs())"));
 }

@@ -2,7 +2,6 @@
  * outputs. Where only one answer leaves a valid call, a runtime assertion would have done. */
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/skip_reason.h"
 
@@ -14,9 +13,8 @@ static void add_question(oc_size_scan *scan, const oc_constraint *question, cons
     g_autofree char *here = oc_point_print(scan, scan->home), *there = oc_point_print(scan, other);
     g_autofree char *first = oc_observation_print(scan->home->real),
                     *second = oc_observation_print(other->real);
-    oc_finding *finding = oc_findings_add(findings, OC_KIND_DATA_DEPENDENT, OC_NO_OUTPUT,
-                                          g_strdup("a trace that asks nothing"),
-                                          g_strdup_printf("tracing demands %s", question->text));
+    oc_finding *finding = oc_findings_add(
+        findings, OC_NO_OUTPUT, (oc_claim){OC_CHECK_QUESTION, NULL, g_strdup(question->text)});
     finding->source = g_strdup(scan->traced->source);
     finding->witness = oc_case_print(other->c);
     finding->detail = g_strdup_printf("Tracing demands the value of %s, yet eager gives the same "
@@ -28,9 +26,8 @@ static void add_question(oc_size_scan *scan, const oc_constraint *question, cons
 static void add_precondition(oc_size_scan *scan, const oc_constraint *question,
                              const oc_point *refused, GPtrArray *findings)
 {
-    oc_finding *finding =
-        oc_findings_add(findings, OC_KIND_DATA_DEPENDENT, OC_NO_OUTPUT, g_strdup(OC_SAYS_ASSERTION),
-                        g_strdup_printf("tracing demands %s", question->text));
+    oc_finding *finding = oc_findings_add(
+        findings, OC_NO_OUTPUT, (oc_claim){OC_CHECK_PRECONDITION, NULL, g_strdup(question->text)});
     g_autofree char *there = refused ? oc_point_print(scan, refused) : NULL;
     g_autofree char *why =
         there ? g_strdup_printf("the call is invalid at %s and at every other size tried that "

@@ -2,7 +2,6 @@
 
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/skip_reason.h"
 #include "oracles/judges/values/judge.h"
@@ -63,8 +62,9 @@ static void compare_replay_at(oc_size_scan *scan, const oc_point *point, GPtrArr
     oc_metadata_compare(point->real, replayed, differences);
     oc_findings_drop_placement(differences);
     if (differences->len == 0 && !oc_values_roughly_agree(point->ruling, point->real, replayed))
-        oc_findings_add(differences, OC_KIND_VALUE, OC_NO_OUTPUT, g_strdup("eager's values"),
-                        g_strdup("other values"));
+        oc_findings_add(
+            differences, OC_NO_OUTPUT,
+            (oc_claim){OC_CHECK_RESULT, g_strdup("eager's values"), g_strdup("other values")});
 }
 
 static bool find_missing_at(oc_size_scan *scan, const oc_point *point, GPtrArray *findings)
@@ -77,14 +77,13 @@ static bool find_missing_at(oc_size_scan *scan, const oc_point *point, GPtrArray
     if (differences->len == 0 || is_wrong_anyway(scan, point))
         return false;
     const oc_finding *first = differences->pdata[0];
-    g_autofree char *where = oc_point_print(scan, point);
-    oc_finding *finding = oc_findings_add(findings, OC_KIND_GUARD_MISSING, first->output,
-                                          g_strdup_printf("%s at %s", first->expected, where),
-                                          g_strdup_printf("%s at %s", first->observed, where));
+    oc_claim claim = {OC_CHECK_GUARD_MISSING, g_strdup(first->expected), g_strdup(first->observed),
+                      oc_point_print(scan, point)};
+    oc_finding *finding = oc_findings_add(findings, first->output, claim);
     finding->witness = oc_case_print(point->c);
     finding->detail =
-        g_strdup_printf("The guards admit %s, where eager gives %s and the trace gives %s.", where,
-                        first->expected, first->observed);
+        g_strdup_printf("The guards admit %s, where eager gives %s and the trace gives %s.",
+                        claim.place, claim.expected, claim.observed);
     return true;
 }
 
@@ -160,9 +159,10 @@ static void check_promises(const oc_observation *traced, const GArray *bindings,
             continue;
         bool is_about_output = strchr(constraint->text, '\'') != NULL;
         oc_findings_add(
-            findings, is_about_output ? OC_KIND_SIZE : OC_KIND_REJECTS, OC_NO_OUTPUT,
-            oc_observation_print(real),
-            g_strdup_printf(OC_SAYS_BROKEN_CONSTRAINT, constraint->kind, constraint->text));
+            findings, OC_NO_OUTPUT,
+            (oc_claim){is_about_output ? OC_CHECK_OUTPUT_CONSTRAINT : OC_CHECK_INPUT_CONSTRAINT,
+                       oc_observation_print(real), g_strdup(constraint->text),
+                       .subject = g_strdup(constraint->kind)});
         return;
     }
 }

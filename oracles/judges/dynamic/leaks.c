@@ -1,7 +1,6 @@
 /* A guard is a leak only with a witness: a size that it alone turns away, at which nothing is
  * wrong. */
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/dynamic/formula.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/metadata.h"
@@ -343,24 +342,23 @@ static bool is_tuning_threshold(const suspect *s, const oc_point *witness)
 
 static void add_leak(const suspect *s, const oc_point *witness, bool is_pin, GPtrArray *findings)
 {
-    g_autofree char *where = oc_point_print(s->scan, witness),
-                    *result = oc_observation_print(witness->real);
+    oc_claim claim = {is_pin ? OC_CHECK_PIN : OC_CHECK_GUARD_LEAK, NULL, g_strdup(s->guard->text),
+                      oc_point_print(s->scan, witness)};
+    g_autofree char *result = oc_observation_print(witness->real);
     g_autofree char *made =
         s->guard->source ? g_strdup_printf(", made at %s,", s->guard->source) : g_strdup("");
-    oc_finding *finding = oc_findings_add(findings, OC_KIND_GUARD_LEAK, OC_NO_OUTPUT,
-                                          g_strdup_printf("no guard against %s", where),
-                                          g_strdup_printf("guard %s", s->guard->text));
+    oc_finding *finding = oc_findings_add(findings, OC_NO_OUTPUT, claim);
     finding->source = g_strdup(s->guard->source);
     finding->witness = oc_case_print(witness->c);
     g_autofree char *why =
-        is_pin
-            ? g_strdup_printf("; " OC_SAYS_ONE_FORMULA " and at %u more values", s->breakers->len)
-            : g_strdup(", just as traced");
+        is_pin ? g_strdup_printf("; one formula fits eager's sizes there and at %u more values",
+                                 s->breakers->len)
+               : g_strdup(", just as traced");
     bool is_threshold = !is_pin && is_tuning_threshold(s, witness);
     finding->contract = is_threshold ? OC_CONTRACT_OUT : OC_CONTRACT_UNKNOWN;
     finding->detail = g_strdup_printf(
-        "Guard %s%s turns away %s, where eager gives %s%s.%s", s->guard->text, made, where, result,
-        why, is_threshold ? " The bound looks like a tuning threshold." : "");
+        "Guard %s%s turns away %s, where eager gives %s%s.%s", s->guard->text, made, claim.place,
+        result, why, is_threshold ? " The bound looks like a tuning threshold." : "");
 }
 
 static int compare_contracts(const void *a, const void *b)

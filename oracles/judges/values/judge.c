@@ -1,6 +1,5 @@
 #include "oracles/judges/values/judge.h"
 
-#include "oracles/findings/wording.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/invariants.h"
@@ -157,25 +156,22 @@ static bool eager_repeats_itself(const dispute *d, place at)
     return other->outcome != OC_RETURNED || agree_at(d->real, other, at, ROUNDING_STEPS);
 }
 
-static char *print_element(const oc_output *tensor, place at, const oc_elements *elements,
-                           int64_t index)
+static oc_claim claim_element(const oc_layout *layout, place at, const oc_elements *real,
+                              const oc_elements *claimed, int64_t index)
 {
-    g_autofree char *number = oc_number_print(elements->items[index], elements->dtype);
-    if (g_str_equal(at.uniqueness, "any_order"))
-        return g_strdup_printf(OC_SAYS_SORTED_ELEMENT, number, index);
-    const oc_layout *layout = &tensor->layout;
+    oc_claim claim = {OC_CHECK_SORTED_VALUES, oc_number_print(real->items[index], real->dtype),
+                      oc_number_print(claimed->items[index], claimed->dtype), .role = at.role,
+                      .index = at.role == OC_ROLE_OUTPUT ? 0 : at.index};
+    if (g_str_equal(at.uniqueness, "any_order")) {
+        claim.place = oc_claim_integer(index);
+        return claim;
+    }
     g_autofree int64_t *coordinates = g_new(int64_t, layout->rank);
     for (int dim = layout->rank - 1; dim >= 0; index /= layout->size[dim--])
         coordinates[dim] = index % layout->size[dim];
-    g_autoptr(GString) where = g_string_new(NULL);
-    oc_ints_print(where, coordinates, layout->rank);
-    g_autofree char *element = g_strdup_printf(
-        g_str_equal(at.uniqueness, "magnitude") ? OC_SAYS_MAGNITUDE : OC_SAYS_ELEMENT, number,
-        where->str);
-    if (at.role == OC_ROLE_OUTPUT)
-        return g_steal_pointer(&element);
-    return g_strdup_printf(at.role == OC_ROLE_INPUT ? OC_SAYS_OF_INPUT : OC_SAYS_OF_GRADIENT,
-                           element, at.index);
+    claim.check = g_str_equal(at.uniqueness, "magnitude") ? OC_CHECK_MAGNITUDES : OC_CHECK_VALUES;
+    claim.place = oc_claim_integers(coordinates, layout->rank);
+    return claim;
 }
 
 static bool is_finite(const oc_elements *elements)
@@ -208,16 +204,13 @@ static bool compare_invariants(const oc_ruling *ruling, const oc_observation *re
             a, b, rounds ? sqrtl(oc_dtype_epsilon(a->dtype)) * MAX(1, oc_elements_scale(a)) : 0);
         if (difference.count == 0)
             continue;
-        g_autofree char *name = oc_invariant_print(invariant),
-                        *expected = oc_number_print(a->items[difference.worst], a->dtype),
-                        *observed = oc_number_print(b->items[difference.worst], b->dtype);
-        oc_finding *finding =
-            oc_findings_add(findings, OC_KIND_VALUE, real->outputs[at.index].slot,
-                            g_strdup_printf(OC_SAYS_INVARIANT, expected, difference.worst, name),
-                            g_strdup_printf(OC_SAYS_INVARIANT, observed, difference.worst, name));
+        oc_claim claim = {OC_CHECK_INVARIANT, oc_number_print(a->items[difference.worst], a->dtype),
+                          oc_number_print(b->items[difference.worst], b->dtype),
+                          oc_claim_integer(difference.worst), oc_invariant_print(invariant)};
+        oc_finding *finding = oc_findings_add(findings, real->outputs[at.index].slot, claim);
         finding->detail = g_strdup_printf("%" PRId64 " of %" PRId64 " elements differ; this is the "
                                           "worst. The output is not unique, but %s is.",
-                                          difference.count, a->count, name);
+                                          difference.count, a->count, claim.subject);
         return true;
     }
     return is_decided;
@@ -227,7 +220,6 @@ static bool compare_invariants(const oc_ruling *ruling, const oc_observation *re
 static void leave_out(const dispute *d, place at, const char *reason, oc_opinion *opinion)
 {
     enum { LONGEST_LIST = 200 };
-    static const char *const roles[] = {"output", "input", "gradient"};
     const char *earlier = opinion->skip_reason == reason ? opinion->example : NULL;
     if (earlier && strlen(earlier) > LONGEST_LIST)
         return;
@@ -235,7 +227,7 @@ static void leave_out(const dispute *d, place at, const char *reason, oc_opinion
     g_autofree char *printed = oc_output_print(tensor);
     oc_opinion_note_skip(opinion, reason,
                          g_strdup_printf("%s%s%s %d: %s", earlier ? earlier : "",
-                                         earlier ? "; " : "", roles[at.role],
+                                         earlier ? "; " : "", oc_role_names[at.role],
                                          at.role == OC_ROLE_OUTPUT ? tensor->slot : at.index,
                                          printed));
 }
@@ -301,10 +293,9 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
         leave_out(d, at, "eager's own values vary", opinion);
         return;
     }
-    oc_finding *finding = oc_findings_add(opinion->findings, OC_KIND_VALUE,
-                                          at.role == OC_ROLE_OUTPUT ? tensor->slot : OC_NO_OUTPUT,
-                                          print_element(tensor, at, real, difference.worst),
-                                          print_element(tensor, at, claimed, difference.worst));
+    oc_finding *finding =
+        oc_findings_add(opinion->findings, at.role == OC_ROLE_OUTPUT ? tensor->slot : OC_NO_OUTPUT,
+                        claim_element(&tensor->layout, at, real, claimed, difference.worst));
     finding->detail =
         g_strdup_printf("%" PRId64 " of %" PRId64 " elements differ; this is the worst.",
                         difference.count, real->count);
@@ -334,8 +325,9 @@ static void judge_number(const dispute *d, place at, oc_opinion *opinion)
     else if (g_str_equal(real->number, claimed->number))
         return;
     else if (op && oc_op_has_tag(op, "data_dependent_output") && d->trial->calls->len == 1)
-        oc_findings_add(opinion->findings, OC_KIND_VALUE, real->slot, g_strdup(real->number),
-                        g_strdup(claimed->number));
+        oc_findings_add(
+            opinion->findings, real->slot,
+            (oc_claim){OC_CHECK_RESULT, g_strdup(real->number), g_strdup(claimed->number)});
     else
         leave_out(d, at, "a returned number may rightly differ", opinion);
 }

@@ -2,7 +2,6 @@
 
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/judge.h"
 
@@ -71,19 +70,17 @@ void oc_judge_path(oc_trial *trial, const oc_request *claim, oc_opinion *opinion
     opinion->was_partly_judged = true;
 
     g_autofree char *expected = list_kernels(a), *observed = list_kernels(b);
-    oc_finding *finding = NULL;
+    oc_claim found;
     if (b->outcome != OC_RETURNED || !have_same_sizes(a, b))
-        finding = oc_findings_add(opinion->findings, OC_KIND_PATH, OC_NO_OUTPUT,
-                                  oc_observation_print(a), oc_observation_print(b));
+        found = (oc_claim){OC_CHECK_PATH, oc_observation_print(a), oc_observation_print(b)};
     else if (!g_str_equal(expected, observed))
-        finding = oc_findings_add(opinion->findings, OC_KIND_PATH, OC_NO_OUTPUT,
-                                  g_steal_pointer(&expected), g_steal_pointer(&observed));
+        found = (oc_claim){OC_CHECK_PATH, g_steal_pointer(&expected), g_steal_pointer(&observed)};
     else if (!oc_values_roughly_agree(ruling, a, b) && repeats_itself(trial, own, a) &&
              repeats_itself(trial, other, b))
-        finding = oc_findings_add(opinion->findings, OC_KIND_PATH, OC_NO_OUTPUT,
-                                  g_strdup(OC_SAYS_SAME_VALUES), g_strdup("other values"));
-    if (!finding)
+        found = (oc_claim){OC_CHECK_PATH_VALUES};
+    else
         return;
+    oc_finding *finding = oc_findings_add(opinion->findings, OC_NO_OUTPUT, found);
     finding->witness = oc_case_print(twin);
     finding->detail = g_strdup("The case gives what is expected, and the witness what is observed. "
                                "They differ only in the strides of dims of size 1.");

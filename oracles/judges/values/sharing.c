@@ -1,7 +1,6 @@
 #include "oracles/judges/values/sharing.h"
 
 #include "cases/model/call.h"
-#include "oracles/findings/wording.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
 
@@ -18,10 +17,9 @@ static int shared_input(const oc_observation *observation, const oc_output *outp
     return NO_INPUT;
 }
 
-static char *print_sharing(int input)
+static char *name_input(int input)
 {
-    return input == NO_INPUT ? g_strdup("new storage")
-                             : g_strdup_printf("the storage of input %d", input);
+    return input == NO_INPUT ? NULL : oc_claim_integer(input);
 }
 
 static bool same_metadata(const oc_output *a, const oc_output *b)
@@ -73,19 +71,19 @@ static void compare_input(const oc_observation *real, const oc_observation *clai
         shared_input(claimed, other) == i && is_returned(claimed, i))
         return; /* it is judged as an output */
     if (!oc_metadata_same_size(own, other) || g_strcmp0(own->dtype, other->dtype) != 0) {
-        g_autofree char *expected = oc_output_print(own), *observed = oc_output_print(other);
-        oc_findings_add(findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
-                        g_strdup_printf(OC_SAYS_INPUT_METADATA, i, expected),
-                        g_strdup_printf(OC_SAYS_INPUT_METADATA, i, observed));
+        oc_findings_add(findings, OC_NO_OUTPUT,
+                        (oc_claim){OC_CHECK_INPUT_METADATA, oc_output_print(own),
+                                   oc_output_print(other), .role = OC_ROLE_INPUT, .index = i});
     } else if (i < claimed->before.count && i < real->before.count &&
                !oc_observation_fact(real, "drew") &&
                has_new_values(real, i) != has_new_values(claimed, i) &&
                ends_elsewhere(real, claimed, i)) {
         bool is_written = has_new_values(real, i);
-        oc_findings_add(
-            findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
-            g_strdup_printf(OC_SAYS_INPUT_WRITE, i, is_written ? "written" : "unchanged"),
-            g_strdup_printf(OC_SAYS_INPUT_WRITE, i, is_written ? "unchanged" : "written"));
+        oc_findings_add(findings, OC_NO_OUTPUT,
+                        (oc_claim){OC_CHECK_INPUT_WRITE,
+                                   g_strdup(is_written ? "written" : "unchanged"),
+                                   g_strdup(is_written ? "unchanged" : "written"),
+                                   .role = OC_ROLE_INPUT, .index = i});
     }
 }
 
@@ -99,8 +97,8 @@ void oc_judge_sharing(const oc_observation *real, const oc_observation *claimed,
         const oc_output *own = &real->outputs[i], *other = &claimed->outputs[i];
         int expected = shared_input(real, own), observed = shared_input(claimed, other);
         if (expected != observed && oc_metadata_same_size(own, other))
-            oc_findings_add(findings, OC_KIND_ALIAS, own->slot, print_sharing(expected),
-                            print_sharing(observed));
+            oc_findings_add(findings, own->slot,
+                            (oc_claim){OC_CHECK_ALIAS, name_input(expected), name_input(observed)});
     }
     for (int i = 0; i < real->inputs.count && !has_wrong_outputs; i++)
         compare_input(real, claimed, i, findings);
@@ -154,10 +152,10 @@ void oc_judge_schema(oc_trial *trial, const oc_observation *real, GPtrArray *fin
         oc_parameter parameter = parameter_of(trial->c, op, bound, tensors->pdata[i]);
         bool is_reshaped = !same_metadata(&real->before.items[i], &real->inputs.items[i]);
         if (!parameter.is_written && (is_reshaped || has_new_values(real, i)))
-            oc_findings_add(findings, OC_KIND_MUTATION, OC_NO_OUTPUT,
-                            g_strdup_printf(OC_SAYS_SCHEMA_UNCHANGED, parameter.name),
-                            g_strdup_printf("'%s' has new %s", parameter.name,
-                                            is_reshaped ? "metadata" : "values"));
+            oc_findings_add(findings, OC_NO_OUTPUT,
+                            (oc_claim){OC_CHECK_SCHEMA_WRITE, NULL,
+                                       g_strdup(is_reshaped ? "metadata" : "values"),
+                                       .subject = g_strdup(parameter.name)});
     }
     for (int i = 0; i < real->output_count; i++) {
         int input = shared_input(real, &real->outputs[i]), slot = real->outputs[i].slot;
@@ -165,8 +163,8 @@ void oc_judge_schema(oc_trial *trial, const oc_observation *real, GPtrArray *fin
             continue;
         oc_parameter parameter = parameter_of(trial->c, op, bound, tensors->pdata[input]);
         if (!parameter.aliases)
-            oc_findings_add(findings, OC_KIND_ALIAS, slot, g_strdup(OC_SAYS_SCHEMA_NEW_STORAGE),
-                            g_strdup_printf("the storage of '%s'", parameter.name));
+            oc_findings_add(findings, slot,
+                            (oc_claim){OC_CHECK_SCHEMA_ALIAS, .subject = g_strdup(parameter.name)});
     }
 }
 
@@ -199,9 +197,8 @@ void oc_judge_received(const oc_op *op, const oc_observation *real, const oc_obs
             oc_layout_is_empty(&own->layout) ||
             keeps_promise(&own->layout, &given->layout, oc_op_has_tag(op, "needs_exact_strides")))
             continue;
-        g_autofree char *expected = oc_output_print(own), *observed = oc_output_print(given);
-        oc_findings_add(findings, OC_KIND_STRIDE, OC_NO_OUTPUT,
-                        g_strdup_printf(OC_SAYS_RECEIVES, op->name, expected),
-                        g_strdup_printf(OC_SAYS_RECEIVES, op->name, observed));
+        oc_findings_add(findings, OC_NO_OUTPUT,
+                        (oc_claim){OC_CHECK_RECEIVED, oc_output_print(own), oc_output_print(given),
+                                   .subject = g_strdup(op->name)});
     }
 }
