@@ -1,4 +1,4 @@
-"""A custom operator whose fake kernel is wrong, for docs/custom-operators.md."""
+"""A custom operator whose fake kernel is wrong, for docs/guides/your-own-operator.md."""
 
 import torch
 

@@ -8,6 +8,7 @@ import pytest
 from workspace import MODULES, python_of
 
 DOCS = Path(__file__).parents[2] / "docs"
+GUIDE = DOCS / "guides/your-own-operator.md"
 OPTIONS = ("--lanes", "fake", "--load", MODULES / "ruled.py", "--rules", "my own.rules")
 RULES = """\
 namespace ruled
@@ -106,7 +107,7 @@ def test_faulty_file_is_refused(workspace, text, cause):
 
 
 def blocks_of_the_page(language):
-    page = (DOCS / "custom-operators.md").read_text()
+    page = GUIDE.read_text()
     return [
         text for kind, text in re.findall(r"```(\w*)\n(.*?)```", page, re.S) if kind == language
     ]
@@ -125,7 +126,7 @@ def test_page_leads_to_the_finding_and_its_fix(workspace, release):
     workspace.shell(command, code=1)
     (finding,) = workspace.findings()
     assert (finding["kind"], finding["contract"], finding["status"]) == ("size", "in", "confirmed")
-    assert finding["id"] in (DOCS / "custom-operators.md").read_text()
+    assert finding["id"] in GUIDE.read_text()
 
     module.write_text(re.sub(r" +length = .*\n", fix, module.read_text()))
     assert "rule notes" not in workspace.shell(command).stdout
