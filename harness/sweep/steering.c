@@ -4,8 +4,10 @@
 
 #include <math.h>
 
+/* Time that brings a new finding is charged at a quarter, and time that shows nothing fourfold. */
 static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
 static const double USUAL_CASE_US = 4000, MOST_DISCOUNT = 3;
+/* By the findings of about its last minute, a track gets from half to twice its share. */
 static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
 
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus)
@@ -23,8 +25,7 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
 
 double oc_steering_price(oc_batch_result result, int64_t running_us)
 {
-    /* A slow operator has more code to be wrong, and equal time would leave it a handful of cases.
-     */
+    /* A slow operator has more code to be wrong, and equal time would leave it few cases. */
     double discount =
         CLAMP((double)running_us / MAX(result.cases, 1) / USUAL_CASE_US, 1, MOST_DISCOUNT);
     if (result.new_findings > 0)
