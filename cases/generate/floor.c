@@ -153,6 +153,16 @@ static const char *name_mode(const oc_value *argument)
     return argument->kind == OC_VALUE_STRING ? argument->text : "given";
 }
 
+/* One option often matters only under some value of another. */
+static void describe_pairs(candidate *owner, const oc_op *op, oc_value *const *bound)
+{
+    for (int p = 0; p < op->parameter_count; p++)
+        for (int q = 0; q < p && bound[p] && is_option(&op->parameters[p]); q++)
+            if (bound[q] && is_option(&op->parameters[q]))
+                has(owner, VITAL, "%d is %s and %d is %s", q, name_mode(bound[q]), p,
+                    name_mode(bound[p]));
+}
+
 static void describe_arguments(candidate *owner, const oc_op *op)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(owner->c, OC_VALUE_TENSOR);
@@ -165,6 +175,7 @@ static void describe_arguments(candidate *owner, const oc_op *op)
     /* The others have wide tolerances, no sign, or code that the compiler leaves to eager. */
     owner->clarity = is_float || !first ? 1 : is_int ? 0.7 : 0.4;
     oc_call_bind(op, calls->pdata[calls->len - 1], bound, NULL);
+    describe_pairs(owner, op, bound);
     for (int p = 0; p < op->parameter_count; p++) {
         const oc_parameter *parameter = &op->parameters[p];
         bool is_given = bound[p] && bound[p]->kind != OC_VALUE_NONE;
