@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 MOST_SOURCES = 20
 
+BELOW_WORKERS = ("cases", "oracles", "reports/store", "harness/cli.h", "harness/child.h")
+
 # What a folder may include besides itself. The longest entry that covers a file applies.
 MAY_INCLUDE = {
     "cases": (),
@@ -22,11 +24,13 @@ MAY_INCLUDE = {
     "oracles/findings": ("cases", "oracles/lanes", "oracles/protocol"),
     "reports": ("cases", "oracles"),
     "harness": ("cases", "devices", "oracles", "reports"),
+    "harness/devices": BELOW_WORKERS,
+    "harness/workers": (*BELOW_WORKERS, "harness/devices"),
 }
 
 
 def is_inside(path: str, folder: str) -> bool:
-    return path.startswith(folder + "/")
+    return path == folder or path.startswith(folder + "/")
 
 
 def check_includes(path: str, text: str) -> Iterator[str]:

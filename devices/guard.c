@@ -23,7 +23,7 @@ static block **link_to(oc_guard *guard, const void *memory)
 }
 
 /* Walks away from the block, so that the first damage is the nearest. */
-static void inspect_zone(const oc_guard *guard, const block *b, bool is_after, oc_breach *breach)
+static void inspect_zone(const oc_guard *guard, const block *b, bool is_after, oc_overrun *overrun)
 {
     uint8_t zone[ZONE];
     int64_t start = is_after ? (int64_t)b->bytes : -ZONE;
@@ -34,17 +34,17 @@ static void inspect_zone(const oc_guard *guard, const block *b, bool is_after, o
         damage |= zone[i] ^ b->mark;
     for (int step = 0; damage && step < ZONE; step++) {
         int i = is_after ? step : ZONE - 1 - step;
-        if (zone[i] != b->mark && breach->damaged_bytes++ == 0)
-            *breach = (oc_breach){b->bytes, start + i, 1};
+        if (zone[i] != b->mark && overrun->damaged_bytes++ == 0)
+            *overrun = (oc_overrun){b->bytes, start + i, 1};
     }
 }
 
 static void inspect(oc_guard *guard, const block *b)
 {
-    if (b->round != guard->round || guard->report.breach.damaged_bytes > 0)
+    if (b->round != guard->round || guard->report.overrun.damaged_bytes > 0)
         return;
-    inspect_zone(guard, b, true, &guard->report.breach);
-    inspect_zone(guard, b, false, &guard->report.breach);
+    inspect_zone(guard, b, true, &guard->report.overrun);
+    inspect_zone(guard, b, false, &guard->report.overrun);
 }
 
 static void dispose(oc_guard *guard, block *b)
@@ -149,8 +149,8 @@ const char *oc_guard_test(oc_guard *guard, void *memory, size_t bytes)
         if (seen[i] != (i < bytes / 2 ? 1 : guard->poison))
             return "the driver and PyTorch see different bytes";
     guard->driver->fill((uint8_t *)memory + bytes, 0, 1, &error);
-    oc_breach breach = oc_guard_end(guard).breach;
-    return breach.damaged_bytes == 1 && breach.offset == (int64_t)bytes
+    oc_overrun overrun = oc_guard_end(guard).overrun;
+    return overrun.damaged_bytes == 1 && overrun.offset == (int64_t)bytes
                ? NULL
                : "a write into a red zone went unseen";
 }

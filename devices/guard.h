@@ -15,11 +15,11 @@ enum {
 typedef struct {
     size_t block_bytes;
     int64_t offset;       /* from the block's start to the nearest damaged byte */
-    size_t damaged_bytes; /* 0 where there was no breach */
-} oc_breach;
+    size_t damaged_bytes; /* 0 where there was no overrun */
+} oc_overrun;
 
 typedef struct {
-    oc_breach breach;   /* the first that was seen */
+    oc_overrun overrun; /* the first that was seen */
     bool was_exhausted; /* an allocation was refused */
 } oc_guard_report;
 

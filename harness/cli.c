@@ -3,6 +3,7 @@
 #include "reports/formats/terminal.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 oc_common_options oc_options;
@@ -83,14 +84,14 @@ static char **parse(const oc_command *command, char **argv, GError **error)
     if (*operands && g_str_equal(*operands, "--"))
         operands++;
 
-    int given = (int)g_strv_length(operands);
-    if (given < command->least_operands) {
+    g_auto(GStrv) words = g_strsplit(command->operands, " ", -1);
+    guint given = g_strv_length(operands), listed = g_strv_length(words);
+    if (given < listed && *words[given] != '[') {
         oc_fail(error, OC_ERROR_INPUT, "%s needs %s", command->name, command->operands);
         return NULL;
     }
-    if (given > command->most_operands) {
-        oc_fail(error, OC_ERROR_INPUT, "unexpected argument '%s'",
-                operands[command->most_operands]);
+    if (given > listed && !strstr(command->operands, "...")) {
+        oc_fail(error, OC_ERROR_INPUT, "unexpected argument '%s'", operands[listed]);
         return NULL;
     }
     if (!oc_options.db)

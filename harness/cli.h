@@ -14,8 +14,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *operands; /* as the usage line shows them */
-    int least_operands, most_operands;
+    const char *operands;     /* as the usage line shows them, where [] and ... set their number */
     bool passes_arguments_on; /* options end at the first operand */
     const char *summary;
     const char *examples;

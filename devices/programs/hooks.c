@@ -97,11 +97,11 @@ const char *oc_hook_end(void)
     bool has_fault = device.driver && !device.driver->poll(&failure);
     oc_guard_report on_host = oc_guard_end(&host);
     oc_guard_report on_device = device.driver ? oc_guard_end(&device) : (oc_guard_report){0};
-    oc_breach breach = on_device.breach.damaged_bytes ? on_device.breach : on_host.breach;
+    oc_overrun overrun = on_device.overrun.damaged_bytes ? on_device.overrun : on_host.overrun;
     char *end = facts;
-    if (breach.damaged_bytes)
+    if (overrun.damaged_bytes)
         end += sprintf(end, ",\"overrun\":{\"size\":%zu,\"offset\":%" PRId64 ",\"bytes\":%zu}",
-                       breach.block_bytes, breach.offset, breach.damaged_bytes);
+                       overrun.block_bytes, overrun.offset, overrun.damaged_bytes);
     if (on_host.was_exhausted || on_device.was_exhausted)
         end += sprintf(end, ",\"exhausted\":true");
     /* The text is made of the names of functions and errors, so it needs no escapes. */

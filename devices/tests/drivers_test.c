@@ -161,9 +161,9 @@ Test(drivers, level_zero_joins_the_context_of_its_host)
 
 static void expect_breach(oc_guard *guard, int64_t offset, size_t damaged_bytes)
 {
-    oc_breach breach = oc_guard_end(guard).breach;
-    cr_expect_eq(breach.damaged_bytes, damaged_bytes, "on %s", guard->driver->type);
-    cr_expect_eq(breach.offset, offset, "on %s", guard->driver->type);
+    oc_overrun overrun = oc_guard_end(guard).overrun;
+    cr_expect_eq(overrun.damaged_bytes, damaged_bytes, "on %s", guard->driver->type);
+    cr_expect_eq(overrun.offset, offset, "on %s", guard->driver->type);
     oc_guard_begin(guard, POISON);
 }
 
@@ -175,7 +175,7 @@ Test(guard, red_zones_show_writes_on_either_side_and_after_release)
         uint8_t *kept = oc_guard_allocate(&guard, 10);
         cr_expect(kept[0] == POISON && kept[9] == POISON && (uintptr_t)kept % 64 == 0);
         memset(kept, 0, 10);
-        cr_expect_eq(oc_guard_end(&guard).breach.damaged_bytes, 0);
+        cr_expect_eq(oc_guard_end(&guard).overrun.damaged_bytes, 0);
         memset(kept, 0, 14);
         expect_breach(&guard, 10, 4);
 

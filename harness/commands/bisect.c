@@ -29,7 +29,7 @@ typedef struct {
 } history;
 
 /* What this build's answer changes, or NULL. */
-static const char *advance(history *h, const oc_answer *answer, const char *python)
+static const char *advance(history *h, const oc_build_result *answer, const char *python)
 {
     if (answer->replay.outcome == OC_REPLAY_CANNOT_RUN) {
         h->skipped_since++;
@@ -61,7 +61,7 @@ static const char *advance(history *h, const oc_answer *answer, const char *pyth
     return change;
 }
 
-static void print_build(const oc_answer *answer, const char *python, const char *change)
+static void print_build(const oc_build_result *answer, const char *python, const char *change)
 {
     const char *verdict = verdict_names[answer->replay.outcome], *note = answer->replay.note;
     if (oc_options.json) {
@@ -114,7 +114,7 @@ static oc_exit bisect(char **operands, GError **error)
     history h = {.summary = summary};
     bool is_misspelled = false;
     for (char **python = pythons; *python && (tries_all || !h.was_fixed); python++) {
-        g_auto(oc_answer) answer = {0};
+        g_auto(oc_build_result) answer = {0};
         if (!oc_case_check_ask(operand, *python, &answer, error))
             break;
         print_build(&answer, *python, advance(&h, &answer, *python));
@@ -132,15 +132,13 @@ static oc_exit bisect(char **operands, GError **error)
 const oc_command oc_bisect_command = {
     .name = "bisect",
     .operands = "CASE|ID",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Find the first build that has a defect, and the first that has it no more",
     .examples =
         "  opconform bisect oc-1f0c9a27d4 --python old/bin/python --python new/bin/python\n"
         "  opconform bisect 'aten.nansum(f32[3,4], [])' --lanes fake --all \\\n"
         "      --python 2.5/bin/python --python 2.8/bin/python --python nightly/bin/python\n",
     .options = (const GOptionEntry *const[]){bisect_options, oc_case_check_options, oc_lane_options,
-                                             OC_SETTINGS_OPTIONS_BUT_PYTHON, oc_db_option,
+                                             oc_load_option, oc_settings_options, oc_db_option,
                                              oc_run_option, oc_json_option, NULL},
     .run = bisect,
 };

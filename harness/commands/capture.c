@@ -3,6 +3,7 @@
 
 #include "cases/notation/case_file.h"
 #include "harness/commands/commands.h"
+#include "harness/workers/settings.h"
 #include "reports/formats/atomic_file.h"
 
 static struct {
@@ -59,13 +60,11 @@ static oc_exit capture(char **script, GError **error)
 const oc_command oc_capture_command = {
     .name = "capture",
     .operands = "SCRIPT [ARG...]",
-    .least_operands = 1,
-    .most_operands = G_MAXINT,
     .passes_arguments_on = true,
     .summary = "Run a Python script, and write its distinct operator calls as cases",
     .examples = "  opconform capture train.py --steps 1 > model.cases\n"
                 "  opconform capture -o model.cases --python ~/venv/bin/python train.py\n\n"
                 "Everything after SCRIPT goes to the script.\n",
-    .options = (const GOptionEntry *const[]){capture_options, oc_capture_options, NULL},
+    .options = (const GOptionEntry *const[]){capture_options, oc_python_option, NULL},
     .run = capture,
 };

@@ -98,7 +98,7 @@ static oc_exit check(char **operands, GError **error)
     if (!oc_options.json)
         print_lanes(subject, operand->c, oc_worker_observer(worker));
     print_verdict(verdict);
-    if (!oc_subject_is_whole(subject, error))
+    if (!oc_device_pool_is_whole(subject->settings->device_pool, error))
         return OC_EXIT_BY_ERROR;
     if (verdict->findings->len > 0)
         return OC_EXIT_FINDINGS;
@@ -108,14 +108,13 @@ static oc_exit check(char **operands, GError **error)
 const oc_command oc_check_command = {
     .name = "check",
     .operands = "CASE|ID",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Run one case or one stored finding, and show the lanes side by side",
     .examples = "  opconform check 'aten.add.Tensor(f32[2,3][1,2], f32[3])'\n"
                 "  opconform check oc-1f0c9a27d4 --python ~/nightly/bin/python\n"
                 "  git bisect run opconform check oc-1f0c9a27d4 --git-bisect --db ~/opconform.db\n",
     .options = (const GOptionEntry *const[]){oc_git_bisect_options, oc_case_check_options,
-                                             oc_lane_options, oc_settings_options, oc_db_option,
-                                             oc_run_option, oc_all_option, oc_json_option, NULL},
+                                             oc_lane_options, oc_python_option, oc_load_option,
+                                             oc_settings_options, oc_db_option, oc_run_option,
+                                             oc_all_option, oc_json_option, NULL},
     .run = check,
 };

@@ -3,18 +3,7 @@
 
 #include "harness/cli.h"
 
-extern const oc_command oc_run_command;
-extern const oc_command oc_check_command;
-extern const oc_command oc_findings_command;
-extern const oc_command oc_show_command;
-extern const oc_command oc_repro_command;
-extern const oc_command oc_reduce_command;
-extern const oc_command oc_bisect_command;
-extern const oc_command oc_compare_command;
-extern const oc_command oc_ops_command;
-extern const oc_command oc_report_command;
-extern const oc_command oc_merge_command;
-extern const oc_command oc_prune_command;
-extern const oc_command oc_import_command;
-extern const oc_command oc_capture_command;
-extern const oc_command oc_devices_command;
+extern const oc_command oc_run_command, oc_check_command, oc_findings_command, oc_show_command,
+    oc_repro_command, oc_reduce_command, oc_bisect_command, oc_compare_command, oc_ops_command,
+    oc_report_command, oc_merge_command, oc_prune_command, oc_import_command, oc_capture_command,
+    oc_devices_command;

@@ -105,8 +105,8 @@ static bool replay_row(oc_replayer *replayer, const GPtrArray *cases, guint *nex
 /* An interpreter that nobody named for this run must have its very revision. */
 static bool has_build_of(const oc_replayer *replayer, const oc_run *run, bool is_guess)
 {
-    const oc_subject *subject = oc_replayer_subject(replayer, NULL);
-    return subject && g_strcmp0(oc_replayer_version(replayer), run->torch_version) == 0 &&
+    const oc_subject *subject = replayer->subject;
+    return subject && g_strcmp0(replayer->version, run->torch_version) == 0 &&
            (!is_guess || g_strcmp0(oc_template_fact(subject->template, "torch_revision"),
                                    run->torch_revision) == 0);
 }
@@ -163,13 +163,11 @@ static oc_exit compare(char **operands, GError **error)
 const oc_command oc_compare_command = {
     .name = "compare",
     .operands = "OLDER NEWER",
-    .least_operands = 2,
-    .most_operands = 2,
     .summary = "Say what is new, fixed and still there between two runs",
     .examples = "  opconform compare 3 4                  # two runs of one database\n"
                 "  opconform compare monday.db friday.db  # the latest run of each\n"
                 "  opconform compare old.db:2 new.db --json\n",
-    .options = (const GOptionEntry *const[]){compare_options, OC_SETTINGS_OPTIONS_BUT_PYTHON,
+    .options = (const GOptionEntry *const[]){compare_options, oc_load_option, oc_settings_options,
                                              oc_all_option, oc_json_option, oc_db_option, NULL},
     .run = compare,
 };

@@ -1,20 +1,14 @@
 /* opconform devices: what the drivers and PyTorch make of this machine. */
 #include "harness/commands/commands.h"
-#include "harness/devices/helper.h"
-#include "harness/devices/inventory.h"
-#include "oracles/lanes/target.h"
+#include "harness/workers/torch_devices.h"
 #include "reports/formats/json.h"
 #include "reports/formats/terminal.h"
 
-static struct {
-    char *devices, *python;
-} given;
+static char *given_devices;
 
 static const GOptionEntry device_options[] = {
-    {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices,
+    {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given_devices,
      "List only these types, and exit with 3 unless each device named is usable", "A,B"},
-    {"python", 0, 0, G_OPTION_ARG_FILENAME, &given.python,
-     "The interpreter with the PyTorch to ask (default: $OPCONFORM_PYTHON, else python3)", "PATH"},
     {NULL}};
 
 static void print_json(const oc_device_row *row)
@@ -42,50 +36,37 @@ static void print_for_people(const oc_device_row *row)
     oc_terminal_print_field(stdout, "unusable", row->problem);
 }
 
-static void try_out(oc_device *unit)
+static void print_device(oc_template *template, const GArray *targets, oc_device *device)
 {
-    g_autofree char *index = g_strdup_printf("%d", unit->index), *output = NULL;
-    if (!unit->row.problem && !oc_device_helper_run("check", unit->type, index, &output))
-        unit->row.problem = g_intern_string(output);
-}
-
-static GPtrArray *take_inventory(const GArray *targets, GError **error)
-{
-    g_autoptr(oc_settings) settings = oc_settings_from_options(NULL, error);
-    if (!settings)
-        return NULL;
-    g_free(settings->python);
-    settings->python = g_strdup(oc_python_choose(given.python));
-    g_autoptr(oc_template) template = oc_template_start(settings, targets, error);
-    g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; template && i < targets->len; i++) {
-        const char *type = oc_device_type(g_array_index(targets, oc_target, i).device);
-        if (!g_hash_table_add(types, (char *)type))
-            continue;
-        oc_inventory_ask_driver(units, type);
-        if (!oc_inventory_ask_torch(units, type, template, error))
-            return NULL;
-    }
-    return template ? g_steal_pointer(&units) : NULL;
+    bool is_wanted = false;
+    for (guint i = 0; i < targets->len; i++)
+        is_wanted |= oc_device_type(g_array_index(targets, oc_target, i).device) == device->type;
+    if (!is_wanted)
+        return;
+    g_autofree char *failure = device->row.problem ? NULL : oc_device_try(template, device);
+    if (failure)
+        device->row.problem = g_intern_string(failure);
+    (oc_options.json ? print_json : print_for_people)(&device->row);
 }
 
 static oc_exit list_devices(char **operands G_GNUC_UNUSED, GError **error)
 {
+    g_autofree char *all = oc_device_kind_join_names(",");
     g_autoptr(GArray) targets =
-        oc_targets_parse("eager", given.devices ? given.devices : "cpu,cuda,xpu", error);
-    g_autoptr(GPtrArray) units = targets ? take_inventory(targets, error) : NULL;
-    if (!units)
+        oc_targets_parse("eager", given_devices ? given_devices : all, error);
+    g_autoptr(oc_settings) settings = targets ? oc_settings_from_options(NULL, NULL, error) : NULL;
+    if (!settings)
         return OC_EXIT_BY_ERROR;
-    for (guint i = 0; i < units->len; i++) {
-        oc_device *unit = units->pdata[i];
-        try_out(unit);
-        (oc_options.json ? print_json : print_for_people)(&unit->row);
-    }
-    for (guint i = 0; given.devices && i < targets->len; i++) {
+    const GPtrArray *devices = (settings->device_pool = oc_device_pool_new(targets))->devices;
+    g_autoptr(oc_template) template = oc_template_start(settings, targets, error);
+    if (!template || !oc_devices_ask_torch(template, targets, error))
+        return OC_EXIT_BY_ERROR;
+    for (guint i = 0; i < devices->len; i++)
+        print_device(template, targets, devices->pdata[i]);
+    for (guint i = 0; given_devices && i < targets->len; i++) {
         const char *device = g_array_index(targets, oc_target, i).device;
         g_autofree char *why = NULL;
-        if (!oc_inventory_find(units, device, &why)) {
+        if (!oc_inventory_find(devices, device, &why)) {
             oc_fail(error, OC_ERROR_ENVIRONMENT, "%s is unusable: %s", device, why);
             return OC_EXIT_BY_ERROR;
         }
@@ -99,6 +80,7 @@ const oc_command oc_devices_command = {
     .summary = "List this machine's devices, or why each is unusable",
     .examples = "  opconform devices\n"
                 "  opconform devices --devices cuda:1 --json\n",
-    .options = (const GOptionEntry *const[]){device_options, oc_json_option, NULL},
+    .options = (const GOptionEntry *const[]){device_options, oc_python_option, oc_load_option,
+                                             oc_json_option, NULL},
     .run = list_devices,
 };

@@ -83,6 +83,7 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
         oc_snapshot_load(oc_options.db, oc_options.run, oc_options.all, error);
     if (!snapshot || (wanted_standings && !choose_by_standing(snapshot, error)))
         return OC_EXIT_BY_ERROR;
+    filter.lanes_of_run = json_string_value(json_object_get(snapshot->run->options, "lanes"));
     guint before_filtering = snapshot->findings->len;
     if (!oc_filter_findings(&filter, snapshot->findings, snapshot->op_counts, error))
         return OC_EXIT_BY_ERROR;

@@ -4,6 +4,7 @@
 #include "cases/model/limits.h"
 #include "harness/commands/commands.h"
 #include "harness/run/capture.h"
+#include "harness/workers/settings.h"
 
 #include <stdio.h>
 
@@ -80,10 +81,9 @@ static oc_exit import(char **files, GError **error)
 const oc_command oc_import_command = {
     .name = "import",
     .operands = "[FILE...]",
-    .most_operands = G_MAXINT,
     .summary = "Write the calls in PyTorch's operator logs, or OpInfo's, as cases",
     .examples = "  opconform import resnet50_training.txt > resnet.cases\n"
                 "  opconform import --opinfo --ops 'aten.linalg_*' > linalg.cases\n",
-    .options = (const GOptionEntry *const[]){import_options, oc_capture_options, NULL},
+    .options = (const GOptionEntry *const[]){import_options, oc_python_option, NULL},
     .run = import,
 };

@@ -1,18 +1,16 @@
 #include "harness/commands/manual.h"
 
 #include "oracles/findings/finding.h"
-#include "oracles/lanes/target.h"
 
 #include <string.h>
 
-/* The entries of all of a command's tables that --help shows. */
+/* The entries of all of a command's tables. */
 static GPtrArray *list_options(const oc_command *command)
 {
     GPtrArray *options = g_ptr_array_new();
     for (const GOptionEntry *const *table = command->options; *table; table++)
         for (const GOptionEntry *option = *table; option->long_name; option++)
-            if (!(option->flags & G_OPTION_FLAG_HIDDEN))
-                g_ptr_array_add(options, (GOptionEntry *)option);
+            g_ptr_array_add(options, (GOptionEntry *)option);
     return options;
 }
 

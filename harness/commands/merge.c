@@ -66,8 +66,6 @@ static oc_exit merge(char **paths, GError **error)
 const oc_command oc_merge_command = {
     .name = "merge",
     .operands = "DB...",
-    .least_operands = 1,
-    .most_operands = G_MAXINT,
     .summary = "Join the shards of a run into --db, and judge the whole against its baseline",
     .examples = "  opconform merge shard-*.db --db nightly.db\n"
                 "  opconform merge shard-*.db --db nightly.db --strict --partial\n",

@@ -34,17 +34,13 @@ oc_operand *oc_operand_read(const char *text, GError **error)
         g_prefix_error(error, "<case>:1:");
         return NULL;
     }
-    oc_listed_case *listed = g_new0(oc_listed_case, 1);
-    listed->c = c;
-    g_ptr_array_add(operand->cases, listed);
+    g_ptr_array_add(operand->cases, g_memdup2(&(oc_listed_case){c}, sizeof(oc_listed_case)));
     operand->c = c;
     return g_steal_pointer(&operand);
 }
 
 void oc_operand_free(oc_operand *operand)
 {
-    if (!operand)
-        return;
     g_ptr_array_unref(operand->cases);
     oc_finding_free(operand->finding);
     oc_run_free(operand->run);

@@ -96,11 +96,10 @@ static bool reduce_stored(const oc_operand *first, char **other_ids, GError **er
     }
     g_autoptr(oc_replayer) replayer =
         store ? oc_replayer_start(NULL, first->run->settings, findings, error) : NULL;
-    const oc_subject *subject = replayer ? oc_replayer_subject(replayer, error) : NULL;
-    if (!subject)
-        return false;
-    g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
-    return reduce_each(subject, worker, findings, first->run, error);
+    if (!replayer || !replayer->subject)
+        return replayer && oc_fail(error, OC_ERROR_IMPORT, "%s", replayer->obstacle);
+    g_autoptr(oc_worker) worker = oc_worker_new(replayer->subject->template, 1);
+    return reduce_each(replayer->subject, worker, findings, first->run, error);
 }
 
 static oc_exit reduce(char **operands, GError **error)
@@ -124,13 +123,11 @@ static oc_exit reduce(char **operands, GError **error)
 const oc_command oc_reduce_command = {
     .name = "reduce",
     .operands = "CASE|ID...",
-    .least_operands = 1,
-    .most_operands = G_MAXINT,
     .summary = "Shrink a case while it shows the same finding, and say what matters",
     .examples = "  opconform reduce oc-1f0c9a27d4\n"
                 "  opconform reduce 'aten.copysign.Tensor(f64[8,9][1,8], f64[8,9])' --lanes fake\n",
     .options = (const GOptionEntry *const[]){reduce_options, oc_case_check_options, oc_lane_options,
-                                             oc_settings_options, oc_db_option, oc_run_option,
-                                             oc_json_option, NULL},
+                                             oc_python_option, oc_load_option, oc_settings_options,
+                                             oc_db_option, oc_run_option, oc_json_option, NULL},
     .run = reduce,
 };

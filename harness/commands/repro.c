@@ -25,7 +25,7 @@ static oc_exit print(const oc_finding *finding, const oc_run *run, GError **erro
 /* Nothing is started: the stored settings, with the options on top, are all that a script needs. */
 static oc_exit repro_stored(const oc_operand *operand, GError **error)
 {
-    g_autoptr(oc_settings) settings = oc_settings_from_options(operand->run->settings, error);
+    g_autoptr(oc_settings) settings = oc_settings_from_options(operand->run->settings, NULL, error);
     if (!settings)
         return OC_EXIT_BY_ERROR;
     oc_run run = *operand->run;
@@ -82,13 +82,12 @@ static oc_exit repro(char **operands, GError **error)
 const oc_command oc_repro_command = {
     .name = "repro",
     .operands = "CASE|ID",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Write a Python script that shows a finding with torch alone",
     .examples = "  opconform repro oc-1f0c9a27d4 > repro.py\n"
                 "  opconform repro 'aten.copysign.Tensor(f32[2,3][1,2], f32[2,3])' --lanes fake "
                 "--markdown\n",
-    .options = (const GOptionEntry *const[]){options, oc_lane_options, oc_settings_options,
-                                             oc_db_option, oc_run_option, NULL},
+    .options =
+        (const GOptionEntry *const[]){options, oc_lane_options, oc_python_option, oc_load_option,
+                                      oc_settings_options, oc_db_option, oc_run_option, NULL},
     .run = repro,
 };

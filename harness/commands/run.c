@@ -6,7 +6,6 @@
 #include "harness/run/old_build.h"
 #include "harness/run/outcome.h"
 #include "harness/run/run_spec.h"
-#include "harness/run/seed_files.h"
 #include "harness/workers/stop.h"
 
 #include <inttypes.h>
@@ -78,8 +77,8 @@ static oc_run *start_run(const oc_run_spec *spec, oc_store *store, GError **erro
     return g_steal_pointer(&run);
 }
 
-static oc_exit see_through(const oc_run_spec *spec, oc_store *store, const oc_run *run,
-                           GError **error)
+static oc_exit carry_out(const oc_run_spec *spec, oc_store *store, const oc_run *run,
+                         GError **error)
 {
     if (!oc_subject_open_run(spec->subject, store, run->id, error) ||
         !oc_sweep_run(&spec->sweep, store, run, error) ||
@@ -96,7 +95,7 @@ static oc_exit see_through(const oc_run_spec *spec, oc_store *store, const oc_ru
         oc_cli_message("interrupted; what was found so far is in %s, and --resume finishes the run",
                        oc_options.db);
     g_autoptr(GError) retirement = NULL;
-    if (oc_subject_is_whole(spec->subject, &retirement))
+    if (oc_device_pool_is_whole(spec->subject->settings->device_pool, &retirement))
         return oc_outcome_report(run->id, error);
     oc_outcome_report(run->id, NULL);
     g_propagate_error(error, g_steal_pointer(&retirement));
@@ -117,7 +116,7 @@ static oc_exit resume(const oc_run_spec *spec, oc_store *store, const oc_run *ea
         return OC_EXIT_BY_ERROR;
     }
     oc_cli_message("resuming run %" PRId64, earlier->id);
-    return oc_store_reopen_run(store, earlier->id, error) ? see_through(spec, store, earlier, error)
+    return oc_store_reopen_run(store, earlier->id, error) ? carry_out(spec, store, earlier, error)
                                                           : OC_EXIT_BY_ERROR;
 }
 
@@ -147,21 +146,20 @@ static oc_exit run(char **files, GError **error)
     if (!store && !(store = oc_store_open(oc_options.db, OC_STORE_CREATE, error)))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_run) started = start_run(&spec, store, error);
-    return started ? see_through(&spec, store, started, error) : OC_EXIT_BY_ERROR;
+    return started ? carry_out(&spec, store, started, error) : OC_EXIT_BY_ERROR;
 }
 
 const oc_command oc_run_command = {
     .name = "run",
     .operands = "[FILE.cases...]",
-    .most_operands = G_MAXINT,
     .summary = "Sweep generated cases, or those in files, and store the findings",
     .examples = "  opconform run --time 5m\n"
                 "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
                 "  opconform run model.cases --python ~/nightly/bin/python\n"
                 "  opconform run --count 200 --baseline baseline.csv --shard 2/4 --resume\n",
-    .options =
-        (const GOptionEntry *const[]){oc_run_spec_options, oc_seeds_option, oc_backlog_options,
-                                      oc_lane_options, oc_settings_options, oc_record_option,
-                                      oc_db_option, oc_all_option, oc_json_option, NULL},
+    .options = (const GOptionEntry *const[]){oc_run_spec_options, oc_backlog_options,
+                                             oc_lane_options, oc_python_option, oc_load_option,
+                                             oc_settings_options, oc_record_option, oc_db_option,
+                                             oc_all_option, oc_json_option, NULL},
     .run = run,
 };

@@ -94,27 +94,19 @@ static void print_for_people(const GPtrArray *samples, const oc_run *run)
 static oc_exit show_finding(char **operands, GError **error)
 {
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
-    if (!store)
-        return OC_EXIT_BY_ERROR;
-    int64_t run_id = oc_options.run;
-    g_autoptr(GPtrArray) samples = oc_store_samples(store, &run_id, operands[0], error);
-    if (!samples)
-        return OC_EXIT_BY_ERROR;
-    g_autoptr(oc_run) run = oc_store_run(store, run_id, error);
+    int64_t number = oc_options.run;
+    g_autoptr(GPtrArray) samples =
+        store ? oc_store_samples(store, &number, operands[0], error) : NULL;
+    g_autoptr(oc_run) run = samples ? oc_store_run(store, number, error) : NULL;
     if (!run)
         return OC_EXIT_BY_ERROR;
-    if (oc_options.json)
-        print_json(samples, run);
-    else
-        print_for_people(samples, run);
+    (oc_options.json ? print_json : print_for_people)(samples, run);
     return OC_EXIT_OK;
 }
 
 const oc_command oc_show_command = {
     .name = "show",
     .operands = "ID",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Show one finding, its samples, and how to replay it",
     .examples = "  opconform show oc-1f0c9a27d4\n"
                 "  opconform show oc-1f0c9a27d4 --run 3 --json\n",

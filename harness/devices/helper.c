@@ -1,24 +1,16 @@
 #include "harness/devices/helper.h"
 
 #include "cases/base/data.h"
-#include "harness/workers/template.h"
+#include "harness/child.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* A driver can take many seconds to wake a machine's GPUs. */
 enum { PATIENCE_S = 120 };
-
-static void prepare_child(void *unused)
-{
-    (void)unused;
-    setsid(); /* Ctrl-C must not look like a failed device */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
 
 /* False if the pipe stays open and silent for too long. */
 static bool read_to_end(int descriptor, GString *text)
@@ -44,8 +36,8 @@ bool oc_device_helper_run(const char *verb, const char *type, const char *index,
     GPid pid;
     int descriptor;
     if (!program ||
-        !g_spawn_async_with_pipes(NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-                                  NULL, &pid, NULL, &descriptor, NULL, &error)) {
+        !g_spawn_async_with_pipes(NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, oc_child_detach,
+                                  &(int){SIGKILL}, &pid, NULL, &descriptor, NULL, &error)) {
         *output = g_strdup(error->message);
         return false;
     }

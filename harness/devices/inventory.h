@@ -1,7 +1,7 @@
 /* The devices of this machine, as their drivers and PyTorch see them. */
 #pragma once
 
-#include "harness/workers/template.h"
+#include "oracles/lanes/target.h"
 #include "reports/store/store_devices.h"
 
 /* Its texts are interned. */
@@ -9,15 +9,18 @@ typedef struct {
     oc_device_row row;
     const char *type;
     int index;       /* as PyTorch and the driver number it, or -1 where there is no device */
-    const char *pin; /* the VARIABLE=VALUE that leaves a process this device alone */
+    const char *pin; /* the VARIABLE=VALUE that leaves a process this device alone, or NULL */
+    const char *retirement; /* read it with oc_device_retirement */
 } oc_device;
 
-/* Appends an oc_device for each device of the type, or one that says why there is none. */
-void oc_inventory_ask_driver(GPtrArray *units, const char *type);
-/* Adds PyTorch's name for each unit of the type, or why PyTorch cannot use it. */
-bool oc_inventory_ask_torch(GPtrArray *units, const char *type, oc_template *template,
-                            GError **error);
+/* Appends an oc_device for each device of the type. If there is none, appends one that says why and
+ * returns false. */
+bool oc_inventory_ask_driver(GPtrArray *devices, const char *type);
+/* Takes in the probe's list of the type: PyTorch's name for each device, or why it cannot use it.
+ * For a type without a driver, this is what appends the devices. */
+void oc_inventory_add_torch_view(GPtrArray *devices, const char *type, const json_t *answer,
+                                 const char *version);
 
-/* The unit that a name such as "cuda:1" stands for. A type alone is its first usable device. Where
- * there is none, returns NULL and sets `*why`, unless that is NULL. */
-oc_device *oc_inventory_find(const GPtrArray *units, const char *device, char **why);
+/* The device that a name such as "cuda:1" stands for. A type alone is its first usable device.
+ * Where there is none, returns NULL and sets `*why`. */
+oc_device *oc_inventory_find(const GPtrArray *devices, const char *name, char **why);

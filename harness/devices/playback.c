@@ -103,12 +103,12 @@ static char *print_build(const char *version, const char *revision)
                            revision ? revision : "?");
 }
 
-const char *oc_playback_introduce(const oc_playback *recording, const oc_template *template)
+const char *oc_playback_introduce(const oc_playback *recording, const char *version,
+                                  const char *revision)
 {
     const oc_run *run = recording->run;
     g_autofree char *then = print_build(run->torch_version, run->torch_revision);
-    g_autofree char *now = print_build(oc_template_fact(template, "torch_version"),
-                                       oc_template_fact(template, "torch_revision"));
+    g_autofree char *now = print_build(version, revision);
     if (g_str_equal(then, now))
         return "The expected value is from a recording.";
     oc_cli_message("the recording is of %s, and this is %s; a finding may be a change between them",
@@ -136,9 +136,8 @@ GPtrArray *oc_playback_cases(const oc_playback *recording, const oc_catalog *cat
             unknown++;
             continue;
         }
-        oc_listed_case *listed = g_new0(oc_listed_case, 1);
-        listed->c = g_steal_pointer(&c);
-        g_ptr_array_add(cases, listed);
+        oc_listed_case listed = {g_steal_pointer(&c)};
+        g_ptr_array_add(cases, g_memdup2(&listed, sizeof listed));
     }
     if (unknown > 0)
         oc_cli_message("leaving out %u recorded cases that fit no operator of this PyTorch; custom "

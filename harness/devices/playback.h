@@ -1,8 +1,10 @@
 /* What an earlier run recorded, which stands in for eager. Threads may share it. */
 #pragma once
 
-#include "harness/workers/template.h"
+#include "cases/model/catalog.h"
 #include "oracles/protocol/request.h"
+
+typedef struct oc_playback oc_playback;
 
 /* The latest run in the database that recorded anything. */
 oc_playback *oc_playback_load(const char *path, GError **error);
@@ -13,7 +15,8 @@ const char *oc_playback_lanes(const oc_playback *recording);
 /* Fails unless all targets are of those lanes. */
 bool oc_playback_assign(const oc_playback *recording, GArray *targets, GError **error);
 /* Says so if the PyTorch here is not the recorded one. Returns a sentence for each finding. */
-const char *oc_playback_introduce(const oc_playback *recording, const oc_template *template);
+const char *oc_playback_introduce(const oc_playback *recording, const char *version,
+                                  const char *revision);
 
 /* The recorded cases of the operators that match `ops`, which may be NULL, as oc_listed_case
  * pointers. Says how many it leaves out because this build lacks an operator. */

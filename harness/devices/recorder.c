@@ -2,10 +2,7 @@
 
 #include "cases/notation/notation.h"
 #include "oracles/judges/refusal.h"
-#include "oracles/judges/trial_state.h"
 #include "reports/store/store_devices.h"
-
-#include <stdlib.h>
 
 struct oc_recorder {
     GMutex lock;
@@ -19,7 +16,7 @@ static void clear_record(void *data)
 {
     oc_recorded *record = data;
     g_free((char *)record->case_text);
-    free((char *)record->reply);
+    g_free((char *)record->reply);
 }
 
 oc_recorder *oc_recorder_open(const char *path, int64_t run, GError **error)
@@ -71,11 +68,11 @@ typedef struct {
     oc_observer *source;
     oc_recorder *recorder;
     const oc_case *listed;
-} tap;
+} recording_observer;
 
 static const oc_observation *observe(oc_observer *observer, const oc_request *request)
 {
-    tap *t = (tap *)observer;
+    recording_observer *t = (recording_observer *)observer;
     const oc_observation *seen = t->source->observe(t->source, request);
     /* A death, or a device that failed, leaves no reply. */
     oc_recorded record = {oc_device_type(request->target.device), NULL, request->calls,
@@ -89,7 +86,7 @@ static const oc_observation *observe(oc_observer *observer, const oc_request *re
     return seen;
 }
 
-static void record_on(tap *t, const char *device)
+static void record_on(recording_observer *t, const char *device)
 {
     oc_request eager = {t->listed, {OC_LANE_EAGER, device}};
     const oc_observation *seen = observe(&t->observer, &eager);
@@ -108,7 +105,7 @@ bool oc_recorder_record(oc_recorder *recorder, const oc_plan *plan, const oc_cas
     for (guint i = 0; i < plan->targets->len; i++) {
         oc_target target = g_array_index(plan->targets, oc_target, i);
         if (!target.is_absent && g_hash_table_add(types, (char *)oc_device_type(target.device)))
-            record_on(&(tap){{observe}, observer, recorder, c}, target.device);
+            record_on(&(recording_observer){{observe}, observer, recorder, c}, target.device);
     }
     return save(recorder, G_USEC_PER_SEC, error);
 }

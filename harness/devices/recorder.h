@@ -1,8 +1,9 @@
 /* Writes what eager does in a run to the database, without values. Threads may share a recorder. */
 #pragma once
 
-#include "harness/workers/settings.h"
 #include "oracles/judges/trial.h"
+
+typedef struct oc_recorder oc_recorder;
 
 /* It has a connection of its own to the database, where the run exists. */
 oc_recorder *oc_recorder_open(const char *path, int64_t run, GError **error);

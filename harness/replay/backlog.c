@@ -33,8 +33,6 @@ oc_backlog *oc_backlog_new(const oc_subject *subject, double time_limit_s, int j
 
 void oc_backlog_free(oc_backlog *backlog)
 {
-    if (!backlog)
-        return;
     g_ptr_array_unref(backlog->waiting);
     g_hash_table_unref(backlog->ids);
     g_mutex_clear(&backlog->lock);

@@ -11,7 +11,7 @@ const GOptionEntry oc_case_check_options[] = {{"kind", 0, 0, G_OPTION_ARG_FILENA
                                                "Count only findings of these kinds", "A,B"},
                                               {NULL}};
 
-void oc_answer_clear(oc_answer *answer)
+void oc_build_result_clear(oc_build_result *answer)
 {
     oc_replay_clear(&answer->replay);
     g_clear_pointer(&answer->torch_version, g_free);
@@ -54,10 +54,10 @@ static oc_replay read_verdict(const oc_plan *plan, const oc_verdict *verdict)
     }
     /* A blind lane may be the very one that has the defect. */
     for (guint i = 0; i < plan->targets->len; i++) {
-        const char *blindness =
+        const char *breakdown =
             oc_plan_breakdown(plan, g_array_index(plan->targets, oc_target, i).lane);
-        if (blindness)
-            return (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup(blindness)};
+        if (breakdown)
+            return (oc_replay){OC_REPLAY_CANNOT_RUN, g_strdup(breakdown)};
     }
     if (verdict->was_compared)
         return (oc_replay){OC_REPLAY_PASSES};
@@ -67,7 +67,7 @@ static oc_replay read_verdict(const oc_plan *plan, const oc_verdict *verdict)
                                     : "nothing could be compared")};
 }
 
-static bool ask_about_case(const oc_operand *operand, const char *python, oc_answer *answer,
+static bool ask_about_case(const oc_operand *operand, const char *python, oc_build_result *answer,
                            GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -91,7 +91,7 @@ static bool ask_about_case(const oc_operand *operand, const char *python, oc_ans
     return verdict != NULL;
 }
 
-bool oc_case_check_ask(const oc_operand *operand, const char *python, oc_answer *answer,
+bool oc_case_check_ask(const oc_operand *operand, const char *python, oc_build_result *answer,
                        GError **error)
 {
     g_autoptr(GPtrArray) findings = g_ptr_array_new();
@@ -105,6 +105,6 @@ bool oc_case_check_ask(const oc_operand *operand, const char *python, oc_answer 
         oc_replayer_start(python, operand->run->settings, findings, error);
     if (!replayer)
         return false;
-    answer->torch_version = g_strdup(oc_replayer_version(replayer));
+    answer->torch_version = g_strdup(replayer->version);
     return oc_replayer_run(replayer, operand->finding, &answer->replay, error);
 }

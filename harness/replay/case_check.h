@@ -13,13 +13,13 @@ typedef struct {
     oc_replay replay;
     char *torch_version; /* NULL for a build that does not import */
     bool is_misspelled;  /* it cannot run a typed case whose arguments do not fit the schema */
-} oc_answer;
+} oc_build_result;
 
-void oc_answer_clear(oc_answer *answer);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_answer, oc_answer_clear)
+void oc_build_result_clear(oc_build_result *answer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_build_result, oc_build_result_clear)
 
 /* NULL for `python` follows --python. */
-bool oc_case_check_ask(const oc_operand *operand, const char *python, oc_answer *answer,
+bool oc_case_check_ask(const oc_operand *operand, const char *python, oc_build_result *answer,
                        GError **error);
 
 /* Judges a typed case, and confirms the findings that --kind and --all let through. */

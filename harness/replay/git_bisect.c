@@ -36,7 +36,7 @@ static void print_answer(const oc_replay *replay)
 
 oc_exit oc_git_bisect_check(const oc_operand *operand, GError **error)
 {
-    g_auto(oc_answer) answer = {0};
+    g_auto(oc_build_result) answer = {0};
     if (!is_given)
         oc_fail(error, OC_ERROR_INPUT, "--invert needs --git-bisect");
     else if (oc_case_check_ask(operand, NULL, &answer, error) && answer.is_misspelled)

@@ -216,9 +216,9 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
     g_autoptr(oc_case) c = oc_case_parse(finding->case_text, error);
     if (!c || own->len == 0)
         return NULL;
-    const char *blindness = oc_plan_breakdown(&subject->plan, oc_finding_lane(finding));
-    if (blindness) {
-        oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
+    const char *breakdown = oc_plan_breakdown(&subject->plan, oc_finding_lane(finding));
+    if (breakdown) {
+        oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", breakdown);
         return NULL;
     }
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -7,11 +7,6 @@
 
 enum { FLAKY_ATTEMPTS = 8, CRASH_ATTEMPTS = 3 };
 
-struct oc_replayer {
-    oc_subject *subject; /* NULL for a build that does not import */
-    char *obstacle;
-};
-
 void oc_replay_clear(oc_replay *replay)
 {
     g_clear_pointer(&replay->note, g_free);
@@ -60,30 +55,17 @@ oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
         return NULL;
     }
     oc_replayer *replayer = g_new(oc_replayer, 1);
-    *replayer = (oc_replayer){subject, subject ? NULL : g_strdup(failure->message)};
+    *replayer = (oc_replayer){subject,
+                              subject ? oc_template_fact(subject->template, "torch_version") : NULL,
+                              subject ? NULL : g_strdup(failure->message)};
     return replayer;
 }
 
 void oc_replayer_free(oc_replayer *replayer)
 {
-    if (!replayer)
-        return;
     oc_subject_free(replayer->subject);
     g_free(replayer->obstacle);
     g_free(replayer);
-}
-
-const oc_subject *oc_replayer_subject(const oc_replayer *replayer, GError **error)
-{
-    if (!replayer->subject)
-        oc_fail(error, OC_ERROR_IMPORT, "%s", replayer->obstacle);
-    return replayer->subject;
-}
-
-const char *oc_replayer_version(const oc_replayer *replayer)
-{
-    const oc_subject *subject = replayer->subject;
-    return subject ? oc_template_fact(subject->template, "torch_version") : NULL;
 }
 
 static oc_kind general_kind(const oc_finding *finding)

@@ -14,7 +14,11 @@ typedef struct {
 void oc_replay_clear(oc_replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_replay, oc_replay_clear)
 
-typedef struct oc_replayer oc_replayer;
+typedef struct {
+    oc_subject *subject; /* NULL, like the version, for a build that does not import */
+    const char *version;
+    char *obstacle; /* why it does not */
+} oc_replayer;
 
 /* Starts `python` once for all of `findings`, with the `settings` of their run; options that were
  * given still win, but for --python and --lanes. NULL for `python` follows --python. A build that
@@ -23,10 +27,6 @@ oc_replayer *oc_replayer_start(const char *python, const json_t *settings,
                                const GPtrArray *findings, GError **error);
 void oc_replayer_free(oc_replayer *replayer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_replayer, oc_replayer_free)
-
-/* Both are NULL for a build that does not import. */
-const oc_subject *oc_replayer_subject(const oc_replayer *replayer, GError **error);
-const char *oc_replayer_version(const oc_replayer *replayer);
 
 /* Runs one of those findings in a fresh process, several times if it is flaky. Threads may share a
  * replayer. False where the run was stopped or, with the error set, the harness failed. */

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -59,9 +58,8 @@ static void add_text(GHmac *digest, const char *text)
 
 static void add_json(GHmac *digest, const json_t *value)
 {
-    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
+    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
     add_text(digest, text);
-    free(text);
 }
 
 static char *compute_seal(const oc_run *run, const char *path, GError **error)
@@ -93,9 +91,4 @@ bool oc_run_is_own(const oc_run *run)
 {
     g_autofree char *path = key_path(), *seal = compute_seal(run, path, NULL);
     return seal && g_strcmp0(seal, json_string_value(json_object_get(run->options, "seal"))) == 0;
-}
-
-void oc_seal_remove(oc_run *run)
-{
-    json_object_del(run->options, "seal");
 }

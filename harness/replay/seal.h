@@ -8,4 +8,3 @@
 /* Makes the key if there is none. Only for a run whose settings came from the command line. */
 bool oc_seal_run(oc_run *run, GError **error);
 bool oc_run_is_own(const oc_run *run);
-void oc_seal_remove(oc_run *run);

@@ -17,13 +17,6 @@
 
 enum { LOG_DESCRIPTOR = 3, MOST_ALIKE = 4 };
 
-static char *given_python;
-
-const GOptionEntry oc_capture_options[] = {
-    {"python", 0, 0, G_OPTION_ARG_FILENAME, &given_python,
-     "The interpreter with the PyTorch to use (default: $OPCONFORM_PYTHON, else python3)", "PATH"},
-    {NULL}};
-
 static void end_with_parent(void *unused)
 {
     (void)unused;
@@ -33,7 +26,7 @@ static void end_with_parent(void *unused)
 /* Returns the stream of the child's log. */
 static FILE *spawn(const oc_capture *capture, GPid *pid, GError **error)
 {
-    g_autofree char *interpreter = oc_python_find(oc_python_choose(given_python), error);
+    g_autofree char *interpreter = oc_python_find(oc_python_choose(NULL), error);
     g_autofree char *launcher = interpreter ? oc_data_path("probe/launch.py", error) : NULL;
     int ends[2];
     if (!launcher)

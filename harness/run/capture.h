@@ -5,9 +5,6 @@
 #include "cases/base/error.h"
 #include "cases/base/globs.h"
 
-/* --python. */
-extern const GOptionEntry oc_capture_options[];
-
 typedef struct {
     char **script; /* its path and arguments, then NULL; NULL for OpInfo */
     oc_globs *ops;

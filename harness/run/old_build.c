@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     oc_replayer *replayer;
     GAsyncQueue *ended;
-} shop;
+} replay_queue;
 
 static GPtrArray *list_undated(const oc_standings *standings)
 {
@@ -34,7 +34,7 @@ static GPtrArray *list_undated(const oc_standings *standings)
 static void run_job(void *item, void *data)
 {
     job *next = item;
-    shop *shared = data;
+    replay_queue *shared = data;
     next->is_done = !oc_stop_was_requested() &&
                     oc_replayer_run(shared->replayer, next->sample, &next->replay, &next->failure);
     g_async_queue_push(shared->ended, next);
@@ -58,7 +58,7 @@ static bool replay_all(oc_replayer *replayer, const GPtrArray *samples, oc_store
                        int64_t run, int threads, GError **error)
 {
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
-    shop shared = {replayer, ended};
+    replay_queue shared = {replayer, ended};
     g_autofree job *jobs = g_new0(job, samples->len);
     GThreadPool *pool = g_thread_pool_new(run_job, &shared, threads, false, NULL);
     for (guint i = 0; i < samples->len; i++) {
@@ -72,15 +72,6 @@ static bool replay_all(oc_replayer *replayer, const GPtrArray *samples, oc_store
     if (first)
         g_propagate_error(error, first);
     return !first;
-}
-
-/* Taken as it is, such a build would make a regression of everything. */
-static bool refuse_broken_build(oc_replayer *replayer, const char *python, const oc_finding *any,
-                                GError **error)
-{
-    g_auto(oc_replay) replay = {0};
-    return oc_replayer_run(replayer, any, &replay, error) &&
-           oc_fail(error, OC_ERROR_ENVIRONMENT, "--baseline-python %s: %s", python, replay.note);
 }
 
 bool oc_old_build_replay(oc_store *store, const oc_run *run, const char *python, int jobs,
@@ -103,9 +94,11 @@ bool oc_old_build_replay(oc_store *store, const oc_run *run, const char *python,
     }
     if (!replayer)
         return false;
-    if (!oc_replayer_version(replayer))
-        return refuse_broken_build(replayer, python, samples->pdata[0], error);
+    /* Taken as it is, a build that does not start would make a regression of everything. */
+    if (replayer->obstacle)
+        return oc_fail(error, OC_ERROR_ENVIRONMENT, "--baseline-python %s: %s", python,
+                       replayer->obstacle);
     oc_cli_message("replaying %u unlisted case%s on PyTorch %s", samples->len,
-                   samples->len == 1 ? "" : "s", oc_replayer_version(replayer));
+                   samples->len == 1 ? "" : "s", replayer->version);
     return replay_all(replayer, samples, store, run->id, jobs, error);
 }

@@ -1,11 +1,9 @@
 #include "harness/run/run_spec.h"
 
 #include "harness/cli.h"
-#include "harness/devices/playback.h"
 #include "harness/replay/consent.h"
 #include "harness/replay/seal.h"
 #include "harness/run/identity.h"
-#include "harness/run/seed_files.h"
 #include "harness/run/selection.h"
 #include "harness/workers/stop.h"
 #include "reports/baseline/baseline_file.h"
@@ -14,7 +12,7 @@
 enum { NOT_GIVEN = G_MININT, DEFAULT_TIME_S = 60, MOST_JOBS = 1024 };
 
 static struct {
-    char *ops, *time, *seed, *shard, *baseline, *baseline_python;
+    char *ops, *time, *seed, *shard, *baseline, *baseline_python, **seeds;
     int count, jobs;
     gboolean strict, resume;
 } given = {.count = NOT_GIVEN, .jobs = NOT_GIVEN};
@@ -38,6 +36,8 @@ const GOptionEntry oc_run_spec_options[] = {
      "Do part I of N, from 1, for 'opconform merge' to join", "I/N"},
     {"resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
      "Finish the latest run if it is unfinished; else start one with the other options", NULL},
+    {"seeds", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.seeds,
+     "Generate half the cases from the calls in this file; may be repeated", "FILE.cases"},
     {NULL}};
 
 void oc_run_spec_clear(oc_run_spec *spec)
@@ -58,8 +58,7 @@ bool oc_run_spec_resumes(void)
 
 bool oc_run_spec_is_blank(char **files)
 {
-    json_auto_t *seeds = oc_seed_files_describe();
-    return !*files && !seeds && !given.ops && !given.time && given.count == NOT_GIVEN &&
+    return !*files && !given.seeds && !given.ops && !given.time && given.count == NOT_GIVEN &&
            !given.seed && !given.baseline && !given.baseline_python;
 }
 
@@ -78,10 +77,9 @@ static void inherit_text(char **option, const oc_run *earlier, const char *key)
 static bool check_consent(const oc_run_spec *spec, const oc_run *earlier, GError **error)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
-    json_auto_t *seeds = oc_seed_files_describe();
     if (!*spec->files)
         oc_spell_each(missing, NULL, json_object_get(earlier->options, "files"));
-    if (!seeds)
+    if (!given.seeds)
         oc_spell_each(missing, "--seeds", json_object_get(earlier->options, "seeds"));
     if (!given.baseline_python)
         oc_spell_option(missing, "--baseline-python",
@@ -92,14 +90,19 @@ static bool check_consent(const oc_run_spec *spec, const oc_run *earlier, GError
     return oc_consent_check(earlier, missing->str, error);
 }
 
+static char **read_paths(const json_t *list)
+{
+    char **paths = g_new0(char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        paths[i] = g_strdup(json_string_value(json_array_get(list, i)));
+    return paths;
+}
+
 static void inherit_options(oc_run_spec *spec, const oc_run *earlier)
 {
-    const json_t *files = json_object_get(earlier->options, "files");
     if (!*spec->files) {
         g_strfreev(spec->files);
-        spec->files = g_new0(char *, json_array_size(files) + 1);
-        for (size_t i = 0; i < json_array_size(files); i++)
-            spec->files[i] = g_strdup(json_string_value(json_array_get(files, i)));
+        spec->files = read_paths(json_object_get(earlier->options, "files"));
     }
     double time_s = json_number_value(json_object_get(earlier->options, "time_s"));
     int count = (int)json_integer_value(json_object_get(earlier->options, "count"));
@@ -117,7 +120,8 @@ static void inherit_options(oc_run_spec *spec, const oc_run *earlier)
     inherit_text(&given.baseline_python, earlier, "baseline_python");
     given.strict |= json_is_true(json_object_get(earlier->options, "strict"));
     oc_options.all |= json_is_true(json_object_get(earlier->options, "all"));
-    oc_seed_files_restore(json_object_get(earlier->options, "seeds"));
+    if (!given.seeds && json_object_get(earlier->options, "seeds"))
+        given.seeds = read_paths(json_object_get(earlier->options, "seeds"));
 }
 
 static bool parse_time(const char *text, double *seconds, GError **error)
@@ -164,7 +168,7 @@ static bool read_limits(oc_sweep *sweep, bool has_files, GError **error)
 static bool read_files(oc_run_spec *spec, GError **error)
 {
     if ((*spec->files && !(spec->cases = oc_select_cases(spec->files, given.ops, error))) ||
-        !oc_seed_files_read(&spec->seed_cases, error))
+        !oc_seed_files_read(given.seeds, &spec->seed_cases, error))
         return false;
     if (spec->seed_cases && spec->cases)
         return oc_fail(error, OC_ERROR_INPUT,
@@ -251,21 +255,26 @@ static json_t *describe_path(const char *path)
     return path ? oc_json_text(absolute) : NULL;
 }
 
+static json_t *describe_paths(char **paths)
+{
+    json_t *list = paths ? json_array() : NULL;
+    for (; paths && *paths; paths++)
+        json_array_append_new(list, describe_path(*paths));
+    return list;
+}
+
 static json_t *describe_options(const oc_run_spec *spec)
 {
     const oc_sweep *sweep = &spec->sweep;
     g_autofree char *lanes = oc_targets_print(spec->subject->targets);
     g_autofree char *old =
         given.baseline_python ? g_find_program_in_path(given.baseline_python) : NULL;
-    json_t *paths = json_array();
-    for (char **file = spec->files; *file; file++)
-        json_array_append_new(paths, describe_path(*file));
-    json_t *options = json_pack("{so so* ss sI sf si so* so* so* sb sb}", "files", paths, "ops",
-                                given.ops ? oc_json_text(given.ops) : NULL, "lanes", lanes, "count",
-                                (json_int_t)sweep->count, "time_s", sweep->time_limit_s, "jobs",
-                                sweep->jobs, "seeds", oc_seed_files_describe(), "baseline",
-                                describe_path(given.baseline), "baseline_python",
-                                describe_path(old), "strict", given.strict, "all", oc_options.all);
+    json_t *options = json_pack(
+        "{so so* ss sI sf si so* so* so* sb sb}", "files", describe_paths(spec->files), "ops",
+        given.ops ? oc_json_text(given.ops) : NULL, "lanes", lanes, "count",
+        (json_int_t)sweep->count, "time_s", sweep->time_limit_s, "jobs", sweep->jobs, "seeds",
+        describe_paths(given.seeds), "baseline", describe_path(given.baseline), "baseline_python",
+        describe_path(old), "strict", given.strict, "all", oc_options.all);
     g_autofree char *named = oc_python_of_variable();
     if (named)
         oc_json_set_text(options, "python_variable", named);

@@ -3,6 +3,7 @@
 #include "cases/base/globs.h"
 #include "cases/model/call.h"
 #include "cases/notation/case_file.h"
+#include "harness/cli.h"
 
 GPtrArray *oc_select_cases(char **files, const char *globs, GError **error)
 {
@@ -44,5 +45,36 @@ GPtrArray *oc_select_ops(const oc_catalog *catalog, const oc_seeds *seeds, const
         return g_steal_pointer(&selected);
     g_autofree char *suggestion = oc_catalog_suggest(catalog, unmatched);
     oc_fail(error, OC_ERROR_INPUT, "--ops '%s' matches no operator%s", unmatched, suggestion);
+    return NULL;
+}
+
+bool oc_seed_files_read(char **paths, GPtrArray **cases, GError **error)
+{
+    *cases = paths ? oc_case_list_new() : NULL;
+    for (char **path = paths; path && *path; path++) {
+        guint before = (*cases)->len;
+        if (!oc_case_file_read(*path, *cases, error))
+            return false;
+        if ((*cases)->len == before)
+            return oc_fail(error, OC_ERROR_INPUT, "--seeds %s holds no case", *path);
+    }
+    return true;
+}
+
+oc_seeds *oc_seed_files_fit(const GPtrArray *cases, const oc_catalog *catalog, GError **error)
+{
+    g_autoptr(oc_seeds) seeds = oc_seeds_new();
+    guint left_out = 0;
+    for (guint i = 0; i < cases->len; i++) {
+        const oc_listed_case *listed = cases->pdata[i];
+        g_autoptr(GError) misfit = NULL;
+        if (oc_seeds_add(seeds, catalog, listed->c, &misfit))
+            continue;
+        oc_cli_message("%s: seed left out: %s", listed->origin, misfit->message);
+        left_out++;
+    }
+    if (left_out < cases->len)
+        return g_steal_pointer(&seeds);
+    oc_fail(error, OC_ERROR_INPUT, "no seed fits this build; custom operators need --load");
     return NULL;
 }

@@ -21,8 +21,6 @@ struct oc_shards {
 
 void oc_shards_free(oc_shards *shards)
 {
-    if (!shards)
-        return;
     for (int i = 0; i < shards->count; i++)
         oc_snapshot_free(shards->parts[i].snapshot);
     g_free(shards->parts);
@@ -35,7 +33,7 @@ static json_t *token_of(const oc_run *run)
     return json_object_get(run->options, "token");
 }
 
-static bool check_kinship(const part *first, const oc_run *run, const char *path, GError **error)
+static bool check_same_run(const part *first, const oc_run *run, const char *path, GError **error)
 {
     const oc_run *model = first->snapshot->run;
     g_autofree char *difference = oc_identity_compare(model, run);
@@ -52,7 +50,7 @@ static bool check_kinship(const part *first, const oc_run *run, const char *path
 static bool add_part(oc_shards *shards, const char *path, const oc_run *run, GError **error)
 {
     oc_shard shard = oc_run_shard(run);
-    if (shards->first && !check_kinship(shards->first, run, path, error))
+    if (shards->first && !check_same_run(shards->first, run, path, error))
         return false;
     if (!shards->first) {
         shards->count = shard.count;
@@ -124,7 +122,7 @@ static oc_run *describe_merged_run(const oc_shards *shards)
                             json_boolean(oc_run_is_finished(shard)));
         /* The seal is the first shard's. None is made here, so a merge vouches for nothing new. */
         if (!oc_run_is_own(shard))
-            oc_seal_remove(run);
+            json_object_del(run->options, "seal");
         widen(&run->started, shard->started, -1);
         widen(&run->finished, shard->finished, 1);
         run->swept_ms = MAX(run->swept_ms, shard->swept_ms);

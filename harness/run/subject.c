@@ -4,10 +4,8 @@
 #include "cases/model/call.h"
 #include "cases/notation/case_file.h"
 #include "harness/cli.h"
-#include "harness/devices/device_pool.h"
-#include "harness/devices/playback.h"
-#include "harness/devices/recorder.h"
 #include "harness/workers/control.h"
+#include "harness/workers/torch_devices.h"
 
 static struct {
     char *lanes, *devices;
@@ -98,36 +96,26 @@ static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
     g_autoptr(oc_worker) worker = oc_worker_new_control(subject->template);
     for (guint i = 0; i < subject->targets->len; i++) {
         oc_target target = g_array_index(subject->targets, oc_target, i);
-        char *blindness = NULL;
+        char *breakdown = NULL;
         if (oc_plan_breakdown(&subject->plan, target.lane))
             continue;
-        bool has_run = oc_control_run(worker, &subject->plan, target, &blindness, error);
+        bool has_run = oc_control_run(worker, &subject->plan, target, &breakdown, error);
         if (!has_run && !*error)
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
                            "stopped while the lanes were being checked");
-        g_hash_table_insert(subject->plan.breakdowns, (oc_lane *)target.lane, blindness);
-        if (blindness && is_strict)
-            oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", blindness);
+        g_hash_table_insert(subject->plan.breakdowns, (oc_lane *)target.lane, breakdown);
+        if (breakdown && is_strict)
+            oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", breakdown);
         if (*error) {
             g_autoptr(GError) failure = g_steal_pointer(error);
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
                            "%s\nTo run without the %s lane, name the others in --lanes.",
                            failure->message, target.lane->name);
         }
-        if (blindness)
-            oc_cli_message("%s", blindness);
+        if (breakdown)
+            oc_cli_message("%s", breakdown);
     }
     return true;
-}
-
-static oc_settings *choose_settings(const oc_subject_needs *needs, GError **error)
-{
-    oc_settings *settings = oc_settings_from_options(needs->replayed_settings, error);
-    if (settings && needs->python) {
-        g_free(settings->python);
-        settings->python = g_strdup(needs->python);
-    }
-    return settings;
 }
 
 /* A recording takes the place of the devices, and brings its own lanes. */
@@ -150,9 +138,9 @@ static bool start_template(oc_subject *subject, GError **error)
 {
     const oc_settings *settings = subject->settings;
     return (subject->template = oc_template_start(settings, subject->targets, error)) &&
-           oc_device_pool_assign(settings->device_pool, subject->template,
-                                 settings->recording ? NULL : subject->targets, given.devices,
-                                 error);
+           oc_devices_ask_torch(subject->template, subject->targets, error) &&
+           (settings->recording ||
+            oc_device_pool_assign(settings->device_pool, subject->targets, given.devices, error));
 }
 
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
@@ -160,7 +148,8 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     g_autoptr(oc_subject) subject = g_new0(oc_subject, 1);
     const char *lanes = given.lanes ? given.lanes : needs->default_lanes;
     lanes = needs->lanes ? needs->lanes : lanes;
-    if (!(subject->settings = choose_settings(needs, error)) ||
+    if (!(subject->settings =
+              oc_settings_from_options(needs->replayed_settings, needs->python, error)) ||
         !choose_targets(subject, lanes, error) ||
         !(subject->rules = read_rules(subject->settings, error)) || !start_template(subject, error))
         return NULL;
@@ -176,8 +165,9 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules,
                               .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     if (subject->settings->recording)
-        subject->plan.recording =
-            oc_playback_introduce(subject->settings->recording, subject->template);
+        subject->plan.recording = oc_playback_introduce(
+            subject->settings->recording, oc_template_fact(subject->template, "torch_version"),
+            oc_template_fact(subject->template, "torch_revision"));
     return check_lanes(subject, is_strict, error) ? g_steal_pointer(&subject) : NULL;
 }
 
@@ -189,11 +179,6 @@ void oc_subject_free(oc_subject *subject)
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);
-    if (subject->settings) {
-        oc_recorder_free(subject->settings->recorder);
-        oc_playback_free(subject->settings->recording);
-        oc_device_pool_free(subject->settings->device_pool);
-    }
     oc_settings_free(subject->settings);
     if (subject->targets)
         g_array_unref(subject->targets);
@@ -213,9 +198,4 @@ bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t ru
     const oc_settings *settings = subject->settings;
     return (!settings->recorder || oc_recorder_flush(settings->recorder, error)) &&
            oc_device_pool_save(settings->device_pool, store, run, error);
-}
-
-bool oc_subject_is_whole(const oc_subject *subject, GError **error)
-{
-    return oc_device_pool_is_whole(subject->settings->device_pool, error);
 }

@@ -39,5 +39,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_subject, oc_subject_free)
 /* Around a sweep: these store its devices, and start and finish its recording. */
 bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
 bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
-/* Fails if a device was retired on the way. */
-bool oc_subject_is_whole(const oc_subject *subject, GError **error);

@@ -127,3 +127,60 @@ def test_a_device_that_fails_its_check_is_retired(workspace, drivers, name):
     assert case(name) in stored_devices(workspace)["cuda:0"]["problem"]
     assert workspace.findings() == []
     assert skips(workspace, "shorter") == {"the device was retired"}
+
+
+TOY = ("--load", MODULES / "toy_device.py", "--devices", "toy")
+
+
+@pytest.fixture(scope="module")
+def without_driver(new_workspace):
+    workspace = new_workspace()
+    cases = [
+        "toy.fails_late.default(f32[4])",
+        "aten.neg.default(f32[2,3][1,2])",
+        "aten.mul.Tensor(f32[2,3][1,2], f32[3])",
+    ]
+    workspace.stderr = workspace.run_cases(
+        cases, *TOY, "--lanes", "eager,fake", "--jobs=1", code=1
+    ).stderr
+    return workspace
+
+
+def test_pytorch_alone_finds_a_wrong_kernel_and_a_late_error(without_driver):
+    rows = without_driver.json("findings", "--all", "--lanes", "eager@toy,fake@toy")
+    assert {(row["op"], row["kind"], row["device"], row["status"]) for row in rows} == {
+        ("aten.neg.default", "value", "toy", "confirmed"),
+        ("toy.fails_late.default", "crash", "toy", "confirmed"),
+    }
+    sound = without_driver.ops()["aten.mul.Tensor"]
+    assert (sound["compared"], sound["skips"]) == (1, [])
+    assert stored_devices(without_driver)["toy:0"]["problem"] is None
+
+
+def test_a_run_without_a_driver_says_once_what_it_cannot_check(without_driver):
+    for feature in ("guarded memory", "reading through the driver"):
+        assert without_driver.stderr.count(f"{feature} is off on toy:0: opconform has no") == 1
+
+
+def test_a_baseline_may_name_only_the_driverless_types_of_its_runs(without_driver):
+    without_driver("report", "-o", "baseline.csv")
+    with (without_driver.folder / "baseline.csv").open("a") as baseline:
+        baseline.write(",aten.abs,expected,,,,,toy\n")
+    without_driver("report", "-o", "baseline.csv")
+    with (without_driver.folder / "baseline.csv").open("a") as baseline:
+        baseline.write(",aten.abs,expected,,,,,tyo\n")
+    assert "unknown device 'tyo'" in without_driver("report", "-o", "baseline.csv", code=2).stderr
+
+
+def test_a_device_without_a_driver_is_checked_by_a_kernel(workspace):
+    cases = ["toy.breaks.default(f32[4])"]
+    done = workspace.run_cases(cases, *TOY, "--lanes", "eager", "--jobs=1", code=3)
+    assert "toy:0 was retired" in done.stderr and "addition came back wrong" in done.stderr
+    assert workspace.findings() == []
+    (row,) = workspace.json("devices", *TOY, code=3)
+    assert row["device"] == "toy:0" and "addition came back wrong" in row["problem"]
+
+
+def test_an_unknown_type_is_answered_with_those_that_pytorch_knows(workspace):
+    done = workspace("run", *TOY[:-1], "tyo", "--lanes", "eager", code=2)
+    assert "unknown device 'tyo'" in done.stderr and "toy, xpu" in done.stderr

@@ -1,10 +1,9 @@
 #include "harness/workers/confirm.h"
 
-#include "oracles/findings/causes.h"
-
-#include "harness/devices/device_pool.h"
 #include "harness/workers/control.h"
 #include "harness/workers/stop.h"
+#include "harness/workers/torch_devices.h"
+#include "oracles/findings/causes.h"
 #include "oracles/judges/skip_reason.h"
 #include "oracles/judges/trial_state.h"
 
@@ -77,22 +76,21 @@ static void demote_to_skip(oc_verdict *verdict, oc_finding *finding)
 }
 
 /* A device that is failing can give wrong answers without any error. */
-static void drop_those_of_failed_devices(oc_device_pool *device_pool, const oc_plan *plan,
+static void drop_those_of_failed_devices(oc_template *template, const oc_plan *plan,
                                          oc_verdict *verdict)
 {
     g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
     for (guint t = 0; t < plan->targets->len; t++) {
         oc_target target = g_array_index(plan->targets, oc_target, t);
-        const oc_device *gpu = oc_device_pool_gpu(device_pool, target.device);
+        const oc_device *gpu =
+            oc_device_pool_gpu(oc_template_settings(template)->device_pool, target.device);
         for (guint i = verdict->findings->len; gpu && i-- > 0;) {
             const oc_finding *finding = verdict->findings->pdata[i];
             if (!g_str_equal(finding->device, gpu->type))
                 continue;
-            if (g_hash_table_add(checked, (oc_device *)gpu)) {
-                g_autofree char *occasion = g_strconcat("after ", finding->case_text, NULL);
-                oc_device_pool_check(device_pool, gpu, occasion);
-            }
-            if (!oc_device_pool_retirement(device_pool, gpu))
+            if (g_hash_table_add(checked, (oc_device *)gpu))
+                oc_device_check_after(template, gpu, finding->case_text);
+            if (!oc_device_retirement(gpu))
                 continue;
             oc_verdict_skip(verdict, (oc_target){oc_finding_lane(finding), target.device},
                             OC_RETIRED_REASON, g_strdup(finding->observed));
@@ -129,6 +127,6 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
         if (!oc_finding_is_death(unseen->pdata[i]) &&
             oc_lane_compiles(oc_finding_lane(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
-    drop_those_of_failed_devices(oc_template_settings(template)->device_pool, plan, verdict);
+    drop_those_of_failed_devices(template, plan, verdict);
     return true;
 }

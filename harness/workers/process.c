@@ -2,28 +2,18 @@
 
 #include "cases/notation/notation.h"
 #include "harness/workers/stop.h"
+#include "harness/workers/torch_devices.h"
 #include "oracles/judges/skip_reason.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { START_TIMEOUT_S = 120 };
 /* These bound how long a damaged heap or leaked memory can stay around. */
-enum { MOST_WEAR = 20000, WEAR_BETWEEN_WEIGHINGS = 256, MOST_GROWTH_BYTES = 512 << 20 };
+enum { MOST_WORK = 20000, WORK_BETWEEN_MEASUREMENTS = 256, MOST_GROWTH_BYTES = 512 << 20 };
 
 static const char KILLED[] = "KilledFromOutside";
-
-static oc_device_pool *pool_of(const oc_process *process)
-{
-    return oc_template_settings(process->template)->device_pool;
-}
-
-static const char *retirement_of(const oc_process *process)
-{
-    return process->gpu ? oc_device_pool_retirement(pool_of(process), process->gpu) : NULL;
-}
 
 static void forget(oc_process *process)
 {
@@ -34,7 +24,7 @@ static void forget(oc_process *process)
 void oc_process_end(oc_process *process)
 {
     if (process->channel)
-        oc_template_end_worker(process->template, process->pid);
+        oc_template_end_worker(process->template, process->pid, false);
     forget(process);
 }
 
@@ -45,30 +35,25 @@ static int64_t resident_bytes(int pid)
     return pages ? g_ascii_strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
 }
 
-bool oc_process_is_worn(oc_process *process)
+bool oc_process_needs_restart(oc_process *process)
 {
-    if (process->wear - process->weighed_at < WEAR_BETWEEN_WEIGHINGS)
+    if (process->work_done - process->measured_at < WORK_BETWEEN_MEASUREMENTS)
         return false;
-    process->weighed_at = process->wear;
-    return process->wear >= MOST_WEAR ||
+    process->measured_at = process->work_done;
+    return process->work_done >= MOST_WORK ||
            resident_bytes(process->pid) - process->first_bytes > MOST_GROWTH_BYTES;
 }
 
 static void send_setup(oc_process *process)
 {
     const oc_device *gpu = process->gpu;
-    json_t *environment = json_object();
-    if (gpu) {
-        g_auto(GStrv) pin = g_strsplit(gpu->pin, "=", 2);
-        json_object_set_new(environment, pin[0], json_string(pin[1]));
-        json_object_set_new(environment, "NVIDIA_TF32_OVERRIDE", json_string("0"));
-        json_object_set_new(environment, "ZE_ENABLE_TRACING_LAYER", json_string("1"));
-    }
-    json_auto_t *setup = json_pack("{ss so sb}", "type", gpu ? gpu->type : "cpu", "environment",
-                                   environment, "distrusts_cache", process->distrusts_cache);
-    char *text = json_dumps(setup, JSON_COMPACT);
+    oc_device_kind kind = oc_device_kind_of(gpu ? gpu->type : "cpu");
+    json_auto_t *setup = json_pack("{ss si sb s[s*s*] sb}", "type", kind.name, "index",
+                                   gpu && !gpu->pin ? gpu->index : 0, "has_driver", kind.has_driver,
+                                   "environment", gpu ? gpu->pin : NULL, kind.for_worker,
+                                   "distrusts_cache", process->distrusts_cache);
+    g_autofree char *text = json_dumps(setup, JSON_COMPACT);
     oc_channel_send(process->channel, text, NULL);
-    free(text);
 }
 
 static const char *text_of(const json_t *object, const char *key)
@@ -92,12 +77,9 @@ static char *find_start_failure(oc_process *process, const json_t *answer)
 static void note_losses(const oc_process *process, const json_t *answer)
 {
     const char *device = process->gpu ? process->gpu->row.device : "cpu";
-    if (text_of(answer, "unguarded"))
-        oc_device_pool_note_loss(pool_of(process), "guarded memory", device,
-                                 text_of(answer, "unguarded"));
-    if (text_of(answer, "unread"))
-        oc_device_pool_note_loss(pool_of(process), "reading through the driver", device,
-                                 text_of(answer, "unread"));
+    oc_device_pool *pool = oc_template_settings(process->template)->device_pool;
+    oc_device_pool_note_loss(pool, "guarded memory", device, text_of(answer, "unguarded"));
+    oc_device_pool_note_loss(pool, "reading through the driver", device, text_of(answer, "unread"));
 }
 
 static bool start(oc_process *process, GError **error)
@@ -117,7 +99,7 @@ static bool start(oc_process *process, GError **error)
     oc_process_end(process);
     g_autofree char *reason = g_strconcat("a worker could not start: ", failure, NULL);
     if (event != OC_CHANNEL_STOPPED && process->gpu)
-        oc_device_pool_retire(pool_of(process), process->gpu, reason);
+        oc_device_retire(process->gpu, reason);
     else if (event != OC_CHANNEL_STOPPED)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", reason);
     return false;
@@ -125,7 +107,7 @@ static bool start(oc_process *process, GError **error)
 
 bool oc_process_send(oc_process *process, const char *batch, GError **error)
 {
-    if (oc_stop_was_requested() || retirement_of(process) ||
+    if (oc_stop_was_requested() || oc_device_retirement(process->gpu) ||
         (!process->channel && !start(process, error)))
         return false;
     oc_channel_send(process->channel, batch, NULL);
@@ -134,7 +116,7 @@ bool oc_process_send(oc_process *process, const char *batch, GError **error)
 
 oc_observation *oc_process_unsent(const oc_process *process)
 {
-    const char *reason = retirement_of(process);
+    const char *reason = oc_device_retirement(process->gpu);
     return reason ? oc_skipped_observation(OC_DEVICE_RETIRED, reason)
                   : oc_observation_new(OC_NOT_RUN, "not run");
 }
@@ -150,9 +132,8 @@ static oc_observation *observe_end(oc_process *process, oc_channel_event event, 
                                    GError **error)
 {
     g_autofree char *tail = oc_channel_stderr_tail(process->channel);
-    int status = event == OC_CHANNEL_CLOSED
-                     ? oc_template_reap_worker(process->template, process->pid)
-                     : oc_template_end_worker(process->template, process->pid);
+    int status =
+        oc_template_end_worker(process->template, process->pid, event == OC_CHANNEL_CLOSED);
     forget(process);
     if (status < 0 && !*error)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the process that forks workers has died");
@@ -208,10 +189,10 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
         observation = observe_end(process, event, timeout_s, error);
 
     if (process->gpu && !process->channel && observation->outcome != OC_NOT_RUN) {
-        g_autofree char *text = oc_case_print(c), *occasion = g_strconcat("after ", text, NULL);
-        oc_device_pool_check(pool_of(process), process->gpu, occasion);
+        g_autofree char *text = oc_case_print(c);
+        oc_device_check_after(process->template, process->gpu, text);
     }
-    if (retirement_of(process)) {
+    if (oc_device_retirement(process->gpu)) {
         oc_process_end(process);
         return oc_process_unsent(process);
     }

@@ -2,7 +2,7 @@
  * it has died, hung or met an error that its device does not recover from. */
 #pragma once
 
-#include "harness/devices/device_pool.h"
+#include "harness/workers/template.h"
 #include "oracles/protocol/request.h"
 
 typedef struct {
@@ -11,8 +11,8 @@ typedef struct {
     bool distrusts_cache; /* it compiles every kernel itself */
     oc_channel *channel;  /* NULL while there is no process */
     int pid;
-    int wear;            /* for the owner to count; zero in a new process */
-    int weighed_at;      /* the wear when its memory was last read */
+    int work_done;       /* for the owner to count; zero in a new process */
+    int measured_at;     /* the work done when its memory was last read */
     int64_t first_bytes; /* resident when it started */
 } oc_process;
 
@@ -27,5 +27,5 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
 /* Whether the reply says only that the process was killed from outside, and by which signal. */
 bool oc_process_was_killed(const oc_observation *reply);
 /* Whether it has run or grown enough to be replaced. */
-bool oc_process_is_worn(oc_process *process);
+bool oc_process_needs_restart(oc_process *process);
 void oc_process_end(oc_process *process);

@@ -1,6 +1,5 @@
 #include "harness/workers/settings.h"
 
-#include "reports/repro/settings.h"
 #include "reports/store/variables.h"
 
 #include <math.h>
@@ -16,11 +15,16 @@ static struct {
     double timeout_s;
 } given = {.threads = NOT_GIVEN, .memory_mib = NOT_GIVEN, .timeout_s = NOT_GIVEN};
 
-const GOptionEntry oc_settings_options[] = {
+const GOptionEntry oc_python_option[] = {
     {"python", 0, 0, G_OPTION_ARG_FILENAME, &given.python,
      "The interpreter with the PyTorch to test (default: $OPCONFORM_PYTHON, else python3)", "PATH"},
+    {NULL}};
+const GOptionEntry oc_load_option[] = {
     {"load", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.load,
-     "Import this first, to register custom operators; may be repeated", "MODULE_OR_FILE"},
+     "Import this first, to register custom operators or a device; may be repeated",
+     "MODULE_OR_FILE"},
+    {NULL}};
+const GOptionEntry oc_settings_options[] = {
     {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.rules,
      "Add the operator rules in this file; may be repeated", "FILE"},
     {"config", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.config,
@@ -50,30 +54,19 @@ static json_t *recorded_environment(void)
     return variables;
 }
 
-static bool set_loaded_modules(json_t *stored, GError **error)
+/* --load takes the names of modules as well as files. */
+static bool set_names(json_t *stored, const char *key, char **names, GError **error)
 {
-    json_t *modules = json_array();
-    json_object_set_new(stored, "load", modules);
-    for (char **name = given.load; *name; name++) {
-        bool is_file =
-            strchr(*name, '/') || g_str_has_suffix(*name, ".py") || g_str_has_suffix(*name, ".so");
-        if (is_file && !g_file_test(*name, G_FILE_TEST_IS_REGULAR))
+    json_t *list = json_array();
+    json_object_set_new(stored, key, list);
+    for (char **name = names; *name; name++) {
+        bool is_file = names != given.load || strchr(*name, '/') ||
+                       g_str_has_suffix(*name, ".py") || g_str_has_suffix(*name, ".so");
+        if (names == given.load && is_file && !g_file_test(*name, G_FILE_TEST_IS_REGULAR))
             return oc_fail(error, OC_ERROR_INPUT, "--load %s: no such file", *name);
-        g_autofree char *module = is_file ? g_canonicalize_filename(*name, NULL) : g_strdup(*name);
-        if (json_array_append_new(modules, json_string(module)) != 0)
-            return oc_fail(error, OC_ERROR_INPUT, "--load %s: the name is not UTF-8", *name);
-    }
-    return true;
-}
-
-static bool set_rule_files(json_t *stored, GError **error)
-{
-    json_t *files = json_array();
-    json_object_set_new(stored, "rules", files);
-    for (char **name = given.rules; *name; name++) {
-        g_autofree char *path = g_canonicalize_filename(*name, NULL);
-        if (json_array_append_new(files, json_string(path)) != 0)
-            return oc_fail(error, OC_ERROR_INPUT, "--rules %s: the name is not UTF-8", *name);
+        g_autofree char *text = is_file ? g_canonicalize_filename(*name, NULL) : g_strdup(*name);
+        if (json_array_append_new(list, json_string(text)) != 0)
+            return oc_fail(error, OC_ERROR_INPUT, "--%s %s: the name is not UTF-8", key, *name);
     }
     return true;
 }
@@ -137,7 +130,8 @@ static bool set_device_options(json_t *stored, GError **error)
 
 const char *oc_python_choose(const char *option)
 {
-    const char *python = option ? option : g_getenv("OPCONFORM_PYTHON");
+    const char *python = option ? option : given.python;
+    python = python ? python : g_getenv("OPCONFORM_PYTHON");
     return python && *python ? python : "python3";
 }
 
@@ -165,10 +159,10 @@ char *oc_python_find(const char *python, GError **error)
     return interpreter;
 }
 
-oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
+oc_settings *oc_settings_from_options(const json_t *replayed, const char *python, GError **error)
 {
     g_autoptr(oc_settings) settings = g_new0(oc_settings, 1);
-    settings->python = g_strdup(oc_python_choose(given.python));
+    settings->python = g_strdup(oc_python_choose(python));
 
     json_t *stored = json_pack("{si si si s[] so}", "threads", 1, "timeout_s", 5, "memory_mib",
                                4096, "load", "environment", recorded_environment());
@@ -179,8 +173,8 @@ oc_settings *oc_settings_from_options(const json_t *replayed, GError **error)
                  set_number(stored, "timeout_s", "--timeout", given.timeout_s, 86400, error) &&
                  set_number(stored, "memory_mib", "--memory", given.memory_mib, 1 << 24, error) &&
                  set_device_options(stored, error) &&
-                 (!given.load || set_loaded_modules(stored, error)) &&
-                 (!given.rules || set_rule_files(stored, error)) &&
+                 (!given.load || set_names(stored, "load", given.load, error)) &&
+                 (!given.rules || set_names(stored, "rules", given.rules, error)) &&
                  (!given.config || set_config(stored, error));
     return sound ? g_steal_pointer(&settings) : NULL;
 }
@@ -229,14 +223,12 @@ void oc_settings_free(oc_settings *settings)
 {
     if (!settings)
         return;
+    oc_recorder_free(settings->recorder);
+    oc_playback_free(settings->recording);
+    oc_device_pool_free(settings->device_pool);
     g_free(settings->python);
     json_decref(settings->stored);
     g_free(settings);
-}
-
-double oc_settings_timeout(const oc_settings *settings)
-{
-    return json_number_value(json_object_get(settings->stored, "timeout_s"));
 }
 
 /* Only ever lowers the capability: asking for instructions that this CPU lacks would crash. */
@@ -268,8 +260,15 @@ char **oc_settings_environment(const oc_settings *settings)
     const char *capability = capability_to_restore(settings);
     if (capability)
         environment = g_environ_setenv(environment, "ATEN_CPU_CAPABILITY", capability, true);
-    /* Asking CUDA itself whether it is available would initialise it before the fork. */
-    environment = g_environ_setenv(environment, "PYTORCH_NVML_BASED_CUDA_CHECK", "1", true);
+    for (const oc_device_kind *kind = oc_device_kinds; kind->name; kind++) {
+        g_auto(GStrv) pair = kind->for_template ? g_strsplit(kind->for_template, "=", 2) : NULL;
+        if (pair)
+            environment = g_environ_setenv(environment, pair[0], pair[1], true);
+        /* A compiler would start the driver in the template, even in a run with no use for it. */
+        if (kind->hiding_name &&
+            !g_ptr_array_find(settings->device_pool->gpu_types, oc_device_type(kind->name), NULL))
+            environment = g_environ_setenv(environment, kind->hiding_name, "", true);
+    }
     /* NumPy's OpenBLAS starts threads at import, and the template must have one when it forks. */
     environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", true);
     return g_environ_setenv(environment, "PYTHONHASHSEED", "0", true);

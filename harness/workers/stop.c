@@ -1,9 +1,9 @@
 #include "harness/workers/stop.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stddef.h>
 #include <sys/eventfd.h>
 
 static int descriptor = -1;
@@ -24,18 +24,16 @@ void oc_stop_withdraw(void)
         oc_stop_request();
 }
 
-static void on_signal(int number)
+static void on_signal(int number G_GNUC_UNUSED)
 {
-    (void)number;
     int saved = errno;
     signalled = true;
     oc_stop_request();
     errno = saved;
 }
 
-static void let_write_fail(int number)
+static void let_write_fail(int number G_GNUC_UNUSED)
 {
-    (void)number;
 }
 
 void oc_stop_on_signals(void)

@@ -1,7 +1,6 @@
 #include "harness/workers/template.h"
 
 #include "cases/base/data.h"
-#include "harness/devices/device_pool.h"
 #include "harness/workers/toolchain.h"
 #include "oracles/judges/memory.h"
 
@@ -9,7 +8,6 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,28 +22,6 @@ struct oc_template {
     json_t *facts;
 };
 
-char *oc_wait_status_print(int status)
-{
-    if (!WIFSIGNALED(status))
-        return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
-    const char *name = sigabbrev_np(WTERMSIG(status));
-    return name ? g_strconcat("killed by SIG", name, NULL)
-                : g_strdup_printf("killed by signal %d", WTERMSIG(status));
-}
-
-bool oc_signal_is_from_outside(int number)
-{
-    return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP ||
-           number == SIGXCPU;
-}
-
-static void prepare_child(void *unused)
-{
-    (void)unused;
-    setsid(); /* Ctrl-C is for the harness alone */
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-}
-
 static bool spawn(oc_template *template, GError **error)
 {
     g_autofree char *interpreter = oc_python_find(template->settings->python, error);
@@ -57,15 +33,11 @@ static bool spawn(oc_template *template, GError **error)
         return false;
 
     g_auto(GStrv) environment = oc_settings_environment(template->settings);
-    /* A compiler would start CUDA in the template, even in a run that has no use for it. */
-    const oc_device_pool *device_pool = template->settings->device_pool;
-    if (device_pool && !oc_device_pool_has_driver(device_pool, "cuda"))
-        environment = g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", "", true);
     const char *arguments[] = {interpreter, launcher, NULL};
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, arguments, (const char *const *)environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child, NULL, -1, -1,
-        ends[OC_CHILD_STDERR], &ends[OC_CHILD_SOCKET], &(int){CONTROL_DESCRIPTOR}, 1,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, oc_child_detach, &(int){SIGTERM},
+        -1, -1, ends[OC_CHILD_STDERR], &ends[OC_CHILD_SOCKET], &(int){CONTROL_DESCRIPTOR}, 1,
         &template->pid, NULL, NULL, NULL, error);
     close(ends[OC_CHILD_SOCKET]);
     close(ends[OC_CHILD_STDERR]);
@@ -122,15 +94,6 @@ static json_t *ask(oc_template *template, json_t *request, const int *passed, GE
     return answer;
 }
 
-static json_t *list_gpu_types(const oc_device_pool *device_pool)
-{
-    json_t *types = json_array();
-    for (const char *const *type = (const char *const[]){"cuda", "xpu", NULL}; *type; type++)
-        if (device_pool && oc_device_pool_has_driver(device_pool, *type))
-            json_array_append_new(types, json_string(*type));
-    return types;
-}
-
 static bool greet(oc_template *template, const GArray *targets, GError **error)
 {
     g_autofree char *hooks = oc_library_path("libopconform-hooks.so", error);
@@ -143,7 +106,10 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "hooks", json_string(hooks));
     json_object_set_new(greeting, "poisons", json_pack("[ii]", OC_POISON, OC_OTHER_POISON));
-    json_object_set_new(greeting, "gpus", list_gpu_types(template->settings->device_pool));
+    const GPtrArray *gpu_types = template->settings->device_pool->gpu_types;
+    json_object_set_new(greeting, "gpus", json_array());
+    for (guint i = 0; i < gpu_types->len; i++)
+        json_array_append_new(json_object_get(greeting, "gpus"), json_string(gpu_types->pdata[i]));
     json_object_set_new(greeting, "scratch", json_string(template->scratch));
     g_autofree char *cache = oc_compiler_cache_path();
     json_object_set_new(greeting, "compiler_cache", json_string(cache ? cache : template->scratch));
@@ -239,20 +205,10 @@ oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error)
     return channel;
 }
 
-static int end_worker(oc_template *template, int pid, bool is_dying)
+int oc_template_end_worker(oc_template *template, int pid, bool is_dying)
 {
     json_auto_t *answer =
         ask(template, json_pack("{ss si sb}", "do", "end", "pid", pid, "is_dying", is_dying), NULL,
             NULL);
     return answer ? (int)json_integer_value(json_object_get(answer, "status")) : -1;
-}
-
-int oc_template_end_worker(oc_template *template, int pid)
-{
-    return end_worker(template, pid, false);
-}
-
-int oc_template_reap_worker(oc_template *template, int pid)
-{
-    return end_worker(template, pid, true);
 }

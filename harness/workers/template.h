@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cases/model/catalog.h"
+#include "harness/child.h"
 #include "harness/workers/channel.h"
 #include "harness/workers/settings.h"
 
@@ -21,14 +22,6 @@ const char *oc_template_fact(const oc_template *template, const char *key);
 oc_catalog *oc_template_catalog(oc_template *template, json_t *names, GError **error);
 
 oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error);
-/* Kills the worker if it lives, and returns its wait status, or -1 if the template is gone. */
-int oc_template_end_worker(oc_template *template, int pid);
-/* The same for a worker that has closed its channel. It gets time to die, so a SIGKILL in the
- * status came from outside. */
-int oc_template_reap_worker(oc_template *template, int pid);
-
-/* Whether the signal is one that users, schedulers and the kernel send, and no faulty code raises.
- */
-bool oc_signal_is_from_outside(int number);
-/* "killed by SIGSEGV" or "exited with status 1". */
-char *oc_wait_status_print(int status);
+/* Kills the worker if it lives, and returns its wait status, or -1 if the template is gone. One
+ * that `is_dying` has closed its channel. It gets time to die, so a SIGKILL came from outside. */
+int oc_template_end_worker(oc_template *template, int pid, bool is_dying);

@@ -3,7 +3,6 @@
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
 #include "harness/cli.h"
-#include "harness/devices/playback.h"
 #include "harness/workers/process.h"
 #include "oracles/judges/skip_reason.h"
 
@@ -59,7 +58,7 @@ static bool is_played_back(const oc_worker *worker, const oc_request *request)
 static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_request *request)
 {
     int weight = request->target.lane->timeout_factor;
-    process->wear += weight;
+    process->work_done += weight;
     return oc_skip_if_slow(
         request->replayed ? request->replayed : request->c,
         oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure));
@@ -182,7 +181,8 @@ oc_worker *oc_worker_new(oc_template *template, double patience)
     worker->template = template;
     worker->processes = g_ptr_array_new_with_free_func(free_process);
     worker->follow_ups = g_ptr_array_new_with_free_func(g_free);
-    worker->timeout_s = oc_settings_timeout(oc_template_settings(template)) * patience;
+    worker->timeout_s =
+        patience * json_number_value(json_object_get(settings_of(worker)->stored, "timeout_s"));
     worker->observations =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)oc_observation_free);
     return worker;
@@ -324,6 +324,6 @@ void oc_worker_forget(oc_worker *worker)
 {
     g_hash_table_remove_all(worker->observations);
     for (guint i = 0; i < worker->processes->len; i++)
-        if (oc_process_is_worn(worker->processes->pdata[i]))
+        if (oc_process_needs_restart(worker->processes->pdata[i]))
             oc_process_end(worker->processes->pdata[i]);
 }

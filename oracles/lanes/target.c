@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-const char *oc_device_type(const char *device)
-{
-    g_autofree char *type = g_strndup(device, strcspn(device, ":"));
-    return g_intern_string(type);
-}
-
 static int compare_targets(const void *left, const void *right)
 {
     const oc_target *a = left, *b = right;
@@ -25,10 +19,10 @@ void oc_targets_add(GArray *targets, oc_target target)
 static bool add_target(GArray *targets, const oc_lane *lane, const char *device, GError **error)
 {
     bool is_absent = !g_str_equal(device, "cpu");
-    if (is_absent &&
-        !g_regex_match_simple("^(cuda|xpu)(:[0-9]{1,2})?$", device, G_REGEX_DOLLAR_ENDONLY, 0))
-        return oc_fail(error, OC_ERROR_INPUT, "unknown device '%s'; expected cpu, cuda or xpu",
-                       device);
+    if (!g_regex_match_simple("^(?!cpu:)[a-z]\\w*(:[0-9]{1,2})?$", device,
+                              G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0))
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "unknown device '%s'; expected cpu, TYPE or TYPE:INDEX", device);
     oc_targets_add(targets, (oc_target){lane, g_intern_string(device), is_absent});
     return true;
 }
@@ -74,4 +68,16 @@ char *oc_targets_print(const GArray *targets)
         g_string_append_printf(text, "%s%s@%s", i ? "," : "", target->lane->name, target->device);
     }
     return g_string_free(text, false);
+}
+
+GPtrArray *oc_targets_list_types(const GArray *targets)
+{
+    GPtrArray *types = g_ptr_array_new();
+    g_ptr_array_add(types, (char *)oc_device_type("cpu"));
+    for (guint i = 0; targets && i < targets->len; i++) {
+        const char *type = oc_device_type(g_array_index(targets, oc_target, i).device);
+        if (!g_ptr_array_find(types, type, NULL))
+            g_ptr_array_add(types, (char *)type);
+    }
+    return types;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cases/base/error.h"
+#include "oracles/lanes/device_kind.h"
 #include "oracles/lanes/lane.h"
 
 typedef struct {
@@ -17,6 +18,5 @@ GArray *oc_targets_parse(const char *lanes, const char *devices, GError **error)
 void oc_targets_add(GArray *targets, oc_target target);
 /* "fake@cpu,eager@cpu", which oc_targets_parse reads back. */
 char *oc_targets_print(const GArray *targets);
-
-/* "cuda" for "cuda:1", interned. */
-const char *oc_device_type(const char *device);
+/* The CPU and then each other type of device in `targets`, which may be NULL; all interned. */
+GPtrArray *oc_targets_list_types(const GArray *targets);

@@ -19,7 +19,10 @@ _TESTED_BYTES = 16
 
 class _State:
     kind = "cpu"
-    backend: Any = None  # torch.cuda or torch.xpu, in a worker that is pinned
+    index = 0  # not 0 only where no variable pins the process to one device
+    backend: Any = None  # such as torch.cuda, in a worker that has a device
+    has_driver = True
+    fault: str | None = None  # without a driver, what synchronising raised
     reads_through_driver = False
     poisons = (0, 0)
 
@@ -28,24 +31,47 @@ def _explain(error: BaseException) -> str:
     return clean_text(f"{type(error).__name__}: {error}".strip().split("\n")[0])
 
 
-def list_devices(kind: str) -> dict[str, Any]:
+def list_devices(request: dict[str, Any]) -> dict[str, Any]:
     """What PyTorch sees. This initialises the driver, so the process must not fork afterwards."""
-    if not _is_built_for(kind):
-        return {"is_built": False}
-    backend = getattr(torch, kind)
+    kind = request["type"]
+    known = sorted(filter(_is_device_type, list(vars(torch))))
+    if kind not in known or not _is_built_for(kind):
+        return {"is_built": False, "known": ", ".join(known)}
     try:
-        backend.init()
-        found = [backend.get_device_properties(i) for i in range(backend.device_count())]
+        _State.kind, _State.backend = kind, getattr(torch, kind)
+        _call_backend("init")
+        found = [
+            _call_backend("get_device_properties", i) for i in range(_State.backend.device_count())
+        ]
+        if request["checked"] >= 0:
+            _start_without_driver(request["checked"])
     except Exception as error:
-        return {"is_built": True, "failure": _explain(error)}
-    devices = [{"name": str(one.name), "uuid": str(getattr(one, "uuid", ""))} for one in found]
-    return {"is_built": True, "devices": devices}
+        return {"failure": _explain(error)}
+    return {
+        "devices": [
+            {"name": str(getattr(one, "name", kind)), "uuid": str(getattr(one, "uuid", ""))}
+            for one in found
+        ]
+    }
+
+
+def _is_device_type(name: str) -> bool:
+    try:
+        return hasattr(getattr(torch, name), "device_count") and torch.device(name).type == name
+    except RuntimeError:
+        return False
 
 
 def _is_built_for(kind: str) -> bool:
     if kind == "cuda":
         return getattr(torch.version, "cuda", None) is not None
-    return bool(getattr(torch._C, "_has_xpu", False))
+    return kind != "xpu" or bool(getattr(torch._C, "_has_xpu", False))
+
+
+def _call_backend(name: str, *arguments: object) -> Any:
+    """PyTorch leaves it to a backend which of these functions its module has."""
+    function = getattr(_State.backend, name, None)
+    return function(*arguments) if function else None
 
 
 def _keep_full_precision() -> None:
@@ -90,8 +116,17 @@ def _test_read_back(device: str) -> str | None:
     return trouble or (None if seen.raw == b"\1" * half else "the driver reads other bytes")
 
 
+def _start_without_driver(index: int) -> None:
+    _State.index, _State.has_driver = index, False
+    _call_backend("init")
+    _call_backend("set_device", index)
+    numbers = torch.arange(_TESTED_BYTES, dtype=torch.float32)
+    there = numbers.to(local_name(_State.kind))
+    if read((there + there).untyped_storage()) != read((2 * numbers).untyped_storage()):
+        raise RuntimeError("device fault: a small addition came back wrong")
+
+
 def _start_gpu(settings: dict[str, Any]) -> dict[str, Any]:
-    _State.backend = getattr(torch, _State.kind)
     uuid = ctypes.create_string_buffer(37)
     unjoined = hooks.call("attach", _State.kind.encode(), uuid)
     if not uuid.value:
@@ -111,19 +146,25 @@ def _start_gpu(settings: dict[str, Any]) -> dict[str, Any]:
 
 def start(setup: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """Readies a new worker, and says what does not work in it."""
-    os.environ.update(setup["environment"])
+    os.environ.update(pair.split("=", 1) for pair in setup["environment"])
     _State.kind, _State.poisons = setup["type"], settings["poisons"]
+    is_guarded = settings["guarded_memory"]
     try:
-        if _State.kind != "cpu":
+        if _State.kind == "cpu":
+            return {"unguarded": _test_guard("cpu") if is_guarded else None}
+        _State.backend = getattr(torch, _State.kind)
+        if setup["has_driver"]:
             return _start_gpu(settings)
-        return {"unguarded": _test_guard("cpu") if settings["guarded_memory"] else None}
+        _start_without_driver(setup["index"])
+        reason = "opconform has no driver for this type of device"
+        return {"unguarded": reason if is_guarded else None, "unread": reason}
     except Exception as error:
         return {"failure": _explain(error)}
 
 
 def local_name(device: str) -> str:
     """A pinned worker sees one device. Without an index, a fake tensor would ask the driver."""
-    return device if device == "cpu" else f"{device.split(':')[0]}:0"
+    return device if device == "cpu" else f"{device.split(':')[0]}:{_State.index}"
 
 
 def _takes_only_a_device(name: str) -> bool:
@@ -147,25 +188,30 @@ def localise(request: dict[str, Any]) -> None:
 
 
 def generators() -> list[Any]:
-    on_device = _State.backend.default_generators[:1] if _State.backend else ()
+    on_device = getattr(_State.backend, "default_generators", ())[_State.index : _State.index + 1]
     return [torch.default_generator, *on_device]
 
 
 def seed(number: int) -> None:
     for generator in generators():
         generator.manual_seed(number)
+    if not _State.has_driver:
+        _call_backend("manual_seed_all", number)
 
 
 def synchronize() -> None:
-    if _State.backend:
-        _State.backend.synchronize()
+    try:
+        _call_backend("synchronize")
+    except Exception as error:
+        _State.fault = None if _State.has_driver else _explain(error)
+        raise
 
 
 def read(storage: Any) -> bytes:
     """Through the driver where it can, so that no copy of PyTorch's stands between."""
     count = storage.nbytes()
+    synchronize()
     if _State.reads_through_driver and storage.device.type == _State.kind:
-        synchronize()
         copy = ctypes.create_string_buffer(count)
         if hooks.call("read", copy, storage.data_ptr(), count) is None:
             return copy.raw
@@ -179,8 +225,8 @@ def begin(request: Any) -> None:
 
 def end() -> dict[str, Any]:
     """What the guard and the driver saw since begin()."""
-    if _State.backend:
-        with contextlib.suppress(Exception):  # the driver's account follows
-            synchronize()
+    with contextlib.suppress(Exception):  # the driver's account follows, or the noted fault
+        synchronize()
     text = hooks.call("end")
-    return json.loads(text) if text else {}
+    facts = json.loads(text) if text else {}
+    return {**facts, "fault": {"text": _State.fault}} if _State.fault else facts

@@ -135,7 +135,6 @@ static bool check_pattern(const oc_baseline_row *row, GError **error)
 
 static bool check_row(const oc_baseline_row *row, GError **error)
 {
-    static const char *const devices[] = {"cpu", "cuda", "xpu"};
     const char *sweep = oc_baseline_cell(row, "sweep");
     int percent;
     if (!check_name(row, "mark", oc_mark_names, OC_MARK_COUNT, error) ||
@@ -152,7 +151,6 @@ static bool check_row(const oc_baseline_row *row, GError **error)
     return oc_coverage_parse(oc_baseline_cell(row, "compared"), counts, error) &&
            oc_failures_check(oc_baseline_cell(row, "failing"), error) &&
            check_name(row, "kind", oc_kind_names, OC_KIND_COUNT, error) && check_lane(row, error) &&
-           check_name(row, "device", devices, G_N_ELEMENTS(devices), error) &&
            check_name(row, "status", oc_status_names, OC_STATUS_COUNT, error) &&
            check_name(row, "contract", oc_contract_names, OC_CONTRACT_COUNT, error);
 }
@@ -160,7 +158,7 @@ static bool check_row(const oc_baseline_row *row, GError **error)
 typedef struct {
     const oc_sheet_row *header;
     GPtrArray *names, *baseline;
-    GHashTable *rows, *lines; /* by id */
+    GHashTable *rows, *lines; /* an id to its row, and a row to its oc_sheet_row */
 } reader;
 
 static bool cell_matches(const reader *from, const oc_sheet_row *row, const char *column,
@@ -205,11 +203,27 @@ static bool add_row(reader *from, const oc_sheet_row *source, GError **error)
         return true;
     if (earlier)
         return oc_fail(error, OC_ERROR_INPUT, "%s is also on line %d, with other cells", id,
-                       ((const oc_sheet_row *)g_hash_table_lookup(from->lines, id))->line);
+                       ((const oc_sheet_row *)g_hash_table_lookup(from->lines, earlier))->line);
     oc_baseline_row *row = oc_baseline_add(from->baseline, json_incref(cells));
     g_hash_table_insert(from->rows, row->finding->id, row);
-    g_hash_table_insert(from->lines, row->finding->id, (void *)source);
+    g_hash_table_insert(from->lines, row, (void *)source);
     return check_row(row, error);
+}
+
+/* Only a run can tell a type without a driver from a typo, so some row of a run must name it. */
+static bool check_device(const GPtrArray *baseline, const oc_finding *of, GError **error)
+{
+    bool is_known =
+        !*of->device || (oc_device_kind_of(of->device).has_driver && !strchr(of->device, ':'));
+    g_autofree char *counted = g_strconcat("@", of->device, " ", NULL);
+    for (guint i = 0; !is_known && i < baseline->len; i++) {
+        const oc_baseline_row *row = baseline->pdata[i];
+        is_known = (*row->finding->id && g_str_equal(row->finding->device, of->device)) ||
+                   strstr(oc_baseline_cell(row, "compared"), counted);
+    }
+    g_autofree char *names = oc_device_kind_join_names(", ");
+    return is_known || oc_fail(error, OC_ERROR_INPUT, "unknown device '%s'; expected one of %s",
+                               of->device, names);
 }
 
 GPtrArray *oc_baseline_read(const char *path, GError **error)
@@ -221,11 +235,15 @@ GPtrArray *oc_baseline_read(const char *path, GError **error)
     g_autoptr(GPtrArray) names = name_columns(row, error);
     g_autoptr(GPtrArray) baseline = oc_baseline_new();
     g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
     reader from = {row, names, baseline, rows, lines};
     bool sound = names != NULL;
     for (guint i = 1; sound && i < sheet->len; i++)
         sound = add_row(&from, row = sheet->pdata[i], error);
+    for (guint i = 0; sound && i < baseline->len; i++) {
+        row = g_hash_table_lookup(lines, baseline->pdata[i]);
+        sound = check_device(baseline, ((oc_baseline_row *)baseline->pdata[i])->finding, error);
+    }
     if (sound)
         return g_steal_pointer(&baseline);
     g_prefix_error(error, "%s:%d: ", path, row->line);

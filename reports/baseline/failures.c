@@ -52,12 +52,6 @@ static int compare_keys(const void *left, const void *right, void *data G_GNUC_U
     return strncmp(left, right, KEY_LENGTH);
 }
 
-static gboolean append_word(void *word, void *value G_GNUC_UNUSED, void *cell)
-{
-    g_string_append_printf(cell, "%s%s", ((GString *)cell)->len ? " " : "", (const char *)word);
-    return false;
-}
-
 char *oc_failures_print(const GPtrArray *failures, const char *earlier)
 {
     g_autoptr(GTree) words = g_tree_new_full(compare_keys, NULL, g_free, NULL);
@@ -68,7 +62,8 @@ char *oc_failures_print(const GPtrArray *failures, const char *earlier)
     for (guint i = 0; i < failures->len; i++)
         g_tree_replace(words, word_for(failures->pdata[i]), NULL);
     g_autoptr(GString) cell = g_string_new(NULL);
-    g_tree_foreach(words, append_word, cell);
+    for (GTreeNode *node = g_tree_node_first(words); node; node = g_tree_node_next(node))
+        g_string_append_printf(cell, "%s%s", cell->len ? " " : "", (char *)g_tree_node_key(node));
     /* With a part of the list, the other cases would look new. */
     return g_strdup(cell->len > LONGEST_CELL ? "" : cell->str);
 }

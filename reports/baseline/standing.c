@@ -2,8 +2,6 @@
 
 #include "reports/baseline/failures.h"
 
-#include <string.h>
-
 const char *const oc_standing_names[OC_STANDING_COUNT] = {
     "regression", "new", "changed", "newly found", "fixed", "flaky", "expected", "unchecked"};
 

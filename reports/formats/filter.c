@@ -27,9 +27,17 @@ static bool check_kind(const char *name, GError **error)
                    known->str);
 }
 
-static bool check_lanes(const char *lanes, GError **error)
+static bool check_lanes(const oc_filter *filter, GError **error)
 {
-    g_autoptr(GArray) targets = oc_targets_parse(lanes, NULL, error);
+    g_autoptr(GArray) targets = oc_targets_parse(filter->lanes, NULL, error);
+    g_autoptr(GArray) of_run = oc_targets_parse(filter->lanes_of_run, NULL, NULL);
+    g_autoptr(GPtrArray) types = oc_targets_list_types(targets),
+                         used = oc_targets_list_types(of_run);
+    for (guint i = 0; i < types->len; i++)
+        if (!oc_device_kind_of(types->pdata[i]).has_driver &&
+            !g_ptr_array_find(used, types->pdata[i], NULL))
+            return oc_fail(error, OC_ERROR_INPUT, "unknown device '%s'; the run used no such type",
+                           (char *)types->pdata[i]);
     return targets != NULL;
 }
 
@@ -67,7 +75,7 @@ bool oc_filter_findings(const oc_filter *filter, GPtrArray *findings, const GPtr
     for (char **kind = kinds; kind && *kind; kind++)
         if (!check_kind(*kind, error))
             return false;
-    if (!check_lanes(filter->lanes, error))
+    if (!check_lanes(filter, error))
         return false;
 
     /* An operator that ran without findings is a good answer, not a mistyped glob. */

@@ -7,7 +7,8 @@
 typedef struct {
     char *ops;
     char *kinds;
-    char *lanes; /* "fake" or "fake@cpu" */
+    char *lanes;              /* "fake" or "fake@cpu" */
+    const char *lanes_of_run; /* no filter: it says which types of device `lanes` may name */
 } oc_filter;
 
 /* These drop from the list what the filter leaves out. A name that is no kind or lane, or a glob

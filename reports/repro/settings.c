@@ -1,6 +1,7 @@
 #include "reports/repro/settings.h"
 
 #include "reports/repro/python.h"
+#include "reports/store/variables.h"
 
 #include <string.h>
 
@@ -80,11 +81,6 @@ static void add_json(GString *out, json_t *value)
     } else {
         g_string_append(out, json_is_null(value) ? "None" : json_is_true(value) ? "True" : "False");
     }
-}
-
-bool oc_config_is_inert(const json_t *value)
-{
-    return json_is_boolean(value) || json_is_number(value) || json_is_null(value);
 }
 
 static void add_config(GString *out, const char *key, json_t *value)

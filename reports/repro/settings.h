@@ -11,6 +11,3 @@
 char *oc_repro_environment(const oc_parts *parts, const json_t *settings, const oc_lane *lane);
 char *oc_repro_setup(const oc_parts *parts, const json_t *settings, const oc_lane *lane,
                      const oc_finding *finding);
-
-/* Whether a value of --config is a switch or a number, and so cannot name a program. */
-bool oc_config_is_inert(const json_t *value);

@@ -89,3 +89,8 @@ void oc_variables_filter(json_t *settings)
             json_object_set(kept, name, value);
     json_object_set_new(settings, "environment", kept);
 }
+
+bool oc_config_is_inert(const json_t *value)
+{
+    return json_is_boolean(value) || json_is_number(value) || json_is_null(value);
+}

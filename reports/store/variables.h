@@ -9,3 +9,6 @@
 bool oc_variable_is_stored(const char *name);
 /* Removes all others from the settings of a run. */
 void oc_variables_filter(json_t *settings);
+
+/* Whether a value of --config is a switch or a number, and so cannot name a program. */
+bool oc_config_is_inert(const json_t *value);

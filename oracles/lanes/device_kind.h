@@ -1,0 +1,22 @@
+/* What the program knows of a type of device. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *name, *title;
+    bool has_driver;          /* in devices/; without one, PyTorch alone works the device */
+    const char *hiding_name;  /* a variable that hides every such device while it is empty */
+    const char *for_template; /* VARIABLE=VALUE for every Python process */
+    const char *for_worker;   /* VARIABLE=VALUE for a worker on such a device */
+} oc_device_kind;
+
+/* The types that have a driver, and then a record without a name. */
+extern const oc_device_kind oc_device_kinds[];
+
+/* The record of a device such as "cuda:1". A type that is in no row gets one without a driver. */
+oc_device_kind oc_device_kind_of(const char *device);
+/* The names in the table. */
+char *oc_device_kind_join_names(const char *separator);
+/* "cuda" for "cuda:1", interned. */
+const char *oc_device_type(const char *device);
