@@ -38,31 +38,14 @@ int oc_name_index(const char *const *names, int count, const char *name)
     return -1;
 }
 
+#define AT(field) offsetof(oc_finding, field)
 static const size_t text_fields[] = {
-    offsetof(oc_finding, id),
-    offsetof(oc_finding, op),
-    offsetof(oc_finding, lane),
-    offsetof(oc_finding, device),
-    offsetof(oc_finding, exception),
-    offsetof(oc_finding, variant),
-    offsetof(oc_finding, case_text),
-    offsetof(oc_finding, expected),
-    offsetof(oc_finding, observed),
-    offsetof(oc_finding, dispatcher),
-    offsetof(oc_finding, detail),
-    offsetof(oc_finding, source),
-    offsetof(oc_finding, witness),
-    offsetof(oc_finding, original),
-    offsetof(oc_finding, matters),
-    offsetof(oc_finding, stage),
-    offsetof(oc_finding, stages),
-    offsetof(oc_finding, answered_by),
-    offsetof(oc_finding, cause),
-    offsetof(oc_finding, claim.expected),
-    offsetof(oc_finding, claim.observed),
-    offsetof(oc_finding, claim.place),
-    offsetof(oc_finding, claim.subject),
-};
+    /* The defect and its claim */
+    AT(id), AT(op), AT(lane), AT(device), AT(exception), AT(claim.expected), AT(claim.observed),
+    AT(claim.place), AT(claim.subject),
+    /* The sample */
+    AT(variant), AT(case_text), AT(expected), AT(observed), AT(dispatcher), AT(detail), AT(source),
+    AT(witness), AT(original), AT(matters), AT(stage), AT(stages), AT(answered_by), AT(cause)};
 
 oc_finding *oc_finding_copy(const oc_finding *source)
 {

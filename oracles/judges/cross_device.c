@@ -5,8 +5,6 @@
 #include "oracles/judges/skip_reason.h"
 #include "oracles/judges/values/judge.h"
 
-#include <string.h>
-
 bool oc_is_held_against_cpu(oc_target target)
 {
     return target.lane == OC_LANE_EAGER && !g_str_equal(target.device, "cpu");
@@ -55,9 +53,7 @@ void oc_judge_against_cpu(oc_trial *trial, const oc_request *claim, oc_opinion *
     if (!both_returned(on_cpu, on_device, opinion))
         return;
     if (on_cpu->output_count != on_device->output_count) {
-        oc_findings_add(opinion->findings, OC_NO_OUTPUT,
-                        (oc_claim){OC_CHECK_STRUCTURE, g_strdup(on_cpu->structure),
-                                   g_strdup(on_device->structure)});
+        oc_metadata_compare(on_cpu, on_device, opinion->findings);
         return;
     }
     const oc_ruling *cpu_ruling = oc_trial_ruling(trial, &reference);

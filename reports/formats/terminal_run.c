@@ -84,23 +84,15 @@ static void print_finding_totals(FILE *stream, const GPtrArray *findings, const 
         by_kind[finding->kind]++;
         by_status[finding->status]++;
     }
-    g_autoptr(GString) statuses = g_string_new(NULL);
-    g_autoptr(GString) kinds = g_string_new(NULL);
-    for (int i = 0; i < OC_STATUS_COUNT; i++)
-        if (by_status[i])
-            g_string_append_printf(statuses, "%s%u %s", statuses->len ? ", " : "", by_status[i],
-                                   oc_status_names[i]);
-    for (int i = 0; i < OC_KIND_COUNT; i++)
-        if (by_kind[i])
-            g_string_append_printf(kinds, "%s%u %s", kinds->len ? ", " : "", by_kind[i],
-                                   oc_kind_names[i]);
+    g_autofree char *statuses = oc_counts_print(by_status, oc_status_names, OC_STATUS_COUNT),
+                    *kinds = oc_counts_print(by_kind, oc_kind_names, OC_KIND_COUNT);
     g_autofree char *others = oc_left_out_print(left_out);
     if (findings->len == 0) {
         oc_terminal_print_field(stream, "findings", others ? others : "none");
         return;
     }
-    oc_terminal_print_field(stream, "findings", statuses->str);
-    oc_terminal_print_field(stream, "kinds", kinds->str);
+    oc_terminal_print_field(stream, "findings", statuses);
+    oc_terminal_print_field(stream, "kinds", kinds);
     oc_terminal_print_field(stream, "left out", others);
 }
 

@@ -12,6 +12,15 @@ GPtrArray *oc_left_out_load(const char *path, int64_t run, bool all, GError **er
     return findings;
 }
 
+char *oc_counts_print(const guint *counts, const char *const *names, int count)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        if (counts[i])
+            g_string_append_printf(text, "%s%u %s", text->len ? ", " : "", counts[i], names[i]);
+    return g_string_free(text, false);
+}
+
 char *oc_left_out_print(const GPtrArray *findings)
 {
     if (findings->len == 0)
@@ -19,11 +28,7 @@ char *oc_left_out_print(const GPtrArray *findings)
     guint by_kind[OC_KIND_COUNT] = {0};
     for (guint i = 0; i < findings->len; i++)
         by_kind[((const oc_finding *)findings->pdata[i])->kind]++;
-    g_autoptr(GString) kinds = g_string_new(NULL);
-    for (int i = 0; i < OC_KIND_COUNT; i++)
-        if (by_kind[i])
-            g_string_append_printf(kinds, "%s%u %s", kinds->len ? ", " : "", by_kind[i],
-                                   oc_kind_names[i]);
-    return g_strdup_printf("%u out of contract (%s); --all shows %s", findings->len, kinds->str,
+    g_autofree char *kinds = oc_counts_print(by_kind, oc_kind_names, OC_KIND_COUNT);
+    return g_strdup_printf("%u out of contract (%s); --all shows %s", findings->len, kinds,
                            findings->len == 1 ? "it" : "them");
 }

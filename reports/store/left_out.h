@@ -8,3 +8,5 @@
 GPtrArray *oc_left_out_load(const char *path, int64_t run, bool all, GError **error);
 /* "2 out of contract (1 size, 1 crash); --all shows them", or NULL for no findings. */
 char *oc_left_out_print(const GPtrArray *findings);
+/* "1 size, 2 crash": each count that is not 0, before its name. */
+char *oc_counts_print(const guint *counts, const char *const *names, int count);

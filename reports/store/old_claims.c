@@ -20,56 +20,51 @@ static void add_pattern(GString *pattern, const char *sentence, const char *answ
     g_string_append_printf(pattern, "(%s)\\x1f", text->str);
 }
 
-/* In SQL, part(NAME, TEXT) is that group of the pattern, or NULL. */
+/* In SQL, part(NAME, expected, observed) is that group of the pattern, or NULL. */
 static void fetch_part(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    const char *name = (const char *)sqlite3_value_text(arguments[0]),
-               *text = (const char *)sqlite3_value_text(arguments[1]);
-    int start = -1, end;
-    if (text && g_regex_match(*(GRegex **)sqlite3_user_data(context), text, 0, &match) &&
+    g_autofree char *text = g_strdup_printf("%s\x1f%s\x1f", sqlite3_value_text(arguments[1]),
+                                            sqlite3_value_text(arguments[2]));
+    const char *name = (const char *)sqlite3_value_text(arguments[0]);
+    int start, end;
+    if (g_regex_match(sqlite3_user_data(context), text, 0, &match) &&
         g_match_info_fetch_named_pos(match, name, &start, &end) && start >= 0)
         sqlite3_result_text(context, text + start, end - start, SQLITE_TRANSIENT);
 }
 
-#define PART(name) " part('" name "', expected || char(31) || observed || char(31))"
-
-static const char derive[] = "UPDATE samples SET claim_check = ?1, claim_expected =" PART(
-    "expected") ","
-                " claim_observed =" PART("observed") ", claim_place =" PART(
-                    "place") ","
-                             " claim_subject =" PART("subject") ", claim_index = coalesce(" PART(
-                                 "index") ", 0),"
-                                          " claim_role = coalesce(" PART(
-                                              "role") ", iif(?1 GLOB 'input_[mw]*', 'input', "
-                                                      "'output')),"
-                                                      " claim_alternate = dispatcher IS 'python' "
-                                                      "OR instr(detail, 'is Inductor''s own.') IS "
-                                                      "TRUE"
-                                                      " WHERE claim_check IS NULL AND (kind = ?2 "
-                                                      "OR (kind, ?2) = ('buffer_size', 'size'))"
-                                                      " AND (?1 != 'pin' OR instr(detail, 'one "
-                                                      "formula fits')) AND" PART("all") " NOT NULL";
+static const char derive[] =
+    "UPDATE samples SET claim_check = ?1, claim_place = part('place', expected, observed),"
+    " claim_expected = part('expected', expected, observed),"
+    " claim_observed = part('observed', expected, observed),"
+    " claim_subject = part('subject', expected, observed),"
+    " claim_index = coalesce(part('index', expected, observed), 0),"
+    " claim_role = coalesce(part('role', expected, observed),"
+    "  iif(?1 IN ('input_metadata', 'input_write'), 'input', 'output')),"
+    " claim_alternate = dispatcher IS 'python' OR instr(detail, 'is Inductor''s own.') IS TRUE"
+    " WHERE claim_check IS NULL AND (kind = ?2 OR (kind, ?2) = ('buffer_size', 'size'))"
+    " AND (?1 != 'pin' OR instr(detail, 'one formula fits'))"
+    " AND part('fits', expected, observed) NOT NULL";
 
 bool oc_derive_old_claims(oc_sql *sql, GError **error)
 {
-    GRegex *regex;
-    bool sound = sqlite3_create_function(oc_sql_handle(sql), "part", 2, SQLITE_UTF8, (void *)&regex,
-                                         fetch_part, NULL, NULL) == SQLITE_OK ||
-                 oc_sql_fail(sql, error);
-    for (oc_check i = OC_CHECK_NONE + 1; sound && i <= OC_CHECK_ACCEPTS; i++) {
-        const oc_check_info *check = &oc_checks[i];
-        g_autoptr(GString) pattern = g_string_new("\\A(?<all>)");
+    for (const oc_check_info *check = oc_checks + 1; check <= &oc_checks[OC_CHECK_ACCEPTS];
+         check++) {
+        g_autoptr(GString) pattern = g_string_new("\\A(?<fits>)");
         add_pattern(pattern, check->expected, "(?<expected>.*)");
         add_pattern(pattern, check->observed ? check->observed : check->expected,
                     "(?<observed>.*)");
         /* Over raw bytes, since a text may quote PyTorch in any encoding. */
-        regex = g_regex_new(pattern->str, G_REGEX_DOTALL | G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL);
-        sound =
-            oc_sql_run(sql, derive,
-                       OC_VALUES(OC_TEXT(check->name), OC_TEXT(oc_kind_names[check->kind])), error);
-        g_regex_unref(regex);
+        GRegex *regex =
+            g_regex_new(pattern->str, G_REGEX_DOTALL | G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL);
+        if (sqlite3_create_function_v2(oc_sql_handle(sql), "part", 3, SQLITE_UTF8, regex,
+                                       fetch_part, NULL, NULL,
+                                       (GDestroyNotify)g_regex_unref) != SQLITE_OK)
+            return oc_sql_fail(sql, error);
+        if (!oc_sql_run(sql, derive,
+                        OC_VALUES(OC_TEXT(check->name), OC_TEXT(oc_kind_names[check->kind])),
+                        error))
+            return false;
     }
-    sqlite3_create_function(oc_sql_handle(sql), "part", 2, SQLITE_UTF8, NULL, NULL, NULL, NULL);
-    return sound;
+    return true;
 }

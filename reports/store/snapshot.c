@@ -5,21 +5,12 @@
 static bool read_parts(oc_snapshot *snapshot, oc_store *store, bool all, GError **error)
 {
     int64_t run = snapshot->run->id;
-    snapshot->findings = oc_store_findings(store, run, all, error);
-    if (!snapshot->findings)
-        return false;
-    snapshot->variants = oc_store_variants(store, run, all, error);
-    if (!snapshot->variants)
-        return false;
-    snapshot->op_counts = oc_store_op_counts(store, run, error);
-    if (!snapshot->op_counts)
-        return false;
-    snapshot->standings =
-        oc_standings_load(store, snapshot->run, snapshot->op_counts, NULL, all, error);
-    if (!snapshot->standings)
-        return false;
-    snapshot->skips = oc_store_skips(store, run, error);
-    return snapshot->skips != NULL;
+    return (snapshot->findings = oc_store_findings(store, run, all, error)) &&
+           (snapshot->variants = oc_store_variants(store, run, all, error)) &&
+           (snapshot->op_counts = oc_store_op_counts(store, run, error)) &&
+           (snapshot->standings =
+                oc_standings_load(store, snapshot->run, snapshot->op_counts, NULL, all, error)) &&
+           (snapshot->skips = oc_store_skips(store, run, error));
 }
 
 oc_snapshot *oc_snapshot_load(const char *path, int64_t run, bool all, GError **error)

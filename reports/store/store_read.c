@@ -2,6 +2,7 @@
 #include "oracles/findings/causes.h"
 #include "reports/store/store_gate.h"
 #include "reports/store/store_private.h"
+#include "reports/store/store_runs.h"
 #include "reports/store/variables.h"
 
 #include <string.h>
@@ -50,25 +51,33 @@ static bool resolve_run(oc_store *store, int64_t *run, GError **error)
                              path, *run, latest);
 }
 
-/* A list of what `reader` makes of each row. The run is the statement's one parameter. */
+/* A list of what `reader` makes of each row. */
+static GPtrArray *list_rows(oc_store *store, const char *statement, const oc_sql_value *values,
+                            oc_sql_reader reader, GDestroyNotify free_item, GError **error)
+{
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(free_item);
+    bool is_read = oc_sql_query(store->sql, statement, values, reader, list, error);
+    return is_read ? g_steal_pointer(&list) : NULL;
+}
+
+/* The run is the statement's one parameter. */
 static GPtrArray *list_of_run(oc_store *store, int64_t run, const char *statement,
                               oc_sql_reader reader, GDestroyNotify free_item, GError **error)
 {
-    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(free_item);
-    if (!resolve_run(store, &run, error) ||
-        !oc_sql_query(store->sql, statement, OC_VALUES(OC_INT(run)), reader, list, error))
+    if (!resolve_run(store, &run, error))
         return NULL;
-    return g_steal_pointer(&list);
+    return list_rows(store, statement, OC_VALUES(OC_INT(run)), reader, free_item, error);
 }
 
-static const char select_run[] =
-    "SELECT id, started, finished, state, seed, options, settings, torch_version, torch_revision,"
-    " python, host, swept_ms FROM runs WHERE id = ?";
+#define SELECT_RUNS                                                                                \
+    "SELECT id, started, finished, state, seed, options, settings, torch_version, torch_revision," \
+    " python, host, swept_ms FROM runs"
 
-static bool read_run(sqlite3_stmt *row, void *into)
+static bool read_run(sqlite3_stmt *row, void *list)
 {
     cursor at = {row};
-    oc_run *run = into;
+    oc_run *run = g_new0(oc_run, 1);
+    g_ptr_array_add(list, run);
     run->id = next_integer(&at);
     run->started = next_text(&at);
     run->finished = next_text(&at);
@@ -87,11 +96,18 @@ static bool read_run(sqlite3_stmt *row, void *into)
 
 oc_run *oc_store_run(oc_store *store, int64_t run, GError **error)
 {
-    g_autoptr(oc_run) found = g_new0(oc_run, 1);
-    if (!resolve_run(store, &run, error) ||
-        !oc_sql_query(store->sql, select_run, OC_VALUES(OC_INT(run)), read_run, found, error))
-        return NULL;
-    return g_steal_pointer(&found);
+    g_autoptr(GPtrArray) found = list_of_run(store, run, SELECT_RUNS " WHERE id = ?", read_run,
+                                             (GDestroyNotify)oc_run_free, error);
+    /* Another process may have just deleted it. */
+    if (found && found->len == 0)
+        oc_fail(error, OC_ERROR_INPUT, "%s no longer has that run", oc_sql_path(store->sql));
+    return found && found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+}
+
+GPtrArray *oc_store_runs(oc_store *store, GError **error)
+{
+    return list_rows(store, SELECT_RUNS " ORDER BY id DESC", NULL, read_run,
+                     (GDestroyNotify)oc_run_free, error);
 }
 
 #define SELECT_FROM(table, own_columns)                                                            \
@@ -156,40 +172,25 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     return true;
 }
 
+static GPtrArray *list_samples(oc_store *store, const char *statement, const oc_sql_value *values,
+                               GError **error)
+{
+    return list_rows(store, statement, values, read_sample, (GDestroyNotify)oc_finding_free, error);
+}
+
 GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding *finding,
                                  GError **error)
 {
-    g_autoptr(GPtrArray) rival = oc_finding_list_new();
-    if (!oc_sql_query(store->sql, SELECT_SAMPLES " AND id = ? AND variant = ?",
-                      OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->variant)),
-                      read_sample, rival, error))
-        return NULL;
-    return g_steal_pointer(&rival);
+    return list_samples(store, SELECT_SAMPLES " AND id = ? AND variant = ?",
+                        OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->variant)),
+                        error);
 }
 
 GPtrArray *oc_store_failures(oc_store *store, int64_t run, bool are_swept, GError **error)
 {
-    g_autoptr(GPtrArray) failures = oc_finding_list_new();
-    if (!oc_sql_query(store->sql,
-                      SELECT_FAILURES " AND swept = ? ORDER BY id, length(case_text), case_text",
-                      OC_VALUES(OC_INT(run), OC_INT(are_swept)), read_sample, failures, error))
-        return NULL;
-    return g_steal_pointer(&failures);
-}
-
-/* Rows come grouped by id, so a sample competes only with the one before it. */
-static bool read_best_sample(sqlite3_stmt *row, void *into)
-{
-    GPtrArray *list = into;
-    if (!read_sample(row, list))
-        return false;
-    if (list->len < 2)
-        return true;
-    const oc_finding *best = list->pdata[list->len - 2], *read = list->pdata[list->len - 1];
-    if (g_str_equal(best->id, read->id))
-        g_ptr_array_remove_index(list,
-                                 list->len - (oc_finding_compare_samples(read, best) < 0 ? 2 : 1));
-    return true;
+    return list_samples(store,
+                        SELECT_FAILURES " AND swept = ? ORDER BY id, length(case_text), case_text",
+                        OC_VALUES(OC_INT(run), OC_INT(are_swept)), error);
 }
 
 static int in_listing_order(const void *left, const void *right)
@@ -199,12 +200,16 @@ static int in_listing_order(const void *left, const void *right)
 
 GPtrArray *oc_store_findings(oc_store *store, int64_t run, bool all, GError **error)
 {
-    const char *statement = all ? SELECT_SAMPLES " ORDER BY id, variant"
-                                : SELECT_SAMPLES " AND contract != 'out' ORDER BY id, variant";
-    GPtrArray *findings = list_of_run(store, run, statement, read_best_sample,
-                                      (GDestroyNotify)oc_finding_free, error);
-    if (!findings)
+    g_autoptr(GPtrArray) samples = oc_store_every_sample(store, run, all, error);
+    if (!samples)
         return NULL;
+    GPtrArray *findings = oc_finding_list_new();
+    const oc_finding *best = NULL;
+    for (guint i = 0; i < samples->len; i++)
+        if (!best || !g_str_equal(best->id, ((oc_finding *)samples->pdata[i])->id)) {
+            best = samples->pdata[i];
+            g_ptr_array_add(findings, g_steal_pointer(&samples->pdata[i]));
+        }
     g_ptr_array_sort(findings, in_listing_order);
     oc_findings_group(findings);
     return findings;
@@ -253,36 +258,35 @@ static bool locate_finding(oc_store *store, int64_t *run, const char *id, GError
     return true;
 }
 
-static int best_first(const void *left, const void *right)
+static int by_id_then_best_first(const void *left, const void *right)
 {
-    return oc_finding_compare_samples(*(oc_finding *const *)left, *(oc_finding *const *)right);
+    const oc_finding *a = *(oc_finding *const *)left, *b = *(oc_finding *const *)right;
+    int order = strcmp(a->id, b->id);
+    return order ? order : oc_finding_compare_samples(a, b);
+}
+
+static GPtrArray *sorted(GPtrArray *samples)
+{
+    if (samples)
+        g_ptr_array_sort(samples, by_id_then_best_first);
+    return samples;
 }
 
 GPtrArray *oc_store_samples(oc_store *store, int64_t *run, const char *id, GError **error)
 {
-    g_autoptr(GPtrArray) samples = oc_finding_list_new();
-    if (!locate_finding(store, run, id, error) ||
-        !oc_sql_query(store->sql, SELECT_SAMPLES " AND id = ? ORDER BY variant",
-                      OC_VALUES(OC_INT(*run), OC_TEXT(id)), read_sample, samples, error))
+    if (!locate_finding(store, run, id, error))
         return NULL;
-    g_ptr_array_sort(samples, best_first);
-    return g_steal_pointer(&samples);
-}
-
-static int by_id_then_best_first(const void *left, const void *right)
-{
-    int order = strcmp((*(oc_finding *const *)left)->id, (*(oc_finding *const *)right)->id);
-    return order ? order : best_first(left, right);
+    return sorted(list_samples(store, SELECT_SAMPLES " AND id = ? ORDER BY variant",
+                               OC_VALUES(OC_INT(*run), OC_TEXT(id)), error));
 }
 
 GPtrArray *oc_store_every_sample(oc_store *store, int64_t run, bool all, GError **error)
 {
-    const char *statement = all ? SELECT_SAMPLES : SELECT_SAMPLES " AND contract != 'out'";
-    GPtrArray *samples =
-        list_of_run(store, run, statement, read_sample, (GDestroyNotify)oc_finding_free, error);
-    if (samples)
-        g_ptr_array_sort(samples, by_id_then_best_first);
-    return samples;
+    if (!resolve_run(store, &run, error))
+        return NULL;
+    return sorted(list_samples(store,
+                               SELECT_SAMPLES " AND (? OR contract != 'out') ORDER BY id, variant",
+                               OC_VALUES(OC_INT(run), OC_INT(all)), error));
 }
 
 static const char select_counts[] = "SELECT op, core, cases, valid, compared, skipped, refusal,"

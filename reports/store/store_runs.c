@@ -8,28 +8,6 @@
 /* Far past the bytes that SQLite locks. */
 static const off_t FIRST_CLAIM = (off_t)1 << 40;
 
-static bool read_id(sqlite3_stmt *row, void *ids)
-{
-    g_array_append_vals(ids, &(int64_t){sqlite3_column_int64(row, 0)}, 1);
-    return true;
-}
-
-GPtrArray *oc_store_runs(oc_store *store, GError **error)
-{
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
-    if (!oc_sql_query(store->sql, "SELECT id FROM runs ORDER BY id DESC", NULL, read_id, ids,
-                      error))
-        return NULL;
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)oc_run_free);
-    for (guint i = 0; i < ids->len; i++) {
-        oc_run *run = oc_store_run(store, g_array_index(ids, int64_t, i), error);
-        if (!run)
-            return NULL;
-        g_ptr_array_add(runs, run);
-    }
-    return g_steal_pointer(&runs);
-}
-
 /* A lock of the open file, not of the process, so that SQLite's closing of files leaves it alone. A
  * file system without such locks is no reason to refuse the run. */
 bool oc_store_claim_run(oc_store *store, int64_t run)
