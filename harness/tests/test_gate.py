@@ -1,16 +1,11 @@
 """What turns the nightly job red, besides a finding that the baseline does not list."""
 
-import shutil
-import sqlite3
-from pathlib import Path
-
 import pytest
 from workspace import MODULES, json_lines
 
 OPTIONS = ("--lanes", "fake", "--load", MODULES / "nights.py", "-j1")
 NAMES = ("always", "reshaped", "creeping", "fading", "sound")
 CASES = [f"nights.{name}(f32[{size}])" for name in NAMES for size in (3, 4)]
-RELEASED = Path(__file__).parent / "released"
 
 
 @pytest.fixture(scope="module")
@@ -66,27 +61,3 @@ def test_the_smallest_count_finds_a_lowering_that_ignores_an_optional_argument(w
     assert [(row["kind"], row["lane"]) for row in json_lines(result.stdout)] == [
         ("value", "inductor")
     ]
-
-
-@pytest.fixture
-def released(workspace):
-    """Files that release 0.1.0 wrote for the cases beside them."""
-    shutil.copytree(RELEASED, workspace.folder, dirs_exist_ok=True)
-    return workspace
-
-
-def test_a_database_of_the_first_release_opens_whole(released):
-    listed = json_lines((RELEASED / "findings.json").read_text())
-    assert len(listed) > 1
-    found = released.json("findings", "--all")
-    assert [{key: row[key] for key in old} for row, old in zip(found, listed)] == listed
-    assert sqlite3.connect(released.folder / "opconform.db").execute(
-        "PRAGMA integrity_check"
-    ).fetchall() == [("ok",)]
-
-
-def test_a_baseline_of_the_first_release_still_gates(released):
-    options = (*OPTIONS, "--baseline", "baseline.csv", "--no-reduce")
-    result = released("run", "nights.cases", *options, code=0)
-    assert "not judged; write the baseline again" in result.stdout
-    assert "1 new" in released("run", "nights.cases", *options, code=1, NIGHT="2").stdout

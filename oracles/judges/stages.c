@@ -32,7 +32,7 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
                                  const oc_finding *finding)
 {
     if (target.lane == OC_LANE_EAGER || oc_lane_compiles(target.lane) ||
-        finding->kind == OC_KIND_CRASH || finding->kind == OC_KIND_HANG)
+        oc_finding_is_death(finding))
         return NULL;
     oc_request request = {c, target, .calls = count_calls_to(c, finding->op),
                           .names_answerer = true};

@@ -4,7 +4,7 @@
 
 static bool options_agree(const oc_run *earlier, const oc_run *later)
 {
-    json_t *a = json_copy(earlier->options), *b = json_copy(later->options);
+    json_auto_t *a = json_copy(earlier->options), *b = json_copy(later->options);
     /* The rest decides the cases, and includes a digest of the files that the run read. */
     static const char *const incidental[] = {"jobs",   "all",  "token", "merged",
                                              "shards", "seal", "code",  "python_variable"};
@@ -12,10 +12,7 @@ static bool options_agree(const oc_run *earlier, const oc_run *later)
         json_object_del(a, incidental[i]);
         json_object_del(b, incidental[i]);
     }
-    bool agree = json_equal(a, b);
-    json_decref(a);
-    json_decref(b);
-    return agree;
+    return json_equal(a, b);
 }
 
 bool oc_run_repeats(const oc_run *earlier, const oc_run *later)

@@ -1,8 +1,7 @@
 /* A sample gets the first check of its kind whose sentences fit, so oc_check lists the narrower
  * ones first. One that none fits keeps its texts, and has no repro script. */
-#include "reports/store/old_claims.h"
-
 #include "oracles/findings/finding.h"
+#include "reports/store/schema.h"
 
 static void add_pattern(GString *pattern, const char *sentence, const char *answer)
 {

@@ -1,7 +1,5 @@
 #include "reports/store/schema.h"
 
-#include "reports/store/old_claims.h"
-
 static const char first_tables[] =
     "CREATE TABLE runs (\n"
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"

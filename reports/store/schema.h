@@ -12,3 +12,5 @@ typedef struct {
 } oc_schema;
 
 extern const oc_schema oc_store_schema;
+/* Gives each sample of release 0.1.0, which stored only sentences, the claim that they print. */
+bool oc_derive_old_claims(oc_sql *sql, GError **error);
