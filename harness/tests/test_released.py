@@ -128,7 +128,11 @@ def test_old_cases_and_rules_give_the_same_ids_claims_and_sentences(released):
     ("kind", "sentence", "claim"),
     [
         ("value", "nan at [] of gradient 12", ("values", "nan", "nan", "[]", None, "gradient", 12)),
-        ("mutation", "input 2 ends as f32[]", ("input_metadata", *["f32[]"] * 2, None, None, "input", 2)),
+        (
+            "mutation",
+            "input 2 ends as f32[]",
+            ("input_metadata", *["f32[]"] * 2, None, None, "input", 2),
+        ),
         ("buffer_size", "size [0]", ("size", "[0]", "[0]")),
         ("rejects", "é $a | (\n", ("rejects", "é $a | (\n", "é $a | (\n")),
     ],

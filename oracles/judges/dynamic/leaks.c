@@ -6,7 +6,6 @@
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/judge.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum {
