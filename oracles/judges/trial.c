@@ -37,16 +37,21 @@ static bool leads(const oc_plan *plan, const oc_lane *lane)
     return !plan->leading_tracks || plan->leading_tracks & lane->tracks;
 }
 
-static bool has_dynamic_output(const oc_plan *plan, const oc_case *c)
+/* The name of the first operator in the case that `fits`, or NULL. */
+static const char *find_op(const oc_plan *plan, const oc_case *c, bool (*fits)(const oc_op *op))
 {
     g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
     for (guint i = 0; i < calls->len; i++) {
         const oc_op *op = oc_catalog_find(plan->catalog, ((const oc_value *)calls->pdata[i])->text);
-        if (op && (oc_op_has_tag(op, "dynamic_output_shape") ||
-                   oc_op_has_tag(op, "data_dependent_output")))
-            return true;
+        if (op && fits(op))
+            return op->name;
     }
-    return false;
+    return NULL;
+}
+
+static bool has_dynamic_output(const oc_op *op)
+{
+    return oc_op_has_tag(op, "dynamic_output_shape") || oc_op_has_tag(op, "data_dependent_output");
 }
 
 /* Without its kind of symbol, a dynamic lane would only repeat the fake lane. */
@@ -54,7 +59,8 @@ static bool has_work(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
 {
     if (lane->symbol)
         return oc_case_has_symbols(c, lane->symbol) ||
-               (lane->symbol == 'u' && !oc_case_has_symbols(c, 's') && has_dynamic_output(plan, c));
+               (lane->symbol == 'u' && !oc_case_has_symbols(c, 's') &&
+                find_op(plan, c, has_dynamic_output));
     return lane != OC_LANE_EAGER;
 }
 
@@ -72,17 +78,6 @@ static bool is_due(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
     return true;
 }
 
-static const char *find_constraining_op(const oc_plan *plan, const oc_case *c)
-{
-    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
-    for (guint i = 0; i < calls->len; i++) {
-        const oc_op *op = oc_catalog_find(plan->catalog, ((const oc_value *)calls->pdata[i])->text);
-        if (op && oc_op_constrains_strides(op))
-            return op->name;
-    }
-    return NULL;
-}
-
 /* The runs of a target that are held against eager. */
 static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
                        oc_request claims[MOST_CLAIMS])
@@ -92,7 +87,7 @@ static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
     if (oc_is_held_against_cpu(target))
         claims[0] = (oc_request){c, target, .is_held_against_cpu = true};
     if (oc_lane_has(target.lane, OC_LANE_BUILDS_KERNELS))
-        claims[0].watched = find_constraining_op(plan, c);
+        claims[0].watched = find_op(plan, c, oc_op_constrains_strides);
     return target.lane->alternate ? 2 : 1;
 }
 
