@@ -53,12 +53,12 @@ static oc_exit merge(char **paths, GError **error)
     if (given.baseline && !(baseline = oc_baseline_read(given.baseline, error)))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_shards) shards = oc_shards_read(paths, error);
-    if (!shards || !check_gaps(shards, error) || !amend_options(oc_shards_run(shards), error))
+    if (!shards || !check_gaps(shards, error) || !amend_options(shards->merged, error))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_CREATE, error);
     if (!store || !oc_shards_write(shards, baseline, store, error))
         return OC_EXIT_BY_ERROR;
-    int64_t run = oc_shards_run(shards)->id;
+    int64_t run = shards->merged->id;
     oc_exit code = oc_outcome_report(run, error);
     return *error || oc_store_check_devices(store, run, error) ? code : OC_EXIT_BY_ERROR;
 }

@@ -77,12 +77,23 @@ static oc_run *start_run(const oc_run_spec *spec, oc_store *store, GError **erro
     return g_steal_pointer(&run);
 }
 
+/* The devices are stored again at the end, since one may have been retired. */
+static bool sweep_and_record(const oc_run_spec *spec, oc_store *store, const oc_run *run,
+                             GError **error)
+{
+    oc_settings *settings = spec->subject->settings;
+    return oc_device_pool_save(settings->device_pool, store, run->id, error) &&
+           (!json_is_true(json_object_get(settings->stored, "record")) ||
+            (settings->recorder = oc_recorder_open(oc_options.db, run->id, error))) &&
+           oc_sweep_run(&spec->sweep, store, run, error) &&
+           (!settings->recorder || oc_recorder_flush(settings->recorder, error)) &&
+           oc_device_pool_save(settings->device_pool, store, run->id, error);
+}
+
 static oc_exit carry_out(const oc_run_spec *spec, oc_store *store, const oc_run *run,
                          GError **error)
 {
-    if (!oc_subject_open_run(spec->subject, store, run->id, error) ||
-        !oc_sweep_run(&spec->sweep, store, run, error) ||
-        !oc_subject_close_run(spec->subject, store, run->id, error) ||
+    if (!sweep_and_record(spec, store, run, error) ||
         !oc_old_build_replay(store, run, spec->old_python, spec->sweep.jobs, error) ||
         !oc_store_finish_run(store, run->id, oc_stop_was_signalled() ? "interrupted" : "finished",
                              error)) {

@@ -31,18 +31,10 @@ void oc_device_pool_free(oc_device_pool *pool)
     g_free(pool);
 }
 
-static bool is_listed(const char *list, const char *device)
-{
-    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
-    for (char **name = names; *name; name++)
-        if (g_str_equal(g_strstrip(*name), device))
-            return true;
-    return false;
-}
-
 bool oc_device_pool_assign(oc_device_pool *pool, GArray *targets, const char *demanded,
                            GError **error)
 {
+    g_auto(GStrv) names = g_strsplit_set(demanded ? demanded : "", ", \t\n", -1);
     for (guint i = 0; i < targets->len; i++) {
         oc_target *target = &g_array_index(targets, oc_target, i);
         if (g_str_equal(target->device, "cpu"))
@@ -52,7 +44,8 @@ bool oc_device_pool_assign(oc_device_pool *pool, GArray *targets, const char *de
         target->is_absent = !gpu;
         if (gpu)
             g_hash_table_insert(pool->gpus, (char *)target->device, gpu);
-        else if (target->lane->output != OC_YIELDS_METADATA || is_listed(demanded, target->device))
+        else if (target->lane->output != OC_YIELDS_METADATA ||
+                 g_strv_contains((const char *const *)names, target->device))
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
                            "%s is unusable: %s\nOnly --lanes fake@%s runs without a real device.",
                            target->device, why, target->device);

@@ -39,18 +39,6 @@ static void take(const oc_recorded *record, void *into)
     g_ptr_array_add(recording->types, (char *)type);
 }
 
-static bool read_store(oc_playback *recording, GError **error)
-{
-    g_autoptr(oc_store) store = oc_store_open(recording->path, OC_STORE_EXISTING, error);
-    int64_t run = 0;
-    if (!store || !oc_store_read_recorded(store, &run, take, recording, error))
-        return false;
-    if (run == 0)
-        return oc_fail(error, OC_ERROR_INPUT, "%s holds no recording; make one with run --record",
-                       recording->path);
-    return (recording->run = oc_store_run(store, run, error)) != NULL;
-}
-
 oc_playback *oc_playback_load(const char *path, GError **error)
 {
     oc_playback *recording = g_new(oc_playback, 1);
@@ -60,9 +48,15 @@ oc_playback *oc_playback_load(const char *path, GError **error)
                                g_ptr_array_new_with_free_func(g_free),
                                g_ptr_array_new(),
                                g_string_new(NULL)};
-    if (!read_store(recording, error))
-        g_clear_pointer(&recording, oc_playback_free);
-    return recording;
+    g_autoptr(oc_store) store = oc_store_open(path, OC_STORE_EXISTING, error);
+    int64_t run = 0;
+    if (store && oc_store_read_recorded(store, &run, take, recording, error) &&
+        (run != 0 || oc_fail(error, OC_ERROR_INPUT,
+                             "%s holds no recording; make one with run --record", path)) &&
+        (recording->run = oc_store_run(store, run, error)))
+        return recording;
+    oc_playback_free(recording);
+    return NULL;
 }
 
 void oc_playback_free(oc_playback *recording)

@@ -7,17 +7,10 @@
 
 #include <string.h>
 
-typedef struct {
+typedef struct oc_shard_part {
     const char *path;
     oc_snapshot *snapshot;
 } part;
-
-struct oc_shards {
-    part *parts; /* by number, from 0; a missing one has no snapshot */
-    int count;
-    const part *first; /* to be read */
-    oc_run *merged;
-};
 
 void oc_shards_free(oc_shards *shards)
 {
@@ -158,11 +151,6 @@ char *oc_shards_name_gaps(const oc_shards *shards)
             g_string_append(gaps, "is missing");
     }
     return gaps->len ? g_strdup(gaps->str) : NULL;
-}
-
-oc_run *oc_shards_run(const oc_shards *shards)
-{
-    return shards->merged;
 }
 
 /* Whether the new merge has every shard of the earlier one, and none in an earlier state. */

@@ -184,18 +184,3 @@ void oc_subject_free(oc_subject *subject)
         g_array_unref(subject->targets);
     g_free(subject);
 }
-
-bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error)
-{
-    oc_settings *settings = subject->settings;
-    return oc_device_pool_save(settings->device_pool, store, run, error) &&
-           (!json_is_true(json_object_get(settings->stored, "record")) ||
-            (settings->recorder = oc_recorder_open(oc_options.db, run, error)));
-}
-
-bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error)
-{
-    const oc_settings *settings = subject->settings;
-    return (!settings->recorder || oc_recorder_flush(settings->recorder, error)) &&
-           oc_device_pool_save(settings->device_pool, store, run, error);
-}

@@ -35,7 +35,3 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);
 bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error);
 void oc_subject_free(oc_subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_subject, oc_subject_free)
-
-/* Around a sweep: these store its devices, and start and finish its recording. */
-bool oc_subject_open_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);
-bool oc_subject_close_run(const oc_subject *subject, oc_store *store, int64_t run, GError **error);

@@ -9,14 +9,6 @@
 
 enum { ATTEMPTS = 3 };
 
-static bool has_crash(const GPtrArray *findings)
-{
-    for (guint i = 0; i < findings->len; i++)
-        if (((const oc_finding *)findings->pdata[i])->kind == OC_KIND_CRASH)
-            return true;
-    return false;
-}
-
 static bool is_of_target(const oc_finding *finding, oc_target target)
 {
     return g_str_equal(finding->device, oc_device_type(target.device)) &&
@@ -53,9 +45,12 @@ static oc_verdict *judge_afresh(oc_template *template, const oc_plan *plan, cons
 {
     g_autoptr(GArray) targets = list_targets(plan, findings);
     oc_plan narrowed = oc_plan_for_targets(plan, targets);
+    bool has_crash = false;
+    for (guint i = 0; i < findings->len; i++)
+        has_crash |= ((const oc_finding *)findings->pdata[i])->kind == OC_KIND_CRASH;
     /* Forks share their heap layout, on which a wild access may depend. */
     g_autoptr(oc_template) fresh = NULL;
-    if (has_crash(findings)) {
+    if (has_crash) {
         g_autoptr(GError) failure = NULL;
         fresh = oc_template_start(oc_template_settings(template), targets, &failure);
         if (!fresh) {

@@ -53,19 +53,14 @@ static bool parse_lane(const char *op, const char *text, GArray *counts)
     return true;
 }
 
-static char *op_of(const char *cell)
+char *oc_coverage_op(const char *cell)
 {
     return g_strndup(cell, strcspn(cell, " "));
 }
 
-char *oc_coverage_op(const oc_baseline_row *row)
-{
-    return op_of(oc_baseline_cell(row, "compared"));
-}
-
 bool oc_coverage_parse(const char *cell, GArray *counts, GError **error)
 {
-    g_autofree char *op = op_of(cell);
+    g_autofree char *op = oc_coverage_op(cell);
     g_auto(GStrv) lanes = g_strsplit(cell + strlen(op), ",", -1);
     bool sound = !*cell || *lanes;
     for (char **lane = lanes; sound && *lane; lane++)
@@ -252,7 +247,9 @@ void oc_coverage_add_rows(GPtrArray *next, const oc_coverage *coverage, const oc
     for (guint i = 0; i < earlier->len; i++)
         if (!*oc_baseline_cell(earlier->pdata[i], "id") &&
             !*oc_baseline_cell(earlier->pdata[i], "op"))
-            g_hash_table_insert(rows, oc_coverage_op(earlier->pdata[i]), earlier->pdata[i]);
+            g_hash_table_insert(rows,
+                                oc_coverage_op(oc_baseline_cell(earlier->pdata[i], "compared")),
+                                earlier->pdata[i]);
     g_hash_table_remove(rows, "");
     g_autoptr(GArray) list = list_next_counts(coverage, run, op_counts, earlier, keeps_counts);
     for (guint i = 0; i < list->len;) {
@@ -266,7 +263,7 @@ void oc_coverage_add_rows(GPtrArray *next, const oc_coverage *coverage, const oc
     /* What people wrote outlives the counts beside it. */
     for (guint i = 0; i < earlier->len; i++) {
         const oc_baseline_row *row = earlier->pdata[i];
-        g_autofree char *op = oc_coverage_op(row);
+        g_autofree char *op = oc_coverage_op(oc_baseline_cell(row, "compared"));
         if (g_hash_table_lookup(rows, op) == row && oc_csv_is_edited(row))
             json_object_del(oc_baseline_add(next, json_copy(row->cells))->cells, "compared");
     }

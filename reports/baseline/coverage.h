@@ -26,8 +26,8 @@ bool oc_coverage_renews(const oc_coverage *coverage, const oc_run *run, const oc
 void oc_coverage_add_rows(GPtrArray *next, const oc_coverage *coverage, const oc_run *run,
                           const GPtrArray *op_counts, const GPtrArray *earlier, bool keeps_counts);
 
-/* The operator whose counts the row has, or "". */
-char *oc_coverage_op(const oc_baseline_row *row);
+/* The operator whose counts the cell has, or "". */
+char *oc_coverage_op(const char *cell);
 
 /* Appends the oc_lane_counts values of a cell such as "aten.t.default fake 80/88 #09f3a1, aot 9/9
  * #77c0de". */

@@ -177,7 +177,7 @@ static bool is_path_of(const char *stored, const char *path)
 static char *row_key(const oc_baseline_row *row)
 {
     const oc_finding *of = row->finding;
-    g_autofree char *compared = oc_coverage_op(row);
+    g_autofree char *compared = oc_coverage_op(oc_baseline_cell(row, "compared"));
     return *of->id ? g_strdup(of->id)
                    : g_strjoin("\n", of->op, of->lane, of->device, oc_baseline_cell(row, "kind"),
                                oc_baseline_cell(row, "mark"), compared, NULL);
