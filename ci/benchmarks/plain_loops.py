@@ -25,7 +25,7 @@ from torch._subclasses import fake_tensor, fake_utils
 sys.path.append(str(ROOT / "oracles"))
 compat, compiled, programs, real, tensors = (
     importlib.import_module(f"probe.{name}")
-    for name in ("compat", "compiled", "program", "real", "tensors")
+    for name in ("compat", "lanes.compiled", "program", "real", "tensors")
 )
 _MODE = compat.new_fake_mode()
 
@@ -60,7 +60,7 @@ def _compile(request: dict[str, Any], program: Any) -> None:
         for dim, _ in compiled._dynamic_dims(spec):
             torch._dynamo.maybe_mark_dynamic(tensor, dim)
     function = compiled._as_function([program])
-    result = torch.compile(function.func, fullgraph=True)(*function.args, *inputs)
+    result = torch.compile(function, fullgraph=True)(None, *inputs)
     outputs = [output for output in real.tensors_in(result) if output.requires_grad]
     torch.autograd.backward(outputs, [torch.ones_like(output) for output in outputs])
 

@@ -13,12 +13,12 @@ CASE = "aten.erf.default(f32[4])"
 INDUCTOR = ("--lanes", "inductor")
 # Each line spoils a lane in the probe. All of them go into one module.
 BLINDNESS = {
-    "fake": "worker._LANES['fake'] = real.run_eager",
-    "symbolic": "worker._LANES['symbolic'] = lambda *_: 1 / 0",
-    "unbacked": "worker._LANES['unbacked'] = lambda *_: torch.empty(1, device='meta').item()",
-    "decomp": "real.Decomposer.__torch_dispatch__ = lambda _, op, __, args, kw=None: op(*args)",
+    "fake": "fake.observe = eager.observe",
+    "symbolic": "traced.observe = lambda _, request: 1 / ('unbacked' in request) and meta.item()",
+    "unbacked": "meta = torch.empty(1, device='meta')",
+    "decomp": "decomposed.Decomposer.__torch_dispatch__ = lambda _, op, __, args, kw=0: op(*args)",
     "aot": "compat.find_backend = lambda _: lambda graph, _: graph.forward",
-    "inductor": "compat.warm_compiler = compat.probe_instruction_set = lambda *_: None  # as aot",
+    "inductor": "compiled.warm = compat.probe_instruction_set = lambda *_: None  # as aot",
 }
 # A compiler that does what the file `mode` says, once that exists.
 COMPILER = """#!/bin/sh
@@ -41,7 +41,8 @@ faulty.define("set_mode", set_mode, lambda x, _: x.clone(), "(Tensor x, str mode
 def test_every_blind_lane_is_named(workspace):
     lines = [
         "import torch",
-        "from opconform_probe import compat, real, worker",
+        "from opconform_probe import compat",
+        "from opconform_probe.lanes import compiled, decomposed, eager, fake, traced",
         *BLINDNESS.values(),
     ]
     (workspace.folder / "blind.py").write_text("\n".join(lines))

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import signal
+import sys
 
 import pytest
 from workspace import MAIN_RELEASE, MODULES, python_of
@@ -12,7 +13,7 @@ OPTIONS = (
     *("--load", MODULES / "mendable.py", "--threads=2", "--jobs=1"),
     *("--config", "inductor.unroll_reductions_threshold=3"),
 )
-TEXT = r"""'\"\"\"\'\\\n````$run é\U0001f600 \x1b floats(#'"""
+TEXT = r"""'\"\"\"\'\\\n````$run é\U0001f600 \x1b default_values(#'"""
 # For each run's lanes: the operator, its arguments, and the finding that a script is made for.
 RUNS = {
     "eager,fake,symbolic,unbacked,decomp": [
@@ -103,8 +104,14 @@ def test_script_fails_until_the_defect_is_mended(scripted, name):
 def test_script_holds_only_the_helpers_that_it_uses(scripted):
     script = (scripted.folder / "repro_texts.py").read_text()
     assert script.isascii()
-    assert "def floats" not in script
+    assert "def default_values" not in script
     assert "opconform" not in script.replace(str(MODULES), "")
+
+
+def test_scripts_define_each_name_once_and_import_nothing_needless(scripted):
+    scripts = [f"repro_{name}.py" for name in NAMES]
+    rules = ("--isolated", "--target-version=py38", "--select=F401,F811,F821")
+    scripted.shell(shlex.join([sys.executable, "-m", "ruff", "check", *rules, *scripts]))
 
 
 def test_markdown_keeps_text_inside_its_fences(scripted):

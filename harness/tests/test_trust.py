@@ -120,7 +120,7 @@ def test_a_run_from_elsewhere_that_names_nothing_just_works(own):
     plain = with_settings(own, threads=2, config={"inductor.cpp.simdlen": 256})
     script = own("repro", own.id, "--db", plain).stdout
     assert "set_num_threads(2)" in script
-    assert "cpp.simdlen = 256" in script
+    assert 'set_config("inductor.cpp.simdlen", 256)' in script
 
 
 def test_compare_and_resume_start_no_interpreter_from_elsewhere(own):

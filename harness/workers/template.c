@@ -100,8 +100,12 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     if (!hooks)
         return false;
     json_t *lanes = json_array();
-    for (guint i = 0; i < targets->len; i++)
-        json_array_append_new(lanes, json_string(g_array_index(targets, oc_target, i).lane->name));
+    for (guint i = 0; i < targets->len; i++) {
+        const oc_lane *lane = g_array_index(targets, oc_target, i).lane;
+        json_array_append_new(lanes, json_pack("{s:s,s:s?,s:b}", "runner", lane->runner, "backend",
+                                               lane->backend, "builds_kernels",
+                                               oc_lane_has(lane, OC_LANE_BUILDS_KERNELS)));
+    }
     json_t *greeting = json_deep_copy(template->settings->stored);
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "hooks", json_string(hooks));

@@ -1,5 +1,5 @@
-/* The lanes. A new one is a row here and a runner in probe/lanes/. The operators of the control
- * cases are in probe/control.py. */
+/* The lanes. A new one is a row here and a runner in probe/lanes/, which also defines the operator
+ * of its control case. */
 #include "oracles/lanes/lane.h"
 
 #define TRACK(name) (1U << OC_TRACK_##name)

@@ -45,9 +45,9 @@ def _name(code: Any, remark: str = "") -> str:
 class _Profiler:
     """Takes the last of the outermost functions: a composite operator may run several."""
 
-    def __init__(self, program: Program, lane: str, facts: dict[str, str]) -> None:
+    def __init__(self, program: Program, with_inductor: bool, facts: dict[str, str]) -> None:
         self.program = program
-        self.entries = _entries_by_code(lane == "decomp")
+        self.entries = _entries_by_code(with_inductor)
         self.facts = facts
         self.outermost: Any = None
 
@@ -84,7 +84,7 @@ def noting(program: Program, request: dict[str, Any]) -> Iterator[dict[str, str]
     if "names_answerer" not in request:
         yield facts
         return
-    sys.setprofile(_Profiler(program, request["lane"], facts))
+    sys.setprofile(_Profiler(program, "decomposes" in request, facts))
     try:
         yield facts
     finally:

@@ -48,10 +48,10 @@ def _record(sums: IO[str], path: Path) -> None:
     sums.write(_checksum(path))
 
 
-def _heal(key: str, source: Path, content: str | bytes) -> None:
+def _heal(codecache: Any, key: str, source: Path, content: str | bytes) -> None:
     expected = content.encode() if isinstance(content, str) else content
     if source.read_bytes().strip() != expected.strip():
-        compat.write_atomically(str(source), content)
+        codecache.write_atomic(str(source), content)
     for path in source.parent.glob(f"{key}.*"):
         if path.suffix in _BUILT:
             with _checksum_file(path) as sums, contextlib.suppress(FileNotFoundError):
@@ -78,7 +78,7 @@ def install(shared: str) -> None:
 
     def checked_write(content: str | bytes, *args: Any, **kwargs: Any) -> Any:
         key, path = write(content, *args, **kwargs)
-        _heal(key, Path(path), content)
+        _heal(codecache, key, Path(path), content)
         return key, path
 
     def recorded_build(self: Any) -> Any:
@@ -99,10 +99,8 @@ def install(shared: str) -> None:
     codecache.write, builder.build = checked_write, recorded_build
 
 
-def distrust(private: str, lanes: list[str]) -> None:
+def distrust(private: str) -> None:
     """From here on, this process builds its own kernels. Precompiled headers stay shared."""
-    if "inductor" in lanes:
-        compat.probe_instruction_set()
     _Folders.private = private
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = _Folders.private
     os.environ["TRITON_CACHE_DIR"] = os.path.join(_Folders.private, "triton")

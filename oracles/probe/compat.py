@@ -21,7 +21,7 @@ if _RELEASE < (2, 1):
     raise ImportError(f"PyTorch {torch.__version__} is older than 2.1")
 
 # What the first case of a lane would import, in every worker again.
-_TRACING = (
+TRACING = (
     "torch._dynamo",
     "torch._decomp.decompositions_for_jvp",
     "torch.fx.experimental.symbolic_shapes",
@@ -29,41 +29,14 @@ _TRACING = (
     "torch._custom_op.impl",
     "torch._subclasses.schema_check_mode",
 )
-_DYNAMIC = (
-    *_TRACING,
+DYNAMIC = (
+    *TRACING,
     "torch.export._trace",
     "torch.fx.experimental.validator",
     "sympy.assumptions.wrapper",
     "sympy.tensor.tensor",
     "sympy.sets.setexpr",
 )
-_COMPILING = (*_DYNAMIC, "torch._dynamo.backends.debugging", "torch._functorch.aot_autograd")
-_LAZY_MODULES = {
-    "eager": (),
-    "fake": _TRACING,
-    "symbolic": _DYNAMIC,
-    "unbacked": _DYNAMIC,
-    # Some of Inductor's decompositions use modules that only its lowerings import.
-    "decomp": (*_TRACING, "torch._inductor.decomposition", "torch._inductor.lowering"),
-    "aot": _COMPILING,
-    "inductor": (*_COMPILING, "torch._inductor.compile_fx", "torch._inductor.codegen.cpp"),
-}
-_CONFIG_MODULES = {
-    "inductor": "torch._inductor.config",
-    "dynamo": "torch._dynamo.config",
-    "functorch": "torch._functorch.config",
-}
-# No verdict may come from a cache of graphs or from a quiet fall back to eager.
-_COMPILER_SETTINGS = {
-    "dynamo.capture_dynamic_output_shape_ops": True,
-    "dynamo.capture_scalar_outputs": True,
-    "dynamo.suppress_errors": False,
-    "dynamo.fake_tensor_cache_enabled": False,
-    "dynamo.automatic_dynamic_local_pgo": False,
-    "functorch.enable_autograd_cache": False,
-    "inductor.fx_graph_cache": False,
-    "inductor.compile_threads": 1,
-}
 # These files stand between an operator's own code and the guard or the error that it causes.
 _MACHINERY = (
     "symbolic_shapes.py",
@@ -84,10 +57,6 @@ def sympy() -> Any:
     return _module("sympy")
 
 
-def _shapes() -> Any:
-    return _module("torch.fx.experimental.symbolic_shapes")
-
-
 def describe_build() -> dict[str, str]:
     return {
         "torch_version": str(torch.__version__),
@@ -105,19 +74,19 @@ def prepare_environment(cache_root: str) -> None:
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
     tempfile.tempdir = cache  # where precompiled headers go, whatever the variable says
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
-    # Some conda builds cannot compile a kernel unless their environment looks activated.
+    activate_conda()
+
+
+def activate_conda() -> None:
+    """Some conda builds cannot compile a kernel unless their environment looks activated."""
     if os.path.isdir(os.path.join(sys.prefix, "conda-meta")):
         os.environ["CONDA_PREFIX"] = sys.prefix
 
 
-def import_lazy_modules(lanes: list[str]) -> None:
-    for name in dict.fromkeys(name for lane in lanes for name in _LAZY_MODULES[lane]):
+def import_modules(*names: str) -> None:
+    for name in names:
         with contextlib.suppress(ImportError):
             _module(name)
-    if "aot" in lanes or "inductor" in lanes:
-        for key, value in _COMPILER_SETTINGS.items():
-            with contextlib.suppress(AttributeError):
-                set_config(key, value)
 
 
 def cache_writers() -> tuple[Any, Any] | None:
@@ -125,10 +94,6 @@ def cache_writers() -> tuple[Any, Any] | None:
     if _RELEASE < (2, 5) or "torch._inductor.codecache" not in sys.modules:
         return None
     return _module("torch._inductor.codecache"), _module("torch._inductor.cpp_builder").CppBuilder
-
-
-def write_atomically(path: str, content: str | bytes) -> None:
-    _module("torch._inductor.codecache").write_atomic(path, content)
 
 
 def cpp_compiler() -> list[str]:
@@ -144,20 +109,10 @@ def probe_instruction_set() -> None:
             _module(name).pick_vec_isa()
 
 
-def warm_compiler(lane: str) -> None:
-    """Does once what the first compilation of each worker would; a failure shows again there."""
-    if lane == "inductor":
-        probe_instruction_set()
-    with contextlib.suppress(Exception):
-        # A view needs no kernel, so this starts no thread.
-        torch.compile(lambda x: x.t(), backend=find_backend(lane))(torch.empty(2, 3))
-    torch._dynamo.reset()
-
-
 def set_config(key: str, value: object) -> None:
     """Raises AttributeError for a key that this release lacks."""
     component, *path, name = key.split(".")
-    owner = functools.reduce(getattr, path, _module(_CONFIG_MODULES[component]))
+    owner = functools.reduce(getattr, path, importlib.import_module(f"torch._{component}.config"))
     getattr(owner, name)
     setattr(owner, name, value)
 
@@ -175,8 +130,8 @@ def is_machinery(filename: str) -> bool:
 
 
 @functools.lru_cache(maxsize=None)
-def _questioning_shape_env() -> Any:
-    base: Any = _shapes().ShapeEnv
+def questioning_shape_env() -> Any:
+    base: Any = _module("torch.fx.experimental.symbolic_shapes").ShapeEnv
 
     class QuestioningShapeEnv(base):
         """Keeps the last data-dependent question, which older errors hold only as text."""
@@ -188,24 +143,6 @@ def _questioning_shape_env() -> Any:
             return super()._make_data_dependent_error(expression, *args, **kwargs)
 
     return QuestioningShapeEnv
-
-
-def new_shape_env() -> Any:
-    return _questioning_shape_env()()
-
-
-def new_symbol(env: Any, name: str, value: int, is_size: bool) -> Any:
-    source = _module("torch._dynamo.source").LocalSource(name)
-    create = env.create_symbol if is_size else env.create_unspecified_symbol
-    return env.create_symintnode(create(value, source, _shapes().DimDynamic.DYNAMIC), hint=value)
-
-
-def new_unbacked_symbol(env: Any, is_size: bool) -> Any:
-    symbol = env.create_unbacked_symint()
-    getattr(env, "pending_fresh_unbacked_symbols", []).clear()
-    if is_size:
-        _shapes()._constrain_range_for_size(symbol)
-    return symbol
 
 
 def guard_place(guard: Any) -> tuple[str, int] | None:
@@ -220,32 +157,23 @@ def guard_place(guard: Any) -> tuple[str, int] | None:
     return None
 
 
-def make_fx(function: Any, *args: Any) -> Any:
-    return _module("torch.fx.experimental.proxy_tensor").make_fx(function)(*args)
-
-
 @functools.lru_cache(maxsize=None)
 def decompositions(of_inductor: bool) -> dict[Any, Any]:
     """The shared table, or those of Inductor's that differ from it."""
-    shared = dict(_module("torch._decomp").decomposition_table)
+    from torch._decomp import decomposition_table
+
+    shared = dict(decomposition_table)
     if not of_inductor:
         return shared
-    own = _module("torch._inductor.decomposition").decompositions
+    import torch._inductor.lowering  # some of its decompositions count on this
+
+    own = torch._inductor.decomposition.decompositions
     # Inductor registers whole packets, but its graphs never hold an operator that writes.
     return {
         op: function
         for op, function in own.items()
         if shared.get(op) is not function and hasattr(op, "_schema") and not op._schema.is_mutable
     }
-
-
-def add_decomposition(operator: Any, function: Any) -> None:
-    _module("torch._decomp").decomposition_table[operator] = function
-
-
-def lower_as(operator: Any, other: Any) -> None:
-    lowerings = _module("torch._inductor.lowering").lowerings
-    lowerings[operator] = lambda *args: lowerings[other](*args)
 
 
 def has_lowering(operator: Any) -> bool:
@@ -258,19 +186,13 @@ def is_view(operator: Any) -> bool:
     return bool(returns and returns[0].alias_info and not returns[0].alias_info.is_write)
 
 
-def tracing_shape_env() -> Any:
-    return torch._guards.TracingContext.get().fake_mode.shape_env
-
-
 def fake_input(placeholder: Any) -> Any:
     meta = placeholder.meta
     return meta["example_value"] if "example_value" in meta else meta["grapharg"].fake_tensor
 
 
-def find_backend(lane: str) -> Any:
-    return _module("torch._dynamo.backends.registry").lookup_backend(
-        "aot_eager" if lane == "aot" else lane
-    )
+def find_backend(name: str) -> Any:
+    return torch._dynamo.backends.registry.lookup_backend(name)
 
 
 @contextlib.contextmanager

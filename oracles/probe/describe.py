@@ -93,6 +93,6 @@ def describe_failure(error: BaseException, call: int | None) -> dict[str, Any]:
     """A name that the probe itself misses in some release is the failure of no call."""
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
     is_own = isinstance(error, (AttributeError, KeyError, NameError, ImportError)) and any(
-        os.path.dirname(last) == os.path.dirname(__file__) for last in files[-1:]
+        last.startswith(os.path.dirname(__file__) + os.sep) for last in files[-1:]
     )
     return {**describe_error(error), "call": None if is_own else call}

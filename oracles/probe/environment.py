@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import resource
 import signal
 import subprocess
 import tempfile
@@ -53,6 +54,15 @@ def restore_fatal_signals() -> None:
         signal.signal(number, signal.SIG_DFL)
 
 
+def limit_memory(extra_mib: int) -> None:
+    # RLIMIT_DATA counts what is allocated; RLIMIT_AS would also count what a GPU driver reserves.
+    with open("/proc/self/statm") as statm:
+        limit = int(statm.read().split()[5]) * resource.getpagesize() + (extra_mib << 20)
+    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+    if ceiling == resource.RLIM_INFINITY or limit < ceiling:
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
+
+
 def explain_failed_build(error: Exception) -> str | None:
     """A reply holds only the start of an error, which for a compiler is its command line."""
     if -getattr(error.__cause__, "returncode", 0) in (signal.SIGKILL, signal.SIGTERM):
@@ -83,13 +93,13 @@ def find_trouble(request: dict[str, Any], reply: dict[str, Any]) -> str | None:
     failure = reply if "raised" in reply else reply.get("backward")
     if not failure:
         return None
-    compiles = request["lane"] in ("aot", "inductor")
+    compiles = "compiles" in request
     if compiles or failure["raised"] == "OSError":
         for words in _COMPILER_TROUBLES if compiles else _FULL_DISK:
             if words in failure["message"]:
                 folders = f"{tempfile.gettempdir()} and {os.environ.get('TMPDIR', '/tmp')}"
                 return clean_text(f"{words}; check the free memory, and the space in {folders}")
-    if request["lane"] != "inductor" or request["device"] != "cpu":
+    if "builds_kernels" not in request or request["device"] != "cpu":
         return None
     trouble = _test_compiler()
     return trouble and clean_text(f"the C++ compiler does not work: {trouble}")

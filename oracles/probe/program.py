@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, Callable, Dict, Tuple, Union
+from typing import Any, Callable, Dict, Sequence, Tuple, Union
 
 import torch
 
@@ -41,9 +41,12 @@ class Program:
         self.symbols: dict[str, Any] = encoded.get("symbols", {})
         self.running_call: int | None = None
 
+    def __call__(self, *inputs: Any) -> Any:
+        return self.run(inputs)
+
     def run(
         self,
-        inputs: list[Any],
+        inputs: Sequence[Any],
         symbols: dict[str, Any] | None = None,
         invoke: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any] | None = None,
     ) -> Any:

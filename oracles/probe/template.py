@@ -26,7 +26,7 @@ _PR_SET_PDEATHSIG = 1
 _DYING_S = 10
 
 
-def _load(name: str) -> None:
+def load_module(name: str) -> None:
     if not name.endswith(".py") and os.sep not in name:
         if os.getcwd() not in sys.path:
             sys.path.append(os.getcwd())
@@ -66,7 +66,7 @@ class Template:
             compat.prepare_environment(self.settings["compiler_cache"])
             imported = set(sys.modules) - set(self.settings["load"])
             for module in self.settings["load"]:
-                _load(module)
+                load_module(module)
             module = "torch"
             sources = importlib.import_module(".sources", __package__).describe(imported)
             unknown_key = importlib.import_module(".worker", __package__).prepare(self.settings)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any
+from typing import Any, Container
 
 import torch
 from torch._subclasses.fake_tensor import FakeTensor
@@ -16,7 +16,7 @@ _PERIOD = 251
 
 @functools.lru_cache(maxsize=None)
 def _two_periods(dtype: torch.dtype) -> torch.Tensor:
-    """The frozen formula of docs/cases.md, before the shift by the seed."""
+    """A frozen formula for test values, before the shift by the seed."""
     k = (torch.arange(2 * _PERIOD) % _PERIOD) ** 3 % _PERIOD
     real = (2 * k - _PERIOD) / 64
     if dtype.is_complex:
@@ -47,10 +47,10 @@ def _logical_values(spec: dict[str, Any], dtype: torch.dtype) -> torch.Tensor:
     return default_values(spec["size"], dtype, spec["seed"])
 
 
-def _with_lazy_bits(tensor: torch.Tensor, spec: dict[str, Any]) -> torch.Tensor:
-    if "conj" in spec:
+def with_lazy_bits(tensor: torch.Tensor, bits: Container[str]) -> torch.Tensor:
+    if "conj" in bits:
         torch._C._set_conj(tensor, True)
-    if "neg" in spec:
+    if "neg" in bits:
         torch._C._set_neg(tensor, True)
     return tensor
 
@@ -70,7 +70,7 @@ def device_of(spec: dict[str, Any], device: str) -> torch.device:
 def build_real(spec: dict[str, Any], device: str) -> torch.Tensor:
     dtype = find_constant(spec["dtype"])
     storage = torch.zeros(spec["storage"], dtype=dtype, device=device_of(spec, device))
-    tensor = _with_lazy_bits(_lay_out(storage, spec), spec)
+    tensor = with_lazy_bits(_lay_out(storage, spec), spec)
     if 0 not in spec["size"]:
         target, values = tensor, _logical_values(spec, dtype)
         if 0 in spec["stride"]:
@@ -82,7 +82,7 @@ def build_real(spec: dict[str, Any], device: str) -> torch.Tensor:
 
 def build_fake(spec: dict[str, Any], device: str, mode: Any) -> torch.Tensor:
     storage = torch.empty(spec["storage"], dtype=find_constant(spec["dtype"]), device="meta")
-    meta = _with_lazy_bits(_lay_out(storage, spec), spec)
+    meta = with_lazy_bits(_lay_out(storage, spec), spec)
     return FakeTensor(mode, meta.requires_grad_("grad" in spec), device_of(spec, device))
 
 
@@ -111,4 +111,4 @@ def build_symbolic(spec: dict[str, Any], device: str, symbols: dict[str, Any]) -
         tensor = torch.empty(size, **placement)
     else:
         tensor = torch.empty_strided(size, stride, **placement)
-    return _with_lazy_bits(tensor, spec).requires_grad_("grad" in spec)
+    return with_lazy_bits(tensor, spec).requires_grad_("grad" in spec)

@@ -3,49 +3,48 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import os
+import pkgutil
 import resource
-from typing import Any, Callable
+from typing import Any
 
 import torch
 
-from . import answerer, cache, compat, control, devices, environment
+from . import answerer, cache, compat, devices, environment, lanes
 from .channel import Channel
-from .compiled import run_compiled, run_together
 from .describe import describe_failure
-from .fake import run_fake, run_symbolic
 from .program import Program, Reply
-from .real import run_decomposed, run_eager
 
-_LANES: dict[str, Callable[[Program, dict[str, Any]], Reply]] = {
-    "eager": run_eager,
-    "fake": run_fake,
-    "symbolic": run_symbolic,
-    "unbacked": run_symbolic,
-    "decomp": run_decomposed,
-    "aot": run_compiled,
-    "inductor": run_compiled,
+_RUNNERS: dict[str, Any] = {
+    found.name: importlib.import_module(f"{lanes.__name__}.{found.name}")
+    for found in pkgutil.iter_modules(lanes.__path__)
 }
 
 
 def prepare(settings: dict[str, Any]) -> str | None:
     """Runs once, in the template. Returns a configuration key that this release lacks."""
-    control.define()
     # A driver does not survive a fork. Compiling starts either one, and importing may start SYCL.
     if "xpu" not in settings["gpus"]:
-        _import_lanes(settings["lanes"])
+        _prepare_lanes(settings)
     unknown_key = _configure(settings)
     if not unknown_key and not settings["gpus"]:
-        _warm(settings)
+        for lane in settings["lanes"]:
+            _call_runner(lane, "warm", lane["backend"])
     return unknown_key
 
 
-def _import_lanes(lanes: list[str]) -> None:
-    compat.import_lazy_modules(lanes)
-    cache.install(os.environ["TORCHINDUCTOR_CACHE_DIR"])
+def _call_runner(lane: dict[str, Any], name: str, *args: Any) -> None:
     # A lane whose modules do not import fails its control case, which says why.
     with contextlib.suppress(ImportError):
-        control.plant(lanes)
+        getattr(_RUNNERS[lane["runner"]], name, lambda *_: None)(*args)
+
+
+def _prepare_lanes(settings: dict[str, Any]) -> None:
+    for lane in settings["lanes"]:
+        _call_runner(lane, "prepare", lane["backend"])
+        _call_runner(lane, "configure")
+    cache.install(os.environ["TORCHINDUCTOR_CACHE_DIR"])
 
 
 def _configure(settings: dict[str, Any]) -> str | None:
@@ -57,30 +56,16 @@ def _configure(settings: dict[str, Any]) -> str | None:
     return None
 
 
-def _warm(settings: dict[str, Any]) -> None:
-    for lane in {"aot", "inductor"}.intersection(settings["lanes"]):
-        compat.warm_compiler(lane)
-
-
-def _limit_memory(extra_bytes: int) -> None:
-    # RLIMIT_DATA counts what is allocated; RLIMIT_AS would also count what a GPU driver reserves.
-    with open("/proc/self/statm") as statm:
-        limit = int(statm.read().split()[5]) * resource.getpagesize() + extra_bytes
-    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-    if ceiling == resource.RLIM_INFINITY or limit < ceiling:
-        resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
-
-
 def _observe(request: Any) -> list[Reply]:
     """A list of requests is compiled as one graph."""
     devices.seed(0)
     torch._C._set_grad_enabled(True)
     if isinstance(request, list):
-        return run_together(request)
+        return list(_RUNNERS[request[0]["runner"]].observe_together(request))
     program = Program(request["case"])
     with answerer.noting(program, request) as facts:
         try:
-            reply, raw = _LANES[request["lane"]](program, request)
+            reply, raw = _RUNNERS[request["runner"]].observe(program, request)
         except Exception as error:
             reply, raw = describe_failure(error, program.running_call), b""
     return [({**reply, **facts}, raw)]
@@ -118,12 +103,14 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
         environment.leave_signals_to_driver()
     state = devices.start(setup, settings)
     if "xpu" in settings["gpus"]:
-        _import_lanes(settings["lanes"])
+        _prepare_lanes(settings)
         _configure(settings)
     if setup["distrusts_cache"]:
-        cache.distrust(private_cache, settings["lanes"])
+        if any(lane["builds_kernels"] for lane in settings["lanes"]):
+            compat.probe_instruction_set()  # while the shared cache still holds its tests
+        cache.distrust(private_cache)
     channel.send(state)
-    _limit_memory(settings["memory_mib"] << 20)
+    environment.limit_memory(settings["memory_mib"])
     while True:
         for request in channel.receive():
             for reply in _observe_guarded(request):

@@ -229,6 +229,9 @@ static void encode_lane(GString *out, const oc_lane *lane)
     if (lane->backend)
         g_string_append_printf(out, ",\"backend\":\"%s\"", lane->backend);
     encode_flag(out, "unbacked", lane->symbol == 'u');
+    encode_flag(out, "decomposes", oc_lane_has(lane, OC_LANE_DECOMPOSES));
+    encode_flag(out, "compiles", oc_lane_compiles(lane));
+    encode_flag(out, "builds_kernels", oc_lane_has(lane, OC_LANE_BUILDS_KERNELS));
     encode_flag(out, "differentiates", oc_lane_has(lane, OC_LANE_DIFFERENTIATES));
 }
 

@@ -1,14 +1,11 @@
-/* Picks the part of checks.py.in that tests a finding's claim, and sets that part's variables. */
+/* Writes the call of the function in probe/repro/ that tests a finding's claim. */
 #pragma once
 
-#include "oracles/lanes/target.h"
-#include "reports/repro/parts.h"
 #include "reports/store/store.h"
 
-/* NULL where the finding's claim is missing or ill-formed. */
-const char *oc_repro_choose_check(oc_parts *parts, const oc_finding *finding, const oc_lane *lane,
-                                  const oc_run *run);
-bool oc_repro_is_about_schema(const oc_finding *finding);
+/* `options` are those of the lane's runner, each after a comma. `witness` may be NULL. Returns NULL
+ * where the claim is missing or ill-formed. */
+char *oc_repro_check(const oc_finding *finding, const oc_run *run, const oc_case *c,
+                     const oc_case *witness, const char *options);
 /* Whether it holds eager on a device against eager on the CPU. */
 bool oc_repro_is_cross_device(const oc_finding *finding);
-bool oc_repro_lane_traces(const oc_lane *lane);

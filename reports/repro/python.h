@@ -17,7 +17,7 @@ typedef struct {
     const char *device;
 } oc_spelling;
 
-/* A string literal, all in printable ASCII. */
+/* A string literal, all in printable ASCII. NULL counts as empty. */
 char *oc_python_text(const char *text);
 /* False for a name that would reach an attribute of torch.ops itself, or of a Python object. */
 bool oc_python_is_operator(const char *op);
@@ -27,18 +27,17 @@ char *oc_python_operator(const char *op);
 /* A function that makes the first `calls` calls, or with 0 the whole case. With `takes_operator`,
  * the caller may put another function in the place of the one call's operator. */
 char *oc_python_function(oc_spelling how, const char *name, int calls, bool takes_operator);
-/* Bodies of functions that return the arguments: with their values, or without any. */
-char *oc_python_inputs(oc_spelling how);
-char *oc_python_blank_inputs(oc_spelling how);
+/* The body of a function that returns the arguments: with their values, or without any. */
+char *oc_python_inputs(oc_spelling how, bool is_blank);
 
-/* Lines that make each symbol in `env`; those named u* are unbacked only if `is_unbacked`. */
-char *oc_python_symbols(const oc_case *c, bool is_unbacked);
+/* The symbols that are no tensor's size, as oc_binding. */
+GArray *oc_python_ints(const oc_case *c);
+/* `s0, s1`; or those that are no tensor's size, as in `"s1"`. */
+char *oc_python_symbol_names(const oc_case *c, bool of_ints);
 /* {"s0": 5} */
 char *oc_python_symbol_values(const oc_case *c);
 /* The tensor and dim of each size that is a symbol: [(0, 1)]. */
 char *oc_python_dynamic_dims(const oc_case *c);
 
-/* Whether the symbol is a tensor's size; if so, sets where it first is. */
-bool oc_python_find_size(const oc_case *c, const char *symbol, guint *tensor, int *dim);
 /* A number, string, constant or None. */
 void oc_python_literal(GString *out, const oc_value *value);

@@ -8,7 +8,7 @@
 
 char *oc_python_text(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     GString *out = g_string_new("\"");
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
@@ -71,7 +71,7 @@ void oc_python_literal(GString *out, const oc_value *value)
     }
 }
 
-bool oc_python_find_size(const oc_case *c, const char *symbol, guint *tensor, int *dim)
+static bool find_size(const oc_case *c, const char *symbol, guint *tensor, int *dim)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     for (*tensor = 0; *tensor < tensors->len; ++*tensor) {
@@ -81,6 +81,15 @@ bool oc_python_find_size(const oc_case *c, const char *symbol, guint *tensor, in
                 return true;
     }
     return false;
+}
+
+GArray *oc_python_ints(const oc_case *c)
+{
+    GArray *symbols = oc_case_symbols(c);
+    for (guint i = symbols->len; i-- > 0;)
+        if (find_size(c, g_array_index(symbols, oc_binding, i).name, &(guint){0}, &(int){0}))
+            g_array_remove_index(symbols, i);
+    return symbols;
 }
 
 typedef struct {
@@ -94,7 +103,7 @@ static void write_integer(const writer *w, const oc_value *value)
     bool is_symbol = value->symbol && w->how.symbols != OC_SYMBOLS_CONSTANT;
     guint tensor;
     int dim;
-    if (is_symbol && oc_python_find_size(w->how.c, oc_symbol_name(value->symbol), &tensor, &dim))
+    if (is_symbol && find_size(w->how.c, oc_symbol_name(value->symbol), &tensor, &dim))
         g_string_append_printf(w->out, "x%u.size(%d)", tensor, dim);
     else if (is_symbol && w->how.symbols == OC_SYMBOLS_TRACED)
         g_string_append(w->out, oc_symbol_name(value->symbol));
@@ -171,20 +180,16 @@ static void write_arguments(const writer *w, const oc_value *call)
 
 static void write_signature(const writer *w, const char *name, bool takes_operator)
 {
-    g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) symbols = oc_case_symbols(w->how.c);
+    g_autoptr(GString) listed = g_string_new(NULL);
+    g_autoptr(GArray) ints = oc_python_ints(w->how.c);
+    g_autofree char *op = oc_python_operator(((const oc_value *)w->calls->pdata[0])->text);
     for (guint i = 0; i < w->tensors->len; i++)
-        g_ptr_array_add(parameters, g_strdup_printf("x%u", i));
-    for (guint i = 0; w->how.symbols == OC_SYMBOLS_TRACED && i < symbols->len; i++) {
-        const char *symbol = g_array_index(symbols, oc_binding, i).name;
-        if (!oc_python_find_size(w->how.c, symbol, &(guint){0}, &(int){0}))
-            g_ptr_array_add(parameters, g_strdup(symbol));
-    }
+        g_string_append_printf(listed, ", x%u", i);
+    for (guint i = 0; w->how.symbols == OC_SYMBOLS_TRACED && i < ints->len; i++)
+        g_string_append_printf(listed, ", %s", g_array_index(ints, oc_binding, i).name);
     if (takes_operator)
-        g_ptr_array_add(parameters, g_strdup("call=op"));
-    g_ptr_array_add(parameters, NULL);
-    g_autofree char *listed = g_strjoinv(", ", (char **)parameters->pdata);
-    g_string_append_printf(w->out, "def %s(%s):", name, listed);
+        g_string_append_printf(listed, ", call=%s", op);
+    g_string_append_printf(w->out, "def %s(%s):", name, listed->str + MIN(listed->len, 2));
 }
 
 char *oc_python_function(oc_spelling how, const char *name, int calls, bool takes_operator)

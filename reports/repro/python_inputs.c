@@ -81,17 +81,6 @@ static void write_elements(GString *out, const oc_tensor *tensor, int position, 
     g_string_append_c(out, ']');
 }
 
-static const char *pattern_of(const oc_dtype_info *dtype)
-{
-    if (dtype->class == OC_CLASS_COMPLEX)
-        return "complexes";
-    if (dtype->class == OC_CLASS_FLOAT)
-        return "floats";
-    if (dtype->class == OC_CLASS_BOOL)
-        return "bools";
-    return dtype->is_signed ? "integers" : "naturals";
-}
-
 static void write_values(GString *out, const oc_tensor *tensor, int position)
 {
     const oc_dtype_info *dtype = oc_dtype_describe(tensor->dtype);
@@ -104,11 +93,9 @@ static void write_values(GString *out, const oc_tensor *tensor, int position)
     } else if (tensor->data || oc_layout_numel(&tensor->layout) <= MOST_LISTED_ELEMENTS) {
         write_elements(g_string_append(out, "torch.tensor("), tensor, position, 0, &(int64_t){0});
     } else {
-        g_string_append_printf(out, "%s(%s, seed=%" PRId64 ")%s", pattern_of(dtype), sizes,
-                               tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed,
-                               tensor->dtype == OC_F8E8M0FNU ? ".abs()" : "");
-        if (tensor->dtype != OC_F32)
-            g_string_append_printf(out, ".to(torch.%s)", dtype->torch_name);
+        g_string_append_printf(out, "default_values(%s, torch.%s, seed=%" PRId64 ").clone()", sizes,
+                               dtype->torch_name,
+                               tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed);
         return;
     }
     g_string_append_printf(out, ", dtype=torch.%s)", dtype->torch_name);
@@ -128,9 +115,9 @@ static void lay_out(GString *out, const oc_tensor *tensor)
 static void set_flags(GString *out, const oc_tensor *tensor)
 {
     if (tensor->conj)
-        g_string_append_c(g_string_prepend(out, "with_conj_bit("), ')');
+        g_string_append(g_string_prepend(out, "with_lazy_bits("), ", [\"conj\"])");
     if (tensor->neg)
-        g_string_append_c(g_string_prepend(out, "with_neg_bit("), ')');
+        g_string_append(g_string_prepend(out, "with_lazy_bits("), ", [\"neg\"])");
     if (tensor->grad)
         g_string_append(out, ".requires_grad_()");
 }
@@ -182,10 +169,10 @@ static void write_traced(GString *out, oc_spelling how, const oc_tensor *tensor)
     set_flags(out, tensor);
 }
 
-static char *spell_inputs(oc_spelling how, bool is_blank)
+char *oc_python_inputs(oc_spelling how, bool is_blank)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(how.c, OC_VALUE_TENSOR);
-    g_autoptr(GArray) symbols = oc_case_symbols(how.c);
+    g_autoptr(GArray) symbols = oc_python_ints(how.c);
     GString *body = g_string_new("    return [");
     for (guint i = 0; i < tensors->len; i++) {
         g_autoptr(GString) made = g_string_new(NULL);
@@ -199,8 +186,6 @@ static char *spell_inputs(oc_spelling how, bool is_blank)
     }
     for (guint i = 0; how.symbols == OC_SYMBOLS_TRACED && i < symbols->len; i++) {
         const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
-        if (oc_python_find_size(how.c, symbol->name, &(guint){0}, &(int){0}))
-            continue;
         if (is_blank)
             g_string_append_printf(body, "\n        %s,", symbol->name);
         else
@@ -210,32 +195,14 @@ static char *spell_inputs(oc_spelling how, bool is_blank)
     return g_string_free(body, false);
 }
 
-char *oc_python_inputs(oc_spelling how)
+char *oc_python_symbol_names(const oc_case *c, bool of_ints)
 {
-    return spell_inputs(how, false);
-}
-
-char *oc_python_blank_inputs(oc_spelling how)
-{
-    return spell_inputs(how, true);
-}
-
-char *oc_python_symbols(const oc_case *c, bool is_unbacked)
-{
-    g_autoptr(GArray) symbols = oc_case_symbols(c);
-    GString *lines = g_string_new(NULL);
-    for (guint i = 0; i < symbols->len; i++) {
-        const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
-        bool is_size = oc_python_find_size(c, symbol->name, &(guint){0}, &(int){0});
-        g_string_append_printf(lines, "    %s = ", symbol->name);
-        if (is_unbacked && *symbol->name == 'u')
-            g_string_append_printf(lines, "unbacked_%s(env, \"%s\")\n", is_size ? "size" : "int",
-                                   symbol->name);
-        else
-            g_string_append_printf(lines, "dynamic_%s(env, \"%s\", %" PRId64 ")\n",
-                                   is_size ? "size" : "int", symbol->name, symbol->value);
-    }
-    return g_string_free(lines, false);
+    g_autoptr(GArray) symbols = of_ints ? oc_python_ints(c) : oc_case_symbols(c);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < symbols->len; i++)
+        g_string_append_printf(text, of_ints ? "%s\"%s\"" : "%s%s", i ? ", " : "",
+                               g_array_index(symbols, oc_binding, i).name);
+    return g_string_free(text, false);
 }
 
 char *oc_python_symbol_values(const oc_case *c)

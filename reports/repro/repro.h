@@ -1,5 +1,6 @@
 /* Standalone Python scripts that test a finding's claim with torch alone; docs/repro.md says how
- * they end. Both functions are pure, and fail only on a finding that is not as a judge left it. */
+ * they end. Both functions fail on a finding that is not as a judge left it, or without the probe.
+ */
 #pragma once
 
 #include "reports/store/store.h"

@@ -50,7 +50,7 @@ Test(repro, holds_eager_on_a_device_against_the_cpu)
     replace_text(&finding->lane, "eager");
     replace_text(&finding->device, "cuda");
     g_autofree char *script = oc_repro_script(finding, &run, NULL);
-    cr_assert(strstr(script, "run_eager(f), run_on_device(f)"));
+    cr_assert(strstr(script, "args, place = device_inputs(), \"cuda\""));
     cr_assert(strstr(script, "aten.ones.default([1], device=place)"));
     cr_assert(strstr(script, ".to(\"cuda\")") > strstr(script, "def device_inputs"));
 }
@@ -102,6 +102,6 @@ Test(repro, compares_values_as_the_judge_did)
                         script_for((oc_claim){OC_CHECK_SORTED_VALUES, "1.5", "2.5"}, OC_CONFIRMED),
                     *magnitudes =
                         script_for((oc_claim){OC_CHECK_MAGNITUDES, "1.5", "nan"}, OC_CONFIRMED);
-    cr_expect(strstr(sorted, "in_order(a), in_order(b), most=0.5"));
-    cr_expect(strstr(magnitudes, "a.abs(), b.abs())"));
+    cr_expect(strstr(sorted, "map(in_order, output(result, 0)), most=0.5"));
+    cr_expect(strstr(magnitudes, "map(torch.abs, output(result, 0)))"));
 }

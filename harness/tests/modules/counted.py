@@ -3,7 +3,7 @@
 import os
 
 import torch
-from opconform_probe import compiled
+from opconform_probe.lanes import compiled
 from torch._inductor.async_compile import AsyncCompile
 
 log = os.open("compiled.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)

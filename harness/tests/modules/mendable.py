@@ -77,7 +77,7 @@ define_fake(
     real=lambda x: tuple(two(x)),
     signature="(Tensor x) -> (Tensor, Tensor)",
 )
-TEXT = '"""\'\\\n````$run é\U0001f600 \x1b floats(#'
+TEXT = '"""\'\\\n````$run é\U0001f600 \x1b default_values(#'
 define_fake(
     "texts",
     lambda x, text, *_: longer(x) if text == TEXT else torch.empty_like(x),

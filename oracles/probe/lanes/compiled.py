@@ -3,26 +3,79 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import json
 import operator
 from typing import Any, Callable
 
 import torch
 
-from . import compat, environment, shared_graph
-from .describe import describe_failure
-from .program import Program, Reply
-from .real import RealRun, reply_together
-from .shapes import ShapeReporter
-from .tensors import symbolic_strides
+from .. import compat, control, environment, shared_graph
+from ..compat import set_config
+from ..describe import describe_failure
+from ..program import Program, Reply
+from ..real import RealRun, reply_together
+from ..shapes import ShapeReporter
+from ..tensors import symbolic_strides
+
+control.define(
+    "wrong_when_traced",
+    CompositeImplicitAutograd=lambda x, n: x.clone() if type(x) is torch.Tensor else x + n,
+)
+_WRONG_LOWERING = control.define("wrong_lowering", **control.COPYING)
+
+
+def configure() -> None:
+    """No verdict may come from a cache of graphs or from a quiet fall back to eager."""
+    for key, value in {
+        "dynamo.capture_dynamic_output_shape_ops": True,
+        "dynamo.capture_scalar_outputs": True,
+        "dynamo.suppress_errors": False,
+        "dynamo.fake_tensor_cache_enabled": False,
+        "dynamo.automatic_dynamic_local_pgo": False,
+        "functorch.enable_autograd_cache": False,
+        "inductor.fx_graph_cache": False,
+        "inductor.compile_threads": 1,
+    }.items():
+        with contextlib.suppress(AttributeError):
+            set_config(key, value)
+
+
+def run_compiled(
+    f: Any, args: list[Any], backend: Any, dynamic: Any = (), reset: bool = True
+) -> Any:
+    if reset:
+        torch._dynamo.reset()
+    for index, dim in dynamic:
+        torch._dynamo.maybe_mark_dynamic(args[index], dim)
+    return torch.compile(f, backend=backend, fullgraph=True)(*args)
+
+
+def prepare(backend: str) -> None:
+    compat.import_modules(
+        *compat.DYNAMIC, "torch._dynamo.backends.debugging", "torch._functorch.aot_autograd"
+    )
+    if backend == "inductor":
+        compat.import_modules("torch._inductor.compile_fx", "torch._inductor.codegen.cpp")
+        from torch._inductor.lowering import lowerings
+
+        lowerings[_WRONG_LOWERING] = lambda *args: lowerings[torch.ops.aten.add.Tensor](*args)
+
+
+def warm(backend: str) -> None:
+    """A failure shows again in each worker."""
+    if backend == "inductor":
+        compat.probe_instruction_set()
+    with contextlib.suppress(Exception):
+        # A view needs no kernel, so this starts no thread.
+        torch.compile(lambda x: x.t(), backend=compat.find_backend(backend))(torch.empty(2, 3))
+    torch._dynamo.reset()
 
 
 class _Backend:
     """Hands the graph to the real backend, and keeps what Dynamo would not show afterwards."""
 
-    def __init__(self, lane: str, runs: list[RealRun]) -> None:
-        self.lane = lane
+    def __init__(self, name: str, runs: list[RealRun]) -> None:
+        self.name = name
         self.runs = runs
         self.compiled: Any = None
         self.function: Any = None
@@ -32,15 +85,11 @@ class _Backend:
     def compile(self, graph: Any, examples: list[Any]) -> Callable[..., Any]:
         placeholders = [node for node in graph.graph.nodes if node.op == "placeholder"]
         self.fakes = {id(x): compat.fake_input(node) for node, x in zip(placeholders, examples)}
-        self.shape_env = compat.tracing_shape_env()
-        self.compiled = compat.find_backend(self.lane)(graph, examples)
+        self.shape_env = torch._guards.TracingContext.get().fake_mode.shape_env
+        self.compiled = compat.find_backend(self.name)(graph, examples)
         environment.restore_fatal_signals()  # compiling imports more libraries
-
-        def run(*args: Any) -> Any:
-            with self.runs[0].watching():
-                return self.compiled(*args)
-
-        return run
+        watcher = self.runs[0].watcher
+        return watcher.around(self.compiled) if watcher else lambda *args: self.compiled(*args)
 
     def facts(self) -> dict[str, Any]:
         return {} if self.compiled else {"uncompiled": True}
@@ -68,7 +117,7 @@ def _as_function(programs: list[Program]) -> Any:
                 symbols[name] = call(operator.getitem, (tensor.size(), dim), {})
         results.append(program.run(tensors, symbols, call))
     graph.output(tracer.create_arg(tuple(results)))
-    return functools.partial(torch.fx.GraphModule(torch.nn.Module(), graph).forward.__func__, None)
+    return torch.fx.GraphModule(torch.nn.Module(), graph).forward.__func__  # its `self` is unused
 
 
 def _dynamic_dims(spec: dict[str, Any]) -> list[tuple[int, str]]:
@@ -76,14 +125,11 @@ def _dynamic_dims(spec: dict[str, Any]) -> list[tuple[int, str]]:
 
 
 def _run(programs: list[Program], backend: _Backend) -> Any:
-    torch._dynamo.reset()
-    for program, run in zip(programs, backend.runs):
-        for spec, tensor in zip(program.tensors, run.inputs):
-            for dim, _ in _dynamic_dims(spec):
-                torch._dynamo.maybe_mark_dynamic(tensor, dim)
-    partial = backend.function = _as_function(programs)
-    function = torch.compile(partial.func, backend=backend.compile, fullgraph=True)
-    return function(*partial.args, *(tensor for run in backend.runs for tensor in run.inputs))
+    specs = enumerate((spec for program in programs for spec in program.tensors), start=1)
+    dynamic = [(index, dim) for index, spec in specs for dim, _ in _dynamic_dims(spec)]
+    backend.function = _as_function(programs)
+    inputs = [tensor for run in backend.runs for tensor in run.inputs]
+    return run_compiled(backend.function, [None, *inputs], backend.compile, dynamic)
 
 
 def _describe_guards(program: Program, backend: _Backend) -> dict[str, Any]:
@@ -106,10 +152,10 @@ _last_dynamic: dict[str, Any] = {}
 
 def _run_dynamic(request: dict[str, Any]) -> Reply:
     program = Program(request["case"])
-    backend = _Backend(request["lane"], [RealRun(program, request)])
+    backend = _Backend(request["backend"], [RealRun(program, request)])
     (result,) = _run([program], backend)
     _last_dynamic.clear()
-    _last_dynamic[json.dumps(request)] = compat.without_guards(backend.function.func)
+    _last_dynamic[json.dumps(request)] = compat.without_guards(backend.function)
     facts: dict[str, Any] = _describe_guards(program, backend) if backend.shape_env else {}
     return backend.runs[0].reply(result, **facts, **backend.facts())
 
@@ -127,14 +173,14 @@ def _replay(request: dict[str, Any]) -> Reply:
 def _run_static(requests: list[dict[str, Any]]) -> list[Reply]:
     programs = [Program(request["case"]) for request in requests]
     runs = [RealRun(program, request) for program, request in zip(programs, requests)]
-    backend = _Backend(requests[0]["lane"], runs)
+    backend = _Backend(requests[0]["backend"], runs)
     with contextlib.ExitStack() as stack:
         if len(requests) > 1:
             stack.enter_context(compat.ordering_schedule(shared_graph.gather_kernels))
         return reply_together(runs, list(_run(programs, backend)), **backend.facts())
 
 
-def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
+def observe_together(requests: list[dict[str, Any]]) -> list[Reply]:
     """Compiles static cases as one graph. One that fails loses its suspect, or else is halved."""
     try:
         return _run_static(requests)
@@ -144,9 +190,9 @@ def run_together(requests: list[dict[str, Any]]) -> list[Reply]:
         suspect = shared_graph.find_suspect(error)
     if suspect is None or suspect >= len(requests):
         half = len(requests) // 2
-        return run_together(requests[:half]) + run_together(requests[half:])
-    replies = run_together(requests[:suspect] + requests[suspect + 1 :])
-    replies.insert(suspect, *run_together([requests[suspect]]))
+        return observe_together(requests[:half]) + observe_together(requests[half:])
+    replies = observe_together(requests[:suspect] + requests[suspect + 1 :])
+    replies.insert(suspect, *observe_together([requests[suspect]]))
     return replies
 
 
@@ -154,9 +200,9 @@ def _failure(error: Exception) -> Reply:
     return describe_failure(compat.root_cause(error), 0), b""
 
 
-def run_compiled(program: Program, request: dict[str, Any]) -> Reply:
+def observe(program: Program, request: dict[str, Any]) -> Reply:
     if not program.symbols:
-        return run_together([request])[0]
+        return observe_together([request])[0]
     try:
         return _replay(request) if "replay" in request else _run_dynamic(request)
     except Exception as error:
