@@ -4,7 +4,13 @@
 #include "cases/rules/apply.h"
 
 /* The planned features may be impossible together, so later attempts leave the plan. */
-enum { MOOD_FEATURE = 0, SYSTEMATIC_ATTEMPTS = 6, WISHFUL_ATTEMPTS = 10, ATTEMPTS = 60 };
+enum {
+    MOOD_FEATURE = 0,
+    SYSTEMATIC_ATTEMPTS = 6,
+    WISHFUL_ATTEMPTS = 10,
+    ATTEMPTS = 60,
+    HASTY_ATTEMPTS = 4
+};
 
 static bool is_default(oc_arena *arena, const oc_parameter *parameter, const oc_term *argument)
 {
@@ -30,7 +36,7 @@ oc_drawn_call oc_draw_call(oc_arena *arena, oc_rng *rng, const oc_call_spec *spe
 {
     int count = spec->fitted->op->parameter_count;
     const oc_term **arguments = oc_arena_array(arena, const oc_term *, count);
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < (spec->is_hasty ? HASTY_ATTEMPTS : ATTEMPTS); attempt++) {
         rng->is_systematic &= attempt < SYSTEMATIC_ATTEMPTS;
         oc_drawing drawing = {rng, (oc_mood)oc_rng_feature(rng, MOOD_FEATURE, OC_MOOD_COUNT)};
         drawing.equal_size = oc_rng_between(rng, 2, 4);

@@ -11,6 +11,7 @@ typedef struct {
     oc_value *const *given_values;
     int64_t long_size; /* if not 0, one size may be this long */
     bool wants_floats; /* wherever a tensor may have them */
+    bool is_hasty;     /* the caller has other operators to try */
 } oc_call_spec;
 
 typedef struct {

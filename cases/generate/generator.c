@@ -5,6 +5,7 @@
 #include "cases/generate/from_schema.h"
 #include "cases/generate/from_seed.h"
 #include "cases/generate/mutate.h"
+#include "cases/generate/programs/program.h"
 #include "cases/generate/symbols.h"
 #include "cases/model/limits.h"
 #include "cases/notation/notation.h"
@@ -12,6 +13,7 @@
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
+enum { SHORT_PROGRAM = 4, LONG_PROGRAM = 17, PROGRAMS_WITH_EDGE_VALUES = 4 /* percent */ };
 
 /* A long size may be multiplied or squared, or give as many outputs. Such a case costs the time and
  * memory of a thousand. */
@@ -106,17 +108,18 @@ static oc_case *make_single(const oc_generator *generator, const oc_op *op, int6
 }
 
 /* Replaces the case by a variation, unless that is NULL or the rules like it less. */
-static void vary(const oc_generator *generator, oc_case **c, oc_case *variation)
+static bool vary(const oc_generator *generator, oc_case **c, oc_case *variation)
 {
     g_autoptr(oc_case) other = variation;
     if (!other || !oc_case_check_limits(other, NULL))
-        return;
+        return false;
     g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, other, 0, "cpu");
     if (oc_ruling_refuses(ruling) || ruling->validity == OC_RULE_FAULT ||
         is_bulky(other, ruling->returns))
-        return;
+        return false;
     other = *c;
     *c = variation;
+    return true;
 }
 
 static oc_case *with_edge_values(const oc_case *c, oc_rng *rng)
@@ -126,11 +129,8 @@ static oc_case *with_edge_values(const oc_case *c, oc_rng *rng)
     return other;
 }
 
-static void ask_for_gradients(oc_case *c, const oc_op *op, oc_rng *rng)
+static void ask_for_gradients(oc_case *c, oc_rng *rng)
 {
-    for (int p = 0; p < op->parameter_count; p++)
-        if (op->parameters[p].is_written)
-            return;
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++) {
         oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
@@ -140,18 +140,19 @@ static void ask_for_gradients(oc_case *c, const oc_op *op, oc_rng *rng)
 }
 
 static const struct {
-    int chains, edge_values, gradients, symbols; /* in percent */
+    int programs, edge_values, gradients, symbols; /* in percent */
     char letter;
 } recipes[] = {
     [OC_FLAVOUR_STATIC] = {0, 25, 0, 0},
     [OC_FLAVOUR_DYNAMIC] = {10, 0, 0, 100, 's'},
     [OC_FLAVOUR_UNBACKED] = {10, 0, 0, 100, 'u'},
-    [OC_FLAVOUR_COMPILED] = {35, 30, 20, 15, 's'},
-    [OC_FLAVOUR_COMPILED_STATIC] = {35, 30, 0, 0},
-    [OC_FLAVOUR_COMPILED_DYNAMIC] = {35, 10, 10, 100, 's'},
-    [OC_FLAVOUR_COMPILED_GRADIENTS] = {35, 20, 100, 0},
+    [OC_FLAVOUR_COMPILED] = {60, 30, 20, 15, 's'},
+    [OC_FLAVOUR_COMPILED_STATIC] = {0, 30, 0, 0},
+    [OC_FLAVOUR_COMPILED_DYNAMIC] = {50, 10, 10, 100, 's'},
+    [OC_FLAVOUR_COMPILED_GRADIENTS] = {60, 20, 100, 0},
     [OC_FLAVOUR_VALUES] = {0, 40, 0, 0},
     [OC_FLAVOUR_PLAIN] = {0, 0, 0, 0},
+    [OC_FLAVOUR_PROGRAMS] = {100, 0, 0, 0},
 };
 
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
@@ -169,16 +170,22 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         return c;
     oc_rng rng = oc_rng_for(~seed_of(generator), op->name, index);
     oc_flavour flavour = generator->flavour;
-    /* Such an operator brings its own unbacked sizes, and chains are what tests them. */
-    bool makes_sizes = recipes[flavour].chains && oc_op_has_tag(op, "dynamic_output_shape");
-    if (oc_rng_percent(&rng, makes_sizes ? 40 : recipes[flavour].chains))
-        vary(generator, &c, oc_make_chain(c, op, generator->rules, generator->partners, &rng));
-    if (oc_rng_percent(&rng, recipes[flavour].edge_values))
+    /* Such an operator brings its own unbacked sizes, and programs are what tests them. */
+    bool makes_sizes = recipes[flavour].programs && oc_op_has_tag(op, "dynamic_output_shape");
+    bool has_gradients = oc_rng_percent(&rng, recipes[flavour].gradients) && !oc_op_writes(op);
+    bool has_symbols = oc_rng_percent(
+        &rng, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols);
+    /* A program with dynamic sizes is compiled alone, and so is each step of its reduction. */
+    oc_program_spec spec = {has_symbols ? SHORT_PROGRAM : LONG_PROGRAM, has_gradients, has_symbols};
+    bool is_program = false;
+    if (oc_rng_percent(&rng, MAX(recipes[flavour].programs, makes_sizes ? 40 : 0)))
+        for (int attempt = 0; !is_program && attempt < ATTEMPTS / 2; attempt++)
+            is_program = vary(generator, &c, oc_grow_program(generator, op, c, spec, &rng));
+    if (oc_rng_percent(&rng, is_program ? PROGRAMS_WITH_EDGE_VALUES : recipes[flavour].edge_values))
         vary(generator, &c, with_edge_values(c, &rng));
-    if (oc_rng_percent(&rng, recipes[flavour].gradients))
-        ask_for_gradients(c, op, &rng);
-    if (oc_rng_percent(
-            &rng, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols))
+    if (has_gradients)
+        ask_for_gradients(c, &rng);
+    if (has_symbols)
         oc_add_symbols(c, recipes[flavour].letter, false, generator->rules, generator->catalog,
                        &rng);
     return c;

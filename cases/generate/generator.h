@@ -1,7 +1,8 @@
 /* Makes the cases of a sweep. A case depends only on the generator, the operator and the index. */
 #pragma once
 
-#include "cases/generate/chain.h"
+#include "cases/base/rng.h"
+#include "cases/generate/programs/operators.h"
 #include "cases/generate/seeds.h"
 #include "cases/rules/rulebook.h"
 
@@ -10,14 +11,15 @@ typedef enum {
     OC_FLAVOUR_STATIC,   /* single calls, some broken on purpose */
     OC_FLAVOUR_DYNAMIC,  /* with dynamic sizes */
     OC_FLAVOUR_UNBACKED, /* with unbacked sizes */
-    OC_FLAVOUR_COMPILED, /* many chains, some with gradients or dynamic sizes */
+    OC_FLAVOUR_COMPILED, /* many programs, some with gradients or dynamic sizes */
     /* Inductor takes those in three parts: dynamic cases share no graph, and those with gradients
      * share one only with each other. */
     OC_FLAVOUR_COMPILED_STATIC,
     OC_FLAVOUR_COMPILED_DYNAMIC,
     OC_FLAVOUR_COMPILED_GRADIENTS,
-    OC_FLAVOUR_VALUES, /* valid single calls, many with edge values */
-    OC_FLAVOUR_PLAIN,  /* valid single calls with default values, from which floors are picked */
+    OC_FLAVOUR_VALUES,   /* valid single calls, many with edge values */
+    OC_FLAVOUR_PLAIN,    /* valid single calls with default values, from which floors are picked */
+    OC_FLAVOUR_PROGRAMS, /* only programs, with static sizes */
 } oc_flavour;
 
 typedef struct {
@@ -27,7 +29,7 @@ typedef struct {
     oc_flavour flavour;
     /* The other flavours need these. */
     const oc_catalog *catalog;
-    const oc_partners *partners;
+    const oc_program_ops *program_ops;
 } oc_generator;
 
 /* NULL where the notation cannot spell a required argument. Where the operator's rule has an error

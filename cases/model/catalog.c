@@ -204,10 +204,20 @@ bool oc_parameter_is_out(const oc_parameter *parameter)
     return parameter->is_written && parameter->is_keyword_only;
 }
 
-bool oc_op_is_derived(const oc_op *op)
+bool oc_op_is_view(const oc_op *op)
+{
+    return op->parameter_count > 0 && op->parameters[0].aliases && !op->parameters[0].is_written;
+}
+
+bool oc_op_writes(const oc_op *op)
 {
     for (int p = 0; p < op->parameter_count; p++)
         if (op->parameters[p].is_written)
             return true;
-    return strstr(op->name, "._foreach_") || strstr(op->name, "_copy.");
+    return false;
+}
+
+bool oc_op_is_derived(const oc_op *op)
+{
+    return oc_op_writes(op) || strstr(op->name, "._foreach_") || strstr(op->name, "_copy.");
 }

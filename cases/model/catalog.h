@@ -56,6 +56,9 @@ GPtrArray *oc_catalog_overloads(const oc_catalog *catalog, const char *name);
 char *oc_catalog_suggest(const oc_catalog *catalog, const char *name);
 
 bool oc_op_has_tag(const oc_op *op, const char *tag);
+/* Its result may share the storage of its first argument, which it does not write. */
+bool oc_op_is_view(const oc_op *op);
+bool oc_op_writes(const oc_op *op);
 /* An in-place, out=, _foreach_ or _copy form, which tracing turns into its functional base. */
 bool oc_op_is_derived(const oc_op *op);
 /* The position of a parameter, or -1. */

@@ -67,6 +67,31 @@ bool oc_layout_is_contiguous(const oc_layout *layout)
     return oc_layout_is_empty(layout) || is_row_major(layout, 2);
 }
 
+static int64_t address_of(const oc_layout *layout, int64_t index)
+{
+    int64_t address = layout->offset;
+    for (int d = layout->rank - 1; d >= 0; index /= layout->size[d--])
+        address += index % layout->size[d] * layout->stride[d];
+    return address;
+}
+
+bool oc_layouts_may_meet(const oc_layout *a, const oc_layout *b)
+{
+    enum { MOST_VISITED = 1 << 16 };
+    int64_t span = MAX(oc_layout_span(a), oc_layout_span(b));
+    if (oc_layout_span(a) <= b->offset || oc_layout_span(b) <= a->offset)
+        return false;
+    if (MAX(span, MAX(oc_layout_numel(a), oc_layout_numel(b))) > MOST_VISITED)
+        return true;
+    g_autofree bool *is_taken = g_new0(bool, span);
+    for (int64_t i = oc_layout_numel(a); i-- > 0;)
+        is_taken[address_of(a, i)] = true;
+    for (int64_t i = oc_layout_numel(b); i-- > 0;)
+        if (is_taken[address_of(b, i)])
+            return true;
+    return false;
+}
+
 void oc_ints_print(GString *out, const int64_t *ints, int count)
 {
     g_string_append_c(out, '[');

@@ -28,5 +28,8 @@ bool oc_layout_is_contiguous(const oc_layout *layout);
 /* False where no two elements can share an address. */
 bool oc_layout_may_overlap(const oc_layout *layout);
 
+/* Of two layouts in one storage: false where they have no address in common. */
+bool oc_layouts_may_meet(const oc_layout *a, const oc_layout *b);
+
 /* Appends "[2,3]". */
 void oc_ints_print(GString *out, const int64_t *ints, int count);

@@ -135,9 +135,21 @@ static void drop_output(oc_drafting *d, int index)
     tidy_and_submit(d, draft);
 }
 
+static void keep_output(oc_drafting *d, int index)
+{
+    oc_case *draft = oc_draft_begin(d, OC_QUIET, "only output %d is returned", index);
+    if (!draft)
+        return;
+    draft->returns->items[0] = draft->returns->items[index];
+    draft->returns->count = 1;
+    tidy_and_submit(d, draft);
+}
+
 void oc_steps_calls(oc_drafting *d)
 {
     guint calls = d->calls->len;
+    for (int i = 0; d->c->returns && d->c->returns->count > 2 && i < d->c->returns->count; i++)
+        keep_output(d, i);
     for (guint k = 0; k < calls; k++)
         end_at_call(d, k);
     for (guint k = calls; k-- > 0;)
@@ -151,4 +163,62 @@ void oc_steps_calls(oc_drafting *d)
         drop_output(d, i);
     for (int s = 0; s < d->c->count - !d->c->returns; s++)
         drop_or_inline_statement(d, s);
+}
+
+/* With one operand and with two, for a call that returns its result and for one that writes it. */
+static const char *const plain_calls[2][2] = {{"aten.neg.default", "aten.add.Tensor"},
+                                              {"aten.neg_.default", "aten.copy_.default"}};
+
+bool oc_is_plain_call(const char *op)
+{
+    for (int i = 0; i < 4; i++)
+        if (g_str_equal(op, plain_calls[i / 2][i % 2]))
+            return true;
+    return false;
+}
+
+/* What is written comes first. */
+static void list_operands(oc_value *owner, GPtrArray *operands)
+{
+    for (int i = 0; i < owner->count; i++) {
+        oc_value *item = owner->items[i];
+        if (item->kind == OC_VALUE_LIST)
+            list_operands(item, operands);
+        else if (item->kind >= OC_VALUE_TENSOR)
+            g_ptr_array_insert(operands, g_strcmp0(item->keyword, "out") ? -1 : 0, item);
+    }
+}
+
+static void make_plain(oc_drafting *d, guint index, const char *plain, guint count)
+{
+    oc_case *draft = oc_draft_begin(d, OC_QUIET, "call %u is %s", index + 1, plain);
+    if (!draft)
+        return;
+    oc_value *call = oc_draft_value(draft, OC_VALUE_CALL, index);
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    list_operands(call, operands);
+    oc_value *replacement = oc_value_call(draft->arena, plain, (int)MIN(count, operands->len));
+    for (int i = 0; i < replacement->count; i++) {
+        replacement->items[i] = operands->pdata[i];
+        replacement->items[i]->keyword = NULL;
+    }
+    oc_value_replace(call, replacement);
+    if (operands->len < count)
+        oc_case_free(draft);
+    else
+        tidy_and_submit(d, draft);
+}
+
+void oc_steps_plain_calls(oc_drafting *d)
+{
+    for (guint k = d->calls->len; d->calls->len > 1 && k-- > 0;) {
+        const oc_op *op =
+            oc_catalog_find(d->judge->catalog, ((oc_value *)d->calls->pdata[k])->text);
+        for (guint count = 1; op && !oc_op_is_view(op) && count <= 2; count++) {
+            const char *plain = plain_calls[oc_op_writes(op)][count - 1];
+            if (g_str_equal(op->name, plain))
+                break;
+            make_plain(d, k, plain, count);
+        }
+    }
 }

@@ -36,6 +36,7 @@ void oc_tensor_cut(oc_arena *arena, oc_tensor *tensor, const int64_t *size);
 void oc_tensor_make_dense(oc_tensor *tensor);
 
 void oc_steps_calls(oc_drafting *d);
+void oc_steps_plain_calls(oc_drafting *d);
 void oc_steps_arguments(oc_drafting *d);
 void oc_steps_sizes(oc_drafting *d);
 void oc_steps_dims(oc_drafting *d);

@@ -15,6 +15,8 @@ typedef enum {
     OC_STEPS_DTYPES,
     OC_STEPS_SCALARS,
     OC_STEPS_DATA,
+    /* Puts the plainest call of its kind in the place of another, to learn which ones matter. */
+    OC_STEPS_PLAIN_CALLS,
     OC_STEPS_COUNT,
 } oc_step_family;
 
@@ -45,3 +47,6 @@ struct oc_step_judge {
 /* Offers the family's candidates, boldest first, and adds to `tried` the changes that it turns
  * down. Returns whether the judge ended it. */
 bool oc_steps_offer(oc_step_family family, const oc_case *c, oc_step_judge *judge);
+
+/* Whether OC_STEPS_PLAIN_CALLS brings in this operator. */
+bool oc_is_plain_call(const char *op);

@@ -10,9 +10,9 @@ typedef struct {
     const oc_term **returns; /* of each call so far */
     oc_ruling *ruling;
     GPtrArray *reshaped; /* values whose size or strides a call may have changed in place */
-    bool has_written; /* some call so far did, maybe through a view, so no input's values are known
-                       */
-} court;
+    GPtrArray *written;  /* the owners of the storages that calls so far wrote into */
+    bool has_written_loosely;
+} analysis;
 
 static guint position_in(GPtrArray *values, const oc_value *value)
 {
@@ -21,7 +21,7 @@ static guint position_in(GPtrArray *values, const oc_value *value)
     return position;
 }
 
-static const oc_term *term_of(const court *t, const oc_value *value)
+static const oc_term *term_of(const analysis *t, const oc_value *value)
 {
     oc_arena *arena = t->ruling->arena;
     value = oc_case_resolve(t->c, value);
@@ -29,7 +29,9 @@ static const oc_term *term_of(const court *t, const oc_value *value)
         return &oc_unknown;
     if (value->kind == OC_VALUE_TENSOR)
         return oc_term_tensor(arena, value->tensor,
-                              t->has_written ? OC_COMPUTED : (int)position_in(t->tensors, value));
+                              g_ptr_array_find(t->written, value, NULL)
+                                  ? OC_COMPUTED
+                                  : (int)position_in(t->tensors, value));
     if (value->kind == OC_VALUE_CALL) {
         const oc_term *returns = t->returns[position_in(t->calls, value)];
         return returns->count == 1 ? returns->items[0] : returns;
@@ -85,24 +87,69 @@ static bool is_loose(const oc_term *result)
     return result->kind == OC_TERM_OUTPUT && !g_str_equal(oc_output_uniqueness(result), "exact");
 }
 
-static void note_writes(court *t, const oc_op *op, oc_value *const *bound)
+/* The input or call whose storage a value may have. */
+static const oc_value *owner_of(const analysis *t, const oc_value *value)
 {
-    for (int p = 0; p < op->parameter_count; p++) {
-        if (!op->parameters[p].is_written || !bound[p])
-            continue;
-        t->has_written = true;
-        if (oc_op_has_tag(op, "inplace_view") || oc_parameter_is_out(&op->parameters[p]))
-            g_ptr_array_add(t->reshaped, (oc_value *)oc_case_resolve(t->c, bound[p]));
-    }
+    value = oc_case_resolve(t->c, value);
+    if (value->kind == OC_VALUE_ITEM)
+        return owner_of(t, value->items[0]);
+    if (value->kind != OC_VALUE_CALL || value->count == 0)
+        return value;
+    const oc_op_rule *fitted = oc_rulebook_find(t->book, value->text);
+    const oc_value *source = value->items[0];
+    for (int i = 0; i < value->count; i++)
+        source = g_strcmp0(value->items[i]->keyword, "out") == 0 ? value->items[i] : source;
+    return !fitted || oc_op_is_view(fitted->op) || oc_op_writes(fitted->op) ? owner_of(t, source)
+                                                                            : value;
 }
 
-static const oc_term *rule_on_call(court *t, const oc_value *call, const char *device)
+static bool have_same_elements(const oc_term *a, const oc_term *b)
+{
+    const oc_layout *x = &a->tensor->layout, *y = &b->tensor->layout;
+    bool is_same = x->rank == y->rank && x->offset == y->offset;
+    for (int d = 0; is_same && d < x->rank; d++)
+        is_same = x->size[d] == y->size[d] && (x->stride[d] == y->stride[d] || x->size[d] == 1);
+    return is_same;
+}
+
+/* Whether the order of eager's loop decides what it reads of `operand` as it writes `target`. */
+static bool races(const analysis *t, const oc_value *target, const oc_value *operand)
+{
+    for (int i = 0; operand->kind == OC_VALUE_LIST && i < operand->count; i++)
+        if (races(t, target, operand->items[i]))
+            return true;
+    if (owner_of(t, target) != owner_of(t, operand) ||
+        oc_case_resolve(t->c, target) == oc_case_resolve(t->c, operand))
+        return false;
+    const oc_term *a = oc_result_as_argument(t->ruling->arena, term_of(t, target));
+    const oc_term *b = oc_result_as_argument(t->ruling->arena, term_of(t, operand));
+    return !a->tensor || !b->tensor || a->tensor->dtype != b->tensor->dtype ||
+           MIN(a->integer, b->integer) == OC_COMPUTED_WITHOUT_STRIDES ||
+           (!have_same_elements(a, b) &&
+            oc_layouts_may_meet(&a->tensor->layout, &b->tensor->layout));
+}
+
+static void note_write(analysis *t, const oc_op *op, const oc_value *call, const oc_value *target,
+                       bool is_out)
+{
+    for (int i = 0; target->kind == OC_VALUE_LIST && i < target->count; i++)
+        note_write(t, op, call, target->items[i], is_out);
+    for (int i = 0; target->kind != OC_VALUE_LIST && i < call->count; i++)
+        t->ruling->has_loose_step |= races(t, target, call->items[i]);
+    g_ptr_array_add(t->written, (oc_value *)owner_of(t, target));
+    const oc_tensor *known = oc_result_as_argument(t->ruling->arena, term_of(t, target))->tensor;
+    if (oc_op_has_tag(op, "inplace_view") ||
+        (is_out && (!known || oc_layout_is_empty(&known->layout))))
+        g_ptr_array_add(t->reshaped, (oc_value *)oc_case_resolve(t->c, target));
+}
+
+static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char *device)
 {
     oc_arena *arena = t->ruling->arena;
     const oc_op_rule *fitted = t->book ? oc_rulebook_find(t->book, call->text) : NULL;
     int count = fitted ? fitted->op->parameter_count : 0;
     oc_value **bound = oc_arena_array(arena, oc_value *, count);
-    t->ruling->has_loose_step |= t->has_written && t->ruling->has_loose_result;
+    t->ruling->has_loose_step |= t->has_written_loosely;
     for (int i = 0; t->ruling->has_loose_result && i < call->count; i++)
         t->ruling->has_loose_step |= is_loose(term_of(t, call->items[i]));
     if (!fitted || !oc_call_bind(fitted->op, call, bound, NULL)) {
@@ -117,7 +164,10 @@ static const oc_term *rule_on_call(court *t, const oc_value *call, const char *d
                                                 oc_result_as_argument(arena, term_of(t, bound[p])))
                            : oc_parameter_default(arena, parameter);
     }
-    note_writes(t, fitted->op, bound);
+    for (int p = 0; p < count; p++)
+        if (bound[p] && fitted->op->parameters[p].is_written)
+            note_write(t, fitted->op, call, bound[p],
+                       oc_parameter_is_out(&fitted->op->parameters[p]));
     oc_evaluation e = {arena, .device = device};
     const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
     note(t->ruling, e.validity, e.reason);
@@ -126,12 +176,13 @@ static const oc_term *rule_on_call(court *t, const oc_value *call, const char *d
     bool is_unsure = (!returns || returns->kind == OC_TERM_UNKNOWN) && fitted->may_be_loose;
     t->ruling->has_loose_result |= returns && is_loose(returns);
     t->ruling->has_loose_step |= is_unsure;
+    t->has_written_loosely |= oc_op_writes(fitted->op) && returns && is_loose(returns);
     if (fitted->op->return_count == 0) /* it writes its results into arguments */
         return &oc_unknown;
     return returns ? returns : &oc_unknown;
 }
 
-static const oc_term *list_returns(const court *t, int calls)
+static const oc_term *list_returns(const analysis *t, int calls)
 {
     const oc_case *c = t->c;
     if (!calls && c->returns && c->returns->count > 1)
@@ -156,9 +207,15 @@ oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, cons
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
     g_autoptr(GPtrArray) all_calls = oc_case_collect(c, OC_VALUE_CALL);
     g_autoptr(GPtrArray) reshaped = g_ptr_array_new();
-    court t = {
-        book,   c,       tensors, all_calls, oc_arena_array(arena, const oc_term *, all_calls->len),
-        ruling, reshaped};
+    g_autoptr(GPtrArray) written = g_ptr_array_new();
+    analysis t = {book,
+                  c,
+                  tensors,
+                  all_calls,
+                  oc_arena_array(arena, const oc_term *, all_calls->len),
+                  ruling,
+                  reshaped,
+                  written};
     for (guint i = 0; i < (calls ? (guint)calls : all_calls->len); i++)
         t.returns[i] = rule_on_call(&t, all_calls->pdata[i], device);
     ruling->returns = list_returns(&t, calls);

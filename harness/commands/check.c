@@ -95,6 +95,8 @@ static oc_exit check(char **operands, GError **error)
     if (!verdict)
         return OC_EXIT_BY_ERROR;
 
+    if (operand->finding)
+        oc_findings_claim(verdict->findings, operand->finding);
     if (!oc_options.json)
         print_lanes(subject, operand->c, oc_worker_observer(worker));
     print_verdict(verdict);

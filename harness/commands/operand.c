@@ -52,5 +52,8 @@ oc_subject *oc_operand_start_subject(const oc_operand *operand, GError **error)
 {
     oc_subject_needs needs = {operand->run ? operand->run->settings : NULL, operand->lane,
                               operand->cases};
-    return oc_subject_start(&needs, error);
+    oc_subject *subject = oc_subject_start(&needs, error);
+    if (subject && operand->finding)
+        subject->plan.takes_programs_whole = oc_finding_is_of_program(operand->finding);
+    return subject;
 }

@@ -18,6 +18,11 @@ struct oc_backlog {
     gint64 started_us, allowance_us, spent_us;
 };
 
+bool oc_backlog_is_off(void)
+{
+    return is_off;
+}
+
 oc_backlog *oc_backlog_new(const oc_subject *subject, double time_limit_s, int jobs)
 {
     oc_backlog *backlog = g_new0(oc_backlog, 1);
@@ -63,10 +68,11 @@ static bool is_due(const oc_backlog *backlog, bool is_sweep_done)
     return (double)backlog->spent_us <= worked_us * SHARE_OF_TIME;
 }
 
-/* Cheap lanes first, and in those, silent wrong answers first. */
+/* Silent wrong answers first, and then the cheap lanes. */
 static int rank_of(const oc_finding *finding)
 {
-    return oc_reduction_trial_effort(finding) * OC_KIND_COUNT + (int)finding->kind;
+    return (oc_finding_is_wrong_value(finding) ? 0 : G_MAXINT16) +
+           oc_reduction_trial_effort(finding) * OC_KIND_COUNT + (int)finding->kind;
 }
 
 static oc_finding *take(oc_backlog *backlog, bool is_sweep_done, oc_reduction_budget *budget)

@@ -8,6 +8,7 @@ typedef struct oc_backlog oc_backlog;
 
 /* --no-reduce. */
 extern const GOptionEntry oc_backlog_options[];
+bool oc_backlog_is_off(void);
 
 /* Without a time limit, effort alone bounds each reduction, and they all wait for the end. */
 oc_backlog *oc_backlog_new(const oc_subject *subject, double time_limit_s, int jobs);

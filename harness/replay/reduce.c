@@ -1,5 +1,7 @@
 #include "harness/replay/reduce.h"
 
+#include "cases/model/call.h"
+#include "cases/model/resize.h"
 #include "cases/notation/notation.h"
 #include "cases/reduce/steps.h"
 #include "cases/rules/ruling.h"
@@ -14,6 +16,9 @@
 #include <string.h>
 
 enum { REFUSAL_EFFORT = 1, CRASH_EFFORT = 40, HANG_EFFORT = 400, LAST_TRIALS = 3 };
+
+/* The C++ compiler takes most of the time of one small graph, and hardly more for ten. */
+enum { CANDIDATES_A_GRAPH = 10, SAVING = 4, NAMING_TRIALS = 20 };
 
 typedef enum { SHOWS, AGREES, INCONCLUSIVE } answer;
 
@@ -30,6 +35,11 @@ typedef struct {
     GHashTable *told;    /* the texts of the cases that `matters` speaks of */
     GString *matters;    /* about the best case */
     gssize end_of_telling;
+    bool is_naming; /* only calls are dropped, and any operator may end up as the last */
+    bool shares_graphs;
+    oc_step_family family;
+    GHashTable *compiled; /* the texts of the cases in the latest shared graph */
+    GPtrArray *ahead;     /* while not NULL, candidates are only gathered here */
     bool has_advanced, was_stopped;
     GError **error;
 } reduction;
@@ -67,15 +77,29 @@ static oc_value *result_of(oc_step_judge *judge, const oc_case *c, int call, int
                : NULL;
 }
 
+static const oc_finding *find_defect(const reduction *r, GPtrArray *findings)
+{
+    const oc_finding *first = r->first;
+    for (guint i = 0; r->is_naming && i < findings->len; i++) {
+        const oc_finding *seen = findings->pdata[i];
+        if (oc_findings_have_one_symptom(first, seen) &&
+            (seen->contract != OC_CONTRACT_OUT || first->contract == OC_CONTRACT_OUT))
+            return seen;
+    }
+    const oc_finding *seen = r->is_naming ? NULL : oc_findings_claim(findings, first);
+    return seen && (!r->best || oc_finding_is_same_defect(first, seen)) ? seen : NULL;
+}
+
 /* Makes the case the best one if it shows the defect. */
 static answer try_case(reduction *r, const oc_case *c)
 {
-    oc_worker_forget(r->worker);
+    if (!r->shares_graphs)
+        oc_worker_forget(r->worker);
     if (r->needs_eager && run_eager(r, c, 0)->outcome == OC_RAISED) {
         r->budget.effort -= REFUSAL_EFFORT;
         return INCONCLUSIVE;
     }
-    r->budget.effort -= oc_reduction_trial_effort(r->first);
+    r->budget.effort -= oc_reduction_trial_effort(r->first) / (r->shares_graphs ? SAVING : 1);
     /* A case that damages the heap and lives must not get the next one blamed. */
     g_autoptr(oc_worker) own =
         r->first->kind == OC_KIND_CRASH ? oc_worker_new(r->subject->template, 1) : NULL;
@@ -83,8 +107,8 @@ static answer try_case(reduction *r, const oc_case *c)
     r->was_stopped = !verdict;
     if (!verdict)
         return INCONCLUSIVE;
-    const oc_finding *seen = oc_findings_find(verdict->findings, r->first->id);
-    if (seen && (!r->best || oc_finding_is_same_defect(r->first, seen))) {
+    const oc_finding *seen = find_defect(r, verdict->findings);
+    if (seen) {
         oc_finding_free(r->best);
         r->best = oc_finding_copy(seen);
         return SHOWS;
@@ -103,12 +127,37 @@ static void tell(reduction *r, const oc_candidate *candidate)
     r->end_of_telling += leads ? (gssize)strlen(line) : 0;
 }
 
+/* Compiles the next candidates as one graph. */
+static void look_ahead(reduction *r)
+{
+    g_autoptr(oc_case) c = oc_case_parse(r->best->case_text, NULL);
+    g_autoptr(GPtrArray) ahead = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
+    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GList) changes = g_hash_table_get_keys(r->judge.tried);
+    for (const GList *change = changes; change; change = change->next)
+        g_hash_table_add(tried, g_strdup(change->data));
+    reduction scout = *r;
+    scout.judge.tried = tried;
+    scout.ahead = ahead;
+    g_hash_table_remove_all(r->compiled);
+    oc_steps_offer(r->family, c, &scout.judge);
+    oc_worker_forget(r->worker);
+    oc_worker_prefetch(r->worker, &r->plan, (const oc_case *const *)ahead->pdata, (int)ahead->len);
+}
+
 static bool offer(oc_step_judge *judge, const oc_candidate *candidate)
 {
     reduction *r = (reduction *)judge;
     const answer *known = g_hash_table_lookup(r->answers, candidate->text);
+    if (r->ahead) {
+        if (!known && g_hash_table_add(r->compiled, g_strdup(candidate->text)))
+            g_ptr_array_add(r->ahead, oc_case_copy(candidate->c));
+        return r->ahead->len == CANDIDATES_A_GRAPH;
+    }
     if (!known && is_spent(r))
         return true;
+    if (!known && r->shares_graphs && !g_hash_table_contains(r->compiled, candidate->text))
+        look_ahead(r);
     answer given = known ? *known : try_case(r, candidate->c);
     if (!known)
         g_hash_table_insert(r->answers, g_strdup(candidate->text), g_memdup2(&given, sizeof given));
@@ -128,6 +177,10 @@ static void exhaust_family(reduction *r, oc_step_family family)
 {
     for (bool goes_on = true; goes_on && !is_spent(r);) {
         g_autoptr(oc_case) c = oc_case_parse(r->best->case_text, NULL);
+        g_autoptr(GArray) symbols = oc_case_symbols(c);
+        r->shares_graphs = oc_lane_compiles(r->target.lane) && symbols->len == 0 &&
+                           !oc_finding_is_death(r->first) && r->first->kind != OC_KIND_REJECTS;
+        r->family = family;
         goes_on = oc_steps_offer(family, c, &r->judge);
     }
 }
@@ -139,9 +192,10 @@ static void shrink(reduction *r)
         r->has_advanced = false;
         g_hash_table_remove_all(r->judge.tried);
         for (oc_step_family family = 0; family < OC_STEPS_COUNT; family++)
-            exhaust_family(r, family);
+            if (family == OC_STEPS_CALLS || r->is_naming == (family == OC_STEPS_PLAIN_CALLS))
+                exhaust_family(r, family);
     } while (r->has_advanced && !is_spent(r));
-    if (!is_spent(r) || r->first->kind == OC_KIND_HANG)
+    if (!is_spent(r) || r->is_naming || r->first->kind == OC_KIND_HANG)
         return;
     /* Shrinking lists the values that it keeps, which few findings need. */
     r->budget = (oc_reduction_budget){LAST_TRIALS * oc_reduction_trial_effort(r->first)};
@@ -170,8 +224,12 @@ static bool confirm_best(reduction *r)
 static bool begin(reduction *r, const oc_case *c, const GArray *pipeline, const GArray *own)
 {
     r->plan.leading_lane = r->target.lane;
+    r->plan.takes_programs_whole = r->is_naming || oc_finding_is_of_program(r->first);
     r->plan.targets = pipeline;
-    if (try_case(r, c) != SHOWS && !r->was_stopped && pipeline->len > 1) {
+    /* The sweep has just seen it, and compiling it alone would cost as much as ten candidates. */
+    if (r->is_naming && g_str_equal(r->first->op, oc_case_op(c)))
+        r->best = oc_finding_copy(r->first);
+    else if (try_case(r, c) != SHOWS && !r->was_stopped && pipeline->len > 1) {
         r->plan.targets = own;
         try_case(r, c);
     }
@@ -202,15 +260,25 @@ static oc_finding *finish(reduction *r, const oc_finding *found)
     best->matters = r->matters->len ? g_strchomp(g_strdup(r->matters->str)) : NULL;
     best->hits = found->hits;
     g_autoptr(oc_case) c = oc_case_parse(best->case_text, NULL);
-    oc_stages_attribute(&r->subject->plan, c, r->target, oc_worker_observer(r->worker), best);
+    oc_stages_attribute(&r->plan, c, r->target, oc_worker_observer(r->worker), best);
     oc_worker_forget(r->worker);
     return !oc_worker_is_sound(r->worker, r->error) || oc_stop_was_requested()
                ? NULL
                : g_steal_pointer(&r->best);
 }
 
-oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_finding *finding,
-                      oc_reduction_budget budget, GError **error)
+static oc_finding *name_program(reduction *r)
+{
+    oc_worker_forget(r->worker);
+    if (r->was_stopped)
+        return NULL;
+    g_autoptr(oc_case) c = oc_case_parse(r->best->case_text, NULL);
+    oc_finding_identify_program(r->best, c);
+    return g_steal_pointer(&r->best);
+}
+
+static oc_finding *reduce(const oc_subject *subject, oc_worker *worker, const oc_finding *finding,
+                          oc_reduction_budget budget, bool is_naming, GError **error)
 {
     g_autoptr(GArray) own = oc_replay_targets(subject, finding);
     g_autoptr(oc_case) c = oc_case_parse(finding->case_text, error);
@@ -224,6 +292,7 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) compiled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) matters = g_string_new(NULL);
     reduction r = {
         .judge = {subject->catalog, .tried = tried, .offer = offer, .result_of = result_of},
@@ -236,15 +305,30 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
         .answers = answers,
         .told = told,
         .matters = matters,
+        .is_naming = is_naming,
+        .compiled = compiled,
         .error = error,
     };
     g_autoptr(GArray) pipeline = oc_stages_up_to(r.target);
     oc_finding *reduced = NULL;
     if (begin(&r, c, pipeline, own)) {
         shrink(&r);
-        reduced = finish(&r, finding);
+        reduced = is_naming ? name_program(&r) : finish(&r, finding);
     }
     oc_finding_free(r.first);
     oc_finding_free(r.best);
     return reduced;
+}
+
+oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_finding *finding,
+                      oc_reduction_budget budget, GError **error)
+{
+    return reduce(subject, worker, finding, budget, false, error);
+}
+
+oc_finding *oc_reduce_to_name(const oc_subject *subject, oc_worker *worker,
+                              const oc_finding *finding, GError **error)
+{
+    oc_reduction_budget budget = {NAMING_TRIALS * oc_reduction_trial_effort(finding)};
+    return reduce(subject, worker, finding, budget, true, error);
 }

@@ -22,3 +22,8 @@ int oc_reduction_trial_effort(const oc_finding *finding);
  * failed. */
 oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_finding *finding,
                       oc_reduction_budget budget, GError **error);
+
+/* Cuts the program of a finding, which `worker` has just shown, down to the calls that the defect
+ * needs, and takes the id from those. The result is not confirmed. NULL as for oc_reduce. */
+oc_finding *oc_reduce_to_name(const oc_subject *subject, oc_worker *worker,
+                              const oc_finding *finding, GError **error);

@@ -142,6 +142,7 @@ bool oc_replay_on(const oc_subject *subject, const oc_finding *finding, oc_repla
                                                        : g_strdup("its lane is not in use")};
     oc_plan plan = subject->plan;
     plan.targets = targets;
+    plan.takes_programs_whole = oc_finding_is_of_program(finding);
     for (int left = replay->note ? 0 : count_attempts(finding); left > 0; left--) {
         g_autoptr(oc_verdict) verdict = oc_judge_independently(subject->template, &plan, c, error);
         if (!verdict)

@@ -78,7 +78,7 @@ static void note_skips(recheck *state, const oc_verdict *verdict)
 /* What else a case shows is the sweep's business, unless it took the place of the listed defect. */
 static void drop_bystanders(const recheck *state, GPtrArray *findings)
 {
-    bool shows = oc_findings_find(findings, state->listed->id) != NULL;
+    bool shows = oc_findings_claim(findings, state->listed) != NULL;
     for (guint i = findings->len; i-- > 0;) {
         const oc_finding *finding = findings->pdata[i];
         if (shows ? !g_str_equal(finding->id, state->listed->id)
@@ -107,6 +107,7 @@ static bool judge(recheck *state, const oc_case *c, const char *text, const char
     const oc_subject *subject = state->sweep->subject;
     oc_plan plan = subject->plan;
     plan.leading_lane = oc_finding_lane(state->listed);
+    plan.takes_programs_whole = oc_finding_is_of_program(state->listed);
     g_autoptr(oc_verdict) verdict = oc_worker_judge(state->worker, &plan, c, error);
     oc_worker_forget(state->worker);
     if (!verdict)

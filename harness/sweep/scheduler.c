@@ -14,15 +14,15 @@ static const struct track {
     bool is_floor;  /* only under --count */
     oc_track payer; /* the track that gives up as many cases as the floor has */
 } tracks[OC_TRACK_COUNT] = {
-    [OC_TRACK_CALLS] = {OC_FLAVOUR_STATIC, OC_FOCUS_ALL, 28, 160, 1},
-    [OC_TRACK_DYNAMIC] = {OC_FLAVOUR_DYNAMIC, OC_FOCUS_RULED, 14, 20, 2},
-    [OC_TRACK_UNBACKED] = {OC_FLAVOUR_UNBACKED, OC_FOCUS_RULED, 10, 10, 2},
-    [OC_TRACK_GRAPHS] = {OC_FLAVOUR_COMPILED, OC_FOCUS_RULED, 3, 6, 5},
-    [OC_TRACK_KERNELS] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_LOWERED, 22, 2, 30},
-    [OC_TRACK_DYNAMIC_KERNELS] = {OC_FLAVOUR_COMPILED_DYNAMIC, OC_FOCUS_LOWERED, 6, 1, 20},
+    [OC_TRACK_CALLS] = {OC_FLAVOUR_STATIC, OC_FOCUS_ALL, 18, 159, 1},
+    [OC_TRACK_DYNAMIC] = {OC_FLAVOUR_DYNAMIC, OC_FOCUS_RULED, 8, 20, 2},
+    [OC_TRACK_UNBACKED] = {OC_FLAVOUR_UNBACKED, OC_FOCUS_RULED, 6, 10, 2},
+    [OC_TRACK_GRAPHS] = {OC_FLAVOUR_COMPILED, OC_FOCUS_RULED, 2, 6, 5},
+    [OC_TRACK_KERNELS] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_LOWERED, 10, 1, 30},
+    [OC_TRACK_DYNAMIC_KERNELS] = {OC_FLAVOUR_COMPILED_DYNAMIC, OC_FOCUS_LOWERED, 7, 1, 20},
     /* Fake tensors take most of the first track's time, so decompositions also run without. */
-    [OC_TRACK_VALUES] = {OC_FLAVOUR_VALUES, OC_FOCUS_RULED, 8, 0, 5},
-    [OC_TRACK_BACKWARD_KERNELS] = {OC_FLAVOUR_COMPILED_GRADIENTS, OC_FOCUS_LOWERED, 9, 1, 30},
+    [OC_TRACK_VALUES] = {OC_FLAVOUR_VALUES, OC_FOCUS_RULED, 4, 0, 5},
+    [OC_TRACK_BACKWARD_KERNELS] = {OC_FLAVOUR_COMPILED_GRADIENTS, OC_FOCUS_LOWERED, 8, 1, 30},
     [OC_TRACK_FLOOR] = {OC_FLAVOUR_STATIC, .time_share = 60, .is_floor = true},
     [OC_TRACK_DYNAMIC_FLOOR] = {OC_FLAVOUR_DYNAMIC, .time_share = 14, .is_floor = true,
                                 .payer = OC_TRACK_DYNAMIC},
@@ -30,6 +30,7 @@ static const struct track {
                                  .payer = OC_TRACK_UNBACKED},
     [OC_TRACK_DYNAMIC_KERNELS_FLOOR] = {OC_FLAVOUR_COMPILED_DYNAMIC, .time_share = 6,
                                         .is_floor = true},
+    [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_LOWERED, 37, 2, 30},
 };
 
 enum { COMPILE_ESTIMATE_US = 250000 };

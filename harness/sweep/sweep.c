@@ -180,13 +180,14 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     oc_checkpoint_tidy(done);
     g_autoptr(oc_scheduler) scheduler = oc_scheduler_new(sweep, done);
     /* Under --count an operator has the same cases whichever others are run with it. */
-    g_autoptr(oc_partners) partners = oc_partners_new(
+    g_autoptr(oc_program_ops) program_ops = oc_program_ops_new(
         sweep->subject->catalog, sweep->subject->rules, sweep->count ? NULL : sweep->ops);
     g_autoptr(GPtrArray) rows = oc_recheck_list(sweep, replays);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     g_autoptr(GHashTable) by_id = oc_baseline_index(sweep->baseline);
+    g_autoptr(oc_known_programs) known = oc_known_programs_new();
     thread_state shared = {
-        {sweep, scheduler, partners, done, tally, backlog, by_id}, rows, .ended = ended};
+        {sweep, scheduler, program_ops, done, tally, backlog, by_id, known}, rows, .ended = ended};
     list_ops(sweep, tally);
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();

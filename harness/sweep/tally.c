@@ -257,6 +257,12 @@ void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipp
     g_array_append_vals(tally->pending->ranges, entry, 1);
 }
 
+void oc_tally_pass_over(oc_tally *tally, const oc_case_range *entry)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
+    g_array_append_vals(tally->pending->ranges, entry, 1);
+}
+
 void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);

@@ -32,6 +32,9 @@ int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const 
 /* The same for a case that could not be made, or must not run. */
 void oc_tally_add_skip(oc_tally *tally, const oc_op *op, const oc_skipped *skipped,
                        const oc_case_range *entry);
+/* Only enters a case in the checkpoint, which a timed sweep has chosen not to run. */
+void oc_tally_pass_over(oc_tally *tally, const oc_case_range *entry);
+
 /* Keeps the reduced form of a sample, which counts as no case. */
 void oc_tally_add_reduced(oc_tally *tally, const oc_finding *reduced);
 /* Keeps how the replay of a baseline's row went, and the samples that it gave. */

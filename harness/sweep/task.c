@@ -6,6 +6,7 @@
 #include "cases/notation/notation.h"
 #include "harness/devices/recorder.h"
 #include "harness/sweep/checkpoint.h"
+#include "harness/sweep/naming.h"
 #include "harness/workers/confirm.h"
 #include "oracles/judges/trial_state.h"
 #include "reports/baseline/failures.h"
@@ -16,6 +17,7 @@ typedef struct {
     const char *rule_fault;
     oc_case_range entry;
     bool is_done;
+    oc_verdict *verdict; /* between its trial and the tally */
     oc_batch_result *result;
 } task;
 
@@ -23,8 +25,8 @@ static oc_generator generator_for(const oc_sweep_state *state, const oc_assignme
 {
     const oc_sweep *sweep = state->sweep;
     return (oc_generator){
-        sweep->subject->rules,   sweep->seed,    sweep->seeds, assignment->flavour,
-        sweep->subject->catalog, state->partners};
+        sweep->subject->rules,   sweep->seed,       sweep->seeds, assignment->flavour,
+        sweep->subject->catalog, state->program_ops};
 }
 
 typedef struct {
@@ -94,19 +96,13 @@ static void skip_task(const oc_sweep_state *state, int source, const task *skipp
         oc_scheduler_retire(state->scheduler, source);
 }
 
-/* A generated chain may trip over a call that only feeds or follows the operator under test. Unless
- * that one was asked for too, or reads what the operator wrote, it is not this run's business. */
-static bool is_stranger(const oc_sweep *sweep, const task *done, const oc_finding *finding)
+/* A generated program may trip over a call that only feeds or follows the operator under test.
+ * Unless that one was asked for too, it is not this run's business. */
+static bool is_stranger(const oc_sweep *sweep, const oc_finding *finding)
 {
-    if (oc_baseline_find_skip(sweep->baseline, finding->op))
-        return true;
-    bool writes = false;
-    for (int p = 0; p < done->op->parameter_count; p++)
-        writes |= done->op->parameters[p].is_written;
     const oc_op *op = oc_catalog_find(sweep->subject->catalog, finding->op);
-    bool reads_write = writes && g_str_equal(finding->op, oc_case_op(done->c));
-    return !sweep->cases && op != done->op && !reads_write &&
-           !g_ptr_array_find((GPtrArray *)sweep->ops, op, NULL);
+    return oc_baseline_find_skip(sweep->baseline, finding->op) ||
+           (!sweep->cases && !g_ptr_array_find((GPtrArray *)sweep->ops, op, NULL));
 }
 
 static bool has_death(const GPtrArray *findings)
@@ -129,10 +125,10 @@ static bool has_unlisted_failure(const oc_sweep_state *state, const GPtrArray *f
     return false;
 }
 
-static bool run_task(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
-                     const task *next, GError **error)
+static bool judge_task(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
+                       task *next, GError **error)
 {
-    g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, plan, next->c, error);
+    oc_verdict *verdict = next->verdict = oc_worker_judge(worker, plan, next->c, error);
     oc_recorder *recorder = state->sweep->subject->settings->recorder;
     if (!verdict || (recorder && !oc_recorder_record(recorder, plan, next->c,
                                                      oc_worker_observer(worker), error)))
@@ -144,16 +140,35 @@ static bool run_task(const oc_sweep_state *state, oc_worker *worker, const oc_pl
         verdict->rule =
             (oc_rule_record){.fault = OC_RULE_HAS_ERROR, .example = g_strdup(next->rule_fault)};
     }
+    return true;
+}
+
+static bool needs_confirming(const oc_sweep_state *state, const GPtrArray *findings)
+{
+    return oc_tally_wants_samples(state->tally, findings) || has_unlisted_failure(state, findings);
+}
+
+static bool settle_task(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
+                        task *next, GError **error)
+{
+    g_autoptr(oc_verdict) verdict = g_steal_pointer(&next->verdict);
+    g_autoptr(GPtrArray) named = oc_finding_list_new();
+    gint64 start = g_get_monotonic_time();
+    if (oc_naming_is_due(state, next->c, verdict) &&
+        !oc_naming_reduce(state, worker, verdict, named, error))
+        return false;
     for (guint i = verdict->findings->len; i-- > 0;)
-        if (is_stranger(state->sweep, next, verdict->findings->pdata[i]))
+        if (is_stranger(state->sweep, verdict->findings->pdata[i]))
             g_ptr_array_remove_index(verdict->findings, i);
     /* All of them or none, so that what a confirmation runs does not depend on what came before. */
-    g_autofree char *text = oc_case_print(next->c);
-    bool has_samples = oc_tally_wants_samples(state->tally, verdict->findings) ||
-                       has_unlisted_failure(state, verdict->findings);
-    gint64 start = g_get_monotonic_time();
-    if (has_samples && !oc_confirm(state->sweep->subject->template, plan, next->c, verdict, error))
+    bool has_samples = needs_confirming(state, verdict->findings) || needs_confirming(state, named);
+    if (has_samples &&
+        !(oc_confirm(state->sweep->subject->template, plan, next->c, verdict, error) &&
+          oc_naming_confirm(state, named, verdict, error)))
         return false;
+    while (named->len > 0)
+        g_ptr_array_add(verdict->findings, g_ptr_array_steal_index(named, 0));
+    g_autofree char *text = oc_case_print(next->c);
     int new_findings =
         oc_tally_add(state->tally, next->op, text, verdict, has_samples, &next->entry);
     next->result->cases++;
@@ -163,6 +178,32 @@ static bool run_task(const oc_sweep_state *state, oc_worker *worker, const oc_pl
     next->result->barren += !verdict->was_compared || (verdict->findings->len > 0 && !new_findings);
     if (has_samples)
         oc_backlog_add(state->backlog, verdict->findings);
+    return true;
+}
+
+/* Programs that failed come last, since reducing one makes the worker forget the others' graph. */
+static bool run_tasks(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
+                      task *tasks, guint count, GError **error)
+{
+    bool sound = true;
+    for (task *next = tasks; sound && next < tasks + count; next++)
+        sound = next->is_done || (judge_task(state, worker, plan, next, error) &&
+                                  (oc_naming_is_due(state, next->c, next->verdict) ||
+                                   settle_task(state, worker, plan, next, error)));
+    for (task *next = tasks; next < tasks + count; next++) {
+        sound = sound && (!next->verdict || settle_task(state, worker, plan, next, error));
+        oc_verdict_free(next->verdict);
+    }
+    return sound;
+}
+
+static bool is_ruled_out(const oc_sweep_state *state, const oc_assignment *assignment,
+                         const task *made)
+{
+    if (state->sweep->count || !assignment->compiles || made->is_done ||
+        !oc_known_programs_rule_out(state->known_programs, made->c))
+        return false;
+    oc_tally_pass_over(state->tally, &made->entry);
     return true;
 }
 
@@ -177,13 +218,14 @@ static void make_tasks(const oc_sweep_state *state, oc_worker *worker, oc_assign
             task made = make_task(state, assignment, batch->source, batch->first + i, &floor);
             const oc_baseline_row *skip_row =
                 oc_baseline_find_skip(state->sweep->baseline, made.op->name);
-            if (made.c && !skip_row) {
+            if (made.c && !skip_row && !is_ruled_out(state, assignment, &made)) {
                 made.result = &assignment->results[batch - assignment->batches];
                 tasks[cases->len] = made;
                 g_ptr_array_add(cases, made.c);
                 continue;
             }
-            skip_task(state, batch->source, &made, skip_row);
+            if (!made.c || skip_row)
+                skip_task(state, batch->source, &made, skip_row);
             g_clear_pointer(&made.c, oc_case_free);
         }
     }
@@ -202,10 +244,9 @@ bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
         return true;
     oc_plan plan = state->sweep->subject->plan;
     plan.leading_tracks = state->sweep->cases ? 0 : 1U << assignment->track;
+    plan.takes_programs_whole = !state->sweep->cases;
     oc_worker_prefetch(worker, &plan, (const oc_case *const *)cases->pdata, (int)cases->len);
-    for (guint i = first; i < cases->len; i++)
-        if (!tasks[i].is_done && !run_task(state, worker, &plan, &tasks[i], error))
-            return false;
+    bool sound = run_tasks(state, worker, &plan, tasks, cases->len, error);
     oc_worker_forget(worker);
-    return true;
+    return sound;
 }

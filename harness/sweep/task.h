@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/replay/backlog.h"
+#include "harness/sweep/known_programs.h"
 #include "harness/sweep/scheduler.h"
 #include "harness/workers/worker.h"
 
@@ -9,11 +10,12 @@
 typedef struct {
     const oc_sweep *sweep;
     oc_scheduler *scheduler;
-    const oc_partners *partners;
+    const oc_program_ops *program_ops;
     const GArray *done; /* the checkpoint as an earlier start left it */
     oc_tally *tally;
     oc_backlog *backlog;
     GHashTable *rows; /* of the baseline, by id */
+    oc_known_programs *known_programs;
 } oc_sweep_state;
 
 /* Fills in the results. False where the run was stopped or, with the error set, the harness

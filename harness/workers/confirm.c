@@ -105,7 +105,7 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
             return false;
         for (guint i = unseen->len; i-- > 0;) {
             oc_finding *finding = unseen->pdata[i];
-            oc_finding *repeated = oc_findings_find(again->findings, finding->id);
+            oc_finding *repeated = oc_findings_claim(again->findings, finding);
             if (!repeated || attempt > 0)
                 finding->status = OC_FLAKY;
             if (!repeated)

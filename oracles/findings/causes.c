@@ -37,6 +37,13 @@ bool oc_finding_is_same_defect(const oc_finding *first, const oc_finding *simple
            g_strcmp0(complaint, new_complaint) == 0;
 }
 
+bool oc_findings_have_one_symptom(const oc_finding *a, const oc_finding *b)
+{
+    return g_str_equal(a->lane, b->lane) && g_str_equal(a->device, b->device) &&
+           (a->kind == b->kind || (oc_finding_is_wrong_value(a) && oc_finding_is_wrong_value(b))) &&
+           g_strcmp0(a->exception, b->exception) == 0 && g_strcmp0(a->source, b->source) == 0;
+}
+
 static gboolean round_number(const GMatchInfo *match, GString *result, void *data G_GNUC_UNUSED)
 {
     static const double NOISE = 1e-4;

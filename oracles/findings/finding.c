@@ -96,6 +96,11 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id)
     return NULL;
 }
 
+bool oc_finding_is_wrong_value(const oc_finding *finding)
+{
+    return finding->kind == OC_KIND_VALUE || finding->kind == OC_KIND_MUTATION;
+}
+
 bool oc_finding_is_death(const oc_finding *finding)
 {
     return finding->kind == OC_KIND_CRASH || finding->kind == OC_KIND_HANG;
@@ -106,16 +111,51 @@ const oc_lane *oc_finding_lane(const oc_finding *finding)
     return oc_lane_find(finding->lane);
 }
 
-void oc_finding_identify(oc_finding *finding)
+/* `calls` is empty for the id of a single call. */
+static char *make_id(const oc_finding *finding, const char *calls)
 {
     /* A rule that comes to call an output auxiliary must not change the id. */
     oc_kind kind = finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
-    g_autofree char *key = g_strdup_printf("%s|%s|%s|%s|%d|%s", finding->op, oc_kind_names[kind],
+    g_autofree char *key = g_strdup_printf("%s|%s|%s|%s|%d|%s%s", finding->op, oc_kind_names[kind],
                                            finding->lane, finding->device, finding->output,
-                                           finding->exception ? finding->exception : "");
+                                           finding->exception ? finding->exception : "", calls);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    return g_strdup_printf(ID_PREFIX "%.*s", ID_DIGITS, digest);
+}
+
+void oc_finding_identify(oc_finding *finding)
+{
     g_free(finding->id);
-    finding->id = g_strdup_printf(ID_PREFIX "%.*s", ID_DIGITS, digest);
+    finding->id = make_id(finding, "");
+}
+
+void oc_finding_identify_program(oc_finding *finding, const oc_case *reduced)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(reduced, OC_VALUE_CALL);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i + 1 < calls->len; i++) {
+        const char *op = ((const oc_value *)calls->pdata[i])->text;
+        g_string_append_printf(names, "|%.*s", (int)(strrchr(op, '.') - op), op);
+    }
+    g_free(finding->id);
+    finding->id = make_id(finding, names->str);
+}
+
+bool oc_finding_is_of_program(const oc_finding *finding)
+{
+    g_autofree char *id = make_id(finding, "");
+    return oc_lane_compiles(oc_finding_lane(finding)) && !g_str_equal(id, finding->id);
+}
+
+oc_finding *oc_findings_claim(GPtrArray *findings, const oc_finding *stored)
+{
+    g_autofree char *id = make_id(stored, "");
+    oc_finding *found = oc_findings_find(findings, stored->id);
+    if (found || !oc_finding_is_of_program(stored) || !(found = oc_findings_find(findings, id)))
+        return found;
+    g_free(found->id);
+    found->id = g_strdup(stored->id);
+    return found;
 }
 
 bool oc_is_finding_id(const char *text)

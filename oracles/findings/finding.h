@@ -70,6 +70,18 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 
 /* Sets `id` from the fields that make it. The formula is frozen: users store ids. */
 void oc_finding_identify(oc_finding *finding);
+/* The same for a program that is reduced, whose earlier calls then count too. */
+void oc_finding_identify_program(oc_finding *finding, const oc_case *reduced);
+
+/* Whether its id came from there. A trial must then take its case whole to show it again. */
+bool oc_finding_is_of_program(const oc_finding *finding);
+
+/* Finds a stored finding among those of a trial of its case, and gives that one the stored id. */
+oc_finding *oc_findings_claim(GPtrArray *findings, const oc_finding *stored);
+
+/* In an output, or in an input afterwards. */
+bool oc_finding_is_wrong_value(const oc_finding *finding);
+
 /* A crash or a hang. */
 bool oc_finding_is_death(const oc_finding *finding);
 /* NULL for a lane that this release lacks. */

@@ -160,6 +160,8 @@ static void drop_what_shows_earlier(oc_trial *trial, oc_target target, GPtrArray
 /* A chain's defect belongs to the last call of its shortest failing prefix. */
 static bool blame_prefix(oc_trial *trial, const oc_request *claim)
 {
+    if (trial->plan->takes_programs_whole && oc_lane_compiles(claim->target.lane))
+        return false;
     oc_request prefix = *claim;
     for (prefix.calls = 1; prefix.calls < (int)trial->calls->len; prefix.calls++) {
         g_auto(oc_opinion) opinion = form_opinion(trial, &prefix);

@@ -13,6 +13,9 @@ typedef struct {
      * others are only asked whether they show a finding first. */
     unsigned leading_tracks;
     const oc_lane *leading_lane;
+    /* Compiling every prefix of a program would cost more than reducing it, and miss its writes. A
+     * finding of a compiled lane then goes to the last call. */
+    bool takes_programs_whole;
     GHashTable *breakdowns; /* optional: for each lane that is blind, a sentence that says why */
     const char *recording;  /* where eager is a recording, a sentence that says so */
 } oc_plan;

@@ -1,0 +1,180 @@
+/* Draws a call on a live value. The rule draws the other arguments; its fresh tensors are then
+ * replaced by live ones, and some numbers by those that make the call look like an identity. */
+#include "cases/generate/from_rule.h"
+#include "cases/generate/programs/builder.h"
+#include "cases/model/call.h"
+
+#include <string.h>
+
+enum { ATTEMPTS = 8 };
+
+static bool has_default_values(const oc_value *value)
+{
+    return value && value->tensor && !value->tensor->fill && !value->tensor->data;
+}
+
+/* A computed mask has no known count, which is what tracing must not confuse with another's. */
+static void compute_mask(oc_builder *b, oc_value **mask)
+{
+    oc_live *input = oc_builder_add_input(b, *mask), *computed = NULL;
+    if (oc_rng_percent(b->rng, 50))
+        computed = oc_builder_add_named(b, "aten.bitwise_not.default",
+                                        (oc_value *const[]){input->spelling, NULL});
+    *mask = (computed ? computed : input)->spelling;
+}
+
+static void connect_one(oc_builder *b, const oc_op *op, const oc_parameter *parameter,
+                        oc_value **argument, oc_live **first)
+{
+    if (*argument && (*argument)->tensor && (*argument)->tensor->dtype == OC_BOOL && *first &&
+        oc_op_has_tag(op, "dynamic_output_shape")) {
+        compute_mask(b, argument);
+        return;
+    }
+    if (!has_default_values(*argument))
+        return;
+    oc_tensor *wanted = (*argument)->tensor;
+    bool is_out = oc_parameter_is_out(parameter);
+    /* The rules draw operands of any dtype, and few live values would match those. */
+    if (*first && !is_out && !b->keeps_dtypes && wanted->dtype != OC_BOOL &&
+        (*first)->tensor->dtype != OC_BOOL && oc_rng_percent(b->rng, 90))
+        wanted->dtype = (*first)->tensor->dtype;
+    oc_live *value =
+        oc_builder_supply(b, wanted, *first, *first && (is_out || op->parameters[0].is_written));
+    value = value ? value : oc_builder_add_input(b, *argument);
+    *argument = value->spelling;
+    *first = *first ? *first : value;
+}
+
+oc_live *oc_builder_connect(oc_builder *b, const oc_op *op, oc_value **bound, oc_live *first)
+{
+    for (int p = 0; p < op->parameter_count; p++) {
+        bool is_list = bound[p] && bound[p]->kind == OC_VALUE_LIST;
+        for (int i = 0; i < (is_list ? bound[p]->count : 1); i++)
+            connect_one(b, op, &op->parameters[p], is_list ? &bound[p]->items[i] : &bound[p],
+                        &first);
+    }
+    return first;
+}
+
+/* A factor of 0 or 1, or a bound that is a size. */
+static void neutralise(oc_builder *b, const oc_op *op, oc_value **bound, const oc_layout *layout)
+{
+    int p = oc_rng_below(b->rng, op->parameter_count);
+    const oc_parameter *parameter = &op->parameters[p];
+    if (parameter->is_list || strstr(parameter->name, "dim"))
+        return;
+    if (parameter->type == OC_TYPE_SCALAR)
+        bound[p] = oc_value_int(b->c->arena, oc_rng_below(b->rng, 2));
+    else if (parameter->type == OC_TYPE_INT && layout->rank > 0)
+        bound[p] = oc_value_int(b->c->arena, layout->size[oc_rng_below(b->rng, layout->rank)]);
+}
+
+/* The view that X_scatter writes into is X with the same arguments. */
+static oc_live *add_matching_view(oc_builder *b, const oc_op *scatter, oc_value *const *bound)
+{
+    const char *suffix = strstr(scatter->name, "_scatter.");
+    g_autofree char *name =
+        suffix ? g_strdup_printf("%.*s.default", (int)(suffix - scatter->name), scatter->name)
+               : NULL;
+    g_autoptr(GPtrArray) views = name ? oc_catalog_overloads(b->generator->catalog, name) : NULL;
+    for (guint i = 0; views && i < views->len; i++) {
+        const oc_op_rule *view = oc_rulebook_find(b->generator->rules, views->pdata[i]);
+        if (!view || !oc_op_is_view(view->op))
+            continue;
+        oc_value **own = oc_arena_array(b->c->arena, oc_value *, view->op->parameter_count);
+        for (int p = 0; p < view->op->parameter_count; p++) {
+            int same = oc_op_find_parameter(scatter, view->op->parameters[p].name);
+            own[p] = same < 0 ? NULL : bound[same];
+        }
+        oc_live *added = oc_builder_add_call(b, view, own);
+        if (added)
+            return added;
+    }
+    return NULL;
+}
+
+static oc_value **draw_arguments(oc_builder *b, const oc_op_rule *fitted, const oc_live *first)
+{
+    oc_arena *arena = b->c->arena;
+    const oc_op *op = fitted->op;
+    const oc_term **terms = oc_arena_array(arena, const oc_term *, op->parameter_count);
+    oc_value **values = oc_arena_array(arena, oc_value *, op->parameter_count);
+    terms[0] = oc_builder_term(b, first);
+    values[0] = oc_value_copy(arena, first->spelling);
+    if (op->parameters[0].is_list) {
+        int count =
+            fitted->is_foreach ? 1 + oc_rng_percent(b->rng, 25) : 2 + oc_rng_below(b->rng, 2);
+        oc_term *list = oc_term_new(arena, OC_TERM_LIST, count);
+        values[0] = oc_value_list(arena, count);
+        for (int i = 0; i < count; i++) {
+            const oc_layout *layout = &first->tensor->layout;
+            list->items[i] = terms[0];
+            values[0]->items[i] =
+                i ? oc_value_tensor(arena, first->tensor->dtype, layout->rank, layout->size)
+                  : first->spelling;
+        }
+        terms[0] = list;
+    }
+    oc_drawn_call drawn =
+        oc_draw_call(arena, b->rng, &(oc_call_spec){fitted, terms, values, .is_hasty = true});
+    return drawn.call && oc_call_bind(op, drawn.call, values, NULL) ? values : NULL;
+}
+
+oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *first)
+{
+    const oc_op *op = fitted->op;
+    oc_builder_mark mark = oc_builder_save(b);
+    bool takes_tensor = op->parameter_count > 0 && op->parameters[0].type == OC_TYPE_TENSOR;
+    oc_value **bound = takes_tensor ? draw_arguments(b, fitted, first) : NULL;
+    if (!bound)
+        return NULL;
+    if (oc_rng_percent(b->rng, 20))
+        neutralise(b, op, bound, &first->tensor->layout);
+    oc_live *view = oc_rng_percent(b->rng, 35) ? add_matching_view(b, op, bound) : NULL;
+    if (view)
+        bound[1] = view->spelling;
+    /* The rule has vouched for the call with the mask that it drew. */
+    int calls = b->calls;
+    oc_builder_connect(b, op, bound, first);
+    oc_live *result = oc_builder_add_call(b, fitted, bound);
+    if (!result && b->calls > calls && oc_op_has_tag(op, "dynamic_output_shape") &&
+        !oc_op_writes(op))
+        result = oc_builder_add_opaque(b, op, bound);
+    if (!result)
+        oc_builder_restore(b, mark);
+    return result;
+}
+
+/* A result that rounds can hide a small error, and shuts out the calls that would magnify one. */
+static bool is_welcome(oc_builder *b, const oc_live *result, const oc_live *first, oc_part part)
+{
+    bool rounds = first->storage->is_exact && !result->is_final && !result->storage->is_exact;
+    if (part == OC_PART_POINTWISE && rounds)
+        return oc_rng_percent(b->rng, 25);
+    return result->is_final || oc_layout_numel(&result->tensor->layout) > 1 ||
+           oc_rng_percent(b->rng, 40);
+}
+
+oc_live *oc_builder_draw_part(oc_builder *b, oc_part part, oc_live *first, bool keeps_type)
+{
+    const GPtrArray *ops = b->generator->program_ops->by_part[part];
+    oc_builder_mark mark = oc_builder_save(b);
+    /* Operands are made by calls, whose operands are made by calls. */
+    if (ops->len == 0 || b->depth == 2)
+        return NULL;
+    b->depth++;
+    oc_live *result = NULL;
+    for (int attempt = 0; !result && attempt < ATTEMPTS; attempt++) {
+        result = oc_builder_draw_call(b, ops->pdata[oc_rng_below(b->rng, (int)ops->len)], first);
+        bool fits = result && (keeps_type ? !result->is_final &&
+                                                oc_tensors_are_alike(result->tensor, first->tensor)
+                                          : true);
+        if (fits && (part >= OC_PART_OVERWRITE || is_welcome(b, result, first, part)))
+            break;
+        oc_builder_restore(b, mark);
+        result = NULL;
+    }
+    b->depth--;
+    return result;
+}

@@ -1,0 +1,247 @@
+#include "cases/generate/programs/program.h"
+
+#include "cases/generate/programs/builder.h"
+#include "cases/generate/strides.h"
+#include "cases/model/call.h"
+
+enum { FEWEST_CALLS = 3, MOST_OUTPUTS = 5, ATTEMPTS = 6 };
+
+typedef enum { STORAGE, FUSION } theme;
+
+/* How often each part is drawn. */
+static const int shares[][OC_PART_COUNT] = {
+    [STORAGE] = {[OC_PART_VIEW] = 30,
+                 [OC_PART_COPY] = 7,
+                 [OC_PART_POINTWISE] = 9,
+                 [OC_PART_REARRANGING] = 3,
+                 [OC_PART_REDUCTION] = 2,
+                 [OC_PART_GATHER] = 2,
+                 [OC_PART_SCATTER] = 11,
+                 [OC_PART_JOIN] = 2,
+                 [OC_PART_OVERWRITE] = 13,
+                 [OC_PART_UPDATE] = 10,
+                 [OC_PART_INDEXED_UPDATE] = 4,
+                 [OC_PART_FOREACH_UPDATE] = 5,
+                 [OC_PART_OUT] = 2},
+    [FUSION] = {[OC_PART_VIEW] = 18,
+                [OC_PART_COPY] = 3,
+                [OC_PART_POINTWISE] = 22,
+                [OC_PART_REARRANGING] = 4,
+                [OC_PART_REDUCTION] = 22,
+                [OC_PART_GATHER] = 6,
+                [OC_PART_SCATTER] = 6,
+                [OC_PART_JOIN] = 5,
+                [OC_PART_LAYER] = 10,
+                [OC_PART_UPDATE] = 2,
+                [OC_PART_INDEXED_UPDATE] = 2},
+};
+
+static oc_part draw_part(oc_rng *rng, theme chosen, bool may_write)
+{
+    int end = may_write ? OC_PART_COUNT : OC_PART_OVERWRITE, total = 0, part = 0;
+    for (int i = 0; i < end; i++)
+        total += shares[chosen][i];
+    for (int roll = oc_rng_below(rng, total); roll >= shares[chosen][part]; part++)
+        roll -= shares[chosen][part];
+    return (oc_part)part;
+}
+
+static void add_first_input(oc_builder *b, theme chosen)
+{
+    static const int64_t around_vector_widths[] = {8, 9, 15, 16, 17, 31, 32, 33};
+    static const oc_strides_style styles[] = {OC_STRIDES_PERMUTED, OC_STRIDES_PERMUTED,
+                                              OC_STRIDES_CHANNELS_LAST, OC_STRIDES_SLICED,
+                                              OC_STRIDES_OFFSET};
+    oc_rng *rng = b->rng;
+    int rank = (int)oc_rng_between(rng, 1, chosen == STORAGE ? 3 : 4);
+    int64_t size[4];
+    for (int d = 0; d < rank; d++)
+        size[d] = oc_rng_between(rng, rank == 1 ? 4 : 2, rank == 1 ? 12 : rank == 2 ? 6 : 4);
+    if (chosen == FUSION && rank > 2 && oc_rng_percent(rng, 20))
+        size[rank - 1] = size[rank - 2] = oc_rng_between(rng, 6, 14);
+    else if (oc_rng_percent(rng, chosen == STORAGE ? 10 : 40))
+        size[oc_rng_below(rng, rank)] = oc_rng_pick(rng, around_vector_widths);
+    oc_value *input = oc_value_tensor(b->c->arena, b->dtype, rank, size);
+    if (oc_rng_percent(rng, chosen == STORAGE ? 20 : 45))
+        oc_strides_apply(rng, &input->tensor->layout, oc_rng_pick(rng, styles));
+    oc_builder_add_input(b, input);
+}
+
+/* Mostly the latest, which makes chains; else any, which gives a value several users. A write goes
+ * as often to what earlier calls have read. */
+static oc_live *pick_value(oc_builder *b, bool is_written)
+{
+    oc_live *chosen = NULL;
+    int latest = is_written ? 45 : 65;
+    bool takes_latest = oc_rng_percent(b->rng, latest);
+    for (guint i = 0, seen = 0; i < b->pool->len; i++) {
+        oc_live *value = b->pool->pdata[i];
+        if (!value->is_final && !(is_written && value->may_overlap) &&
+            (takes_latest || oc_rng_below(b->rng, (int)++seen) == 0))
+            chosen = value;
+    }
+    return chosen;
+}
+
+static oc_live *repeat_call(oc_builder *b, const oc_value *call, oc_live *first);
+
+/* Its mask or index is computed anew, or written in between, or simply used twice. */
+static void renew_operand(oc_builder *b, oc_value **operand)
+{
+    oc_live *value = oc_builder_find(b, *operand), *again = NULL;
+    if (value && value->call && oc_rng_percent(b->rng, 70))
+        again = repeat_call(b, value->call, NULL);
+    else if (value && value->tensor && value->tensor->dtype == OC_BOOL &&
+             oc_rng_percent(b->rng, 50))
+        oc_builder_add_named(b, "aten.logical_not_.default", (oc_value *const[]){*operand, NULL});
+    if (again && !again->is_final && oc_tensors_are_alike(again->tensor, value->tensor))
+        *operand = again->spelling;
+    for (int i = 0; *operand && (*operand)->kind == OC_VALUE_LIST && i < (*operand)->count; i++)
+        renew_operand(b, &(*operand)->items[i]);
+}
+
+/* Makes a call again, on `first` if that is given. Tracing remembers results and sizes, and must
+ * tell what is the same from what only looks so. */
+static oc_live *repeat_call(oc_builder *b, const oc_value *call, oc_live *first)
+{
+    const oc_op_rule *fitted = oc_rulebook_find(b->generator->rules, call->text);
+    if (!fitted)
+        return NULL;
+    oc_value **bound = oc_arena_array(b->c->arena, oc_value *, fitted->op->parameter_count);
+    oc_call_bind(fitted->op, oc_value_copy(b->c->arena, call), bound, NULL);
+    for (int p = 1; first && p < fitted->op->parameter_count; p++)
+        renew_operand(b, &bound[p]);
+    if (first)
+        bound[0] = first->spelling;
+    oc_live *result = oc_builder_add_call(b, fitted, bound);
+    return result || !oc_op_has_tag(fitted->op, "dynamic_output_shape")
+               ? result
+               : oc_builder_add_opaque(b, fitted->op, bound);
+}
+
+static void echo(oc_builder *b, const oc_live *result)
+{
+    oc_builder_mark mark = oc_builder_save(b);
+    oc_live *first = result->call->count ? oc_builder_find(b, result->call->items[0]) : NULL;
+    oc_live *other = first ? oc_builder_supply(b, first->tensor, first, false) : NULL;
+    if (!other || !repeat_call(b, result->call, other))
+        oc_builder_restore(b, mark);
+}
+
+static void maybe_echo(oc_builder *b, const oc_live *result)
+{
+    const oc_op *op =
+        result && result->call ? oc_catalog_find(b->generator->catalog, result->call->text) : NULL;
+    if (op && oc_rng_percent(b->rng, oc_op_has_tag(op, "dynamic_output_shape") ? 70 : 4))
+        echo(b, result);
+}
+
+static void grow(oc_builder *b, theme chosen, bool may_write, int calls)
+{
+    for (int left = 3 * calls; b->calls < calls && left > 0; left--) {
+        oc_part part = draw_part(b->rng, chosen, may_write);
+        oc_live *first = pick_value(b, part >= OC_PART_OVERWRITE && part != OC_PART_OUT);
+        if (first)
+            maybe_echo(b, oc_builder_draw_part(b, part, first, false));
+    }
+}
+
+static bool add_on_live_value(oc_builder *b, const oc_op_rule *fitted)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        oc_live *first = pick_value(b, oc_op_writes(fitted->op));
+        oc_live *result = first ? oc_builder_draw_call(b, fitted, first) : NULL;
+        if (result) {
+            maybe_echo(b, result);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For an operator that no live value suits, or that has no rule: its call as it was drawn alone. */
+static bool add_as_drawn(oc_builder *b, const oc_op *op, const oc_case *single)
+{
+    const oc_op_rule *fitted = oc_rulebook_find(b->generator->rules, op->name);
+    oc_value **bound = oc_arena_array(b->c->arena, oc_value *, op->parameter_count);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(single, OC_VALUE_TENSOR);
+    if (tensors->len > 0)
+        b->dtype = ((const oc_value *)tensors->pdata[0])->tensor->dtype;
+    if (single->count != 1 || single->returns || oc_op_has_tag(op, "inplace_view") ||
+        !oc_call_bind(op, oc_value_copy(b->c->arena, single->statements[0].value), bound, NULL))
+        return false;
+    b->keeps_dtypes = true;
+    oc_builder_connect(b, op, bound, NULL);
+    b->keeps_dtypes = false;
+    oc_live *result = fitted ? oc_builder_add_call(b, fitted, bound) : NULL;
+    if (!result && (!fitted || oc_op_has_tag(op, "dynamic_output_shape")))
+        result = oc_builder_add_opaque(b, op, bound);
+    maybe_echo(b, result);
+    return result != NULL;
+}
+
+static bool is_named(const GPtrArray *names, const char *name)
+{
+    for (guint i = 0; i < names->len; i++)
+        if (g_str_equal(((const oc_value *)names->pdata[i])->text, name))
+            return true;
+    return false;
+}
+
+/* Returns what nothing reads, and some inputs and views besides. Inputs are compared anyway. */
+static bool finish(oc_builder *b)
+{
+    oc_case *c = b->c;
+    c->returns = oc_value_list(c->arena, MOST_OUTPUTS);
+    int count = 0;
+    for (guint i = b->pool->len; i-- > 0 && count < MOST_OUTPUTS;) {
+        const oc_live *value = b->pool->pdata[i];
+        if ((value->call && !value->is_read) || oc_rng_percent(b->rng, 8) || (i == 0 && count == 0))
+            c->returns->items[count++] = oc_value_copy(c->arena, value->spelling);
+    }
+    c->returns->count = count;
+    g_autoptr(GPtrArray) names = oc_case_collect(c, OC_VALUE_NAME);
+    int kept = 0;
+    for (int s = 0; s < c->count; s++)
+        if (!c->statements[s].value->tensor || is_named(names, c->statements[s].name))
+            c->statements[kept++] = c->statements[s];
+    c->count = kept;
+    return count > 0;
+}
+
+static int draw_length(oc_rng *rng, int most)
+{
+    int length = FEWEST_CALLS + oc_rng_below(rng, oc_rng_percent(rng, 90) ? 5 : 16);
+    return MIN(length, most);
+}
+
+oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const oc_case *single,
+                         oc_program_spec spec, oc_rng *rng)
+{
+    static const oc_dtype dtypes[][8] = {
+        [STORAGE] = {OC_I64, OC_I64, OC_I64, OC_I64, OC_I32, OC_F32, OC_F32, OC_F32},
+        [FUSION] = {OC_F32, OC_F32, OC_F32, OC_F32, OC_F64, OC_BF16, OC_I64, OC_I32}};
+    if (oc_op_has_tag(op, "nondeterministic_seeded"))
+        return NULL;
+    rng->is_systematic = false;
+    bool leans_to_storage = oc_op_writes(op) || oc_op_is_view(op);
+    theme chosen = !spec.is_differentiable && oc_rng_percent(rng, leans_to_storage ? 80 : 50)
+                       ? STORAGE
+                       : FUSION;
+    g_autoptr(oc_case) c = oc_case_new();
+    g_autoptr(GPtrArray) pool = g_ptr_array_new();
+    oc_builder b = {generator, c, rng, OC_F32, !spec.is_resized, pool};
+    b.dtype = spec.is_differentiable ? OC_F32 : oc_rng_pick(rng, dtypes[chosen]);
+    int length = draw_length(rng, spec.most_calls);
+    const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
+    add_first_input(&b, chosen);
+    grow(&b, chosen, !spec.is_differentiable, oc_rng_below(rng, length));
+    if (!fitted || !add_on_live_value(&b, fitted)) {
+        oc_builder_restore(&b, (oc_builder_mark){0});
+        if (!add_as_drawn(&b, op, single))
+            return NULL;
+    }
+    grow(&b, chosen, !spec.is_differentiable, length);
+    bool fits = b.calls >= FEWEST_CALLS && b.calls <= spec.most_calls + FEWEST_CALLS;
+    return fits && finish(&b) ? g_steal_pointer(&c) : NULL;
+}

@@ -1,0 +1,92 @@
+#include "harness/sweep/known_programs.h"
+
+#include "cases/reduce/steps.h"
+
+#include <string.h>
+
+/* Programs are left out while more than one in so many that contain a form fail by it. As few of
+ * those still run, so that the form can clear its name and another defect can show behind it. */
+enum { RARITY = 8 };
+
+typedef struct {
+    GPtrArray *ops; /* interned names */
+    int failed, tried, left_out;
+} form;
+
+struct oc_known_programs {
+    GMutex lock;
+    GPtrArray *forms;
+};
+
+static void free_form(void *item)
+{
+    g_ptr_array_unref(((form *)item)->ops);
+    g_free(item);
+}
+
+oc_known_programs *oc_known_programs_new(void)
+{
+    oc_known_programs *known = g_new0(oc_known_programs, 1);
+    g_mutex_init(&known->lock);
+    known->forms = g_ptr_array_new_with_free_func(free_form);
+    return known;
+}
+
+void oc_known_programs_free(oc_known_programs *known)
+{
+    g_ptr_array_unref(known->forms);
+    g_mutex_clear(&known->lock);
+    g_free(known);
+}
+
+static GPtrArray *list_ops(const oc_case *c)
+{
+    GPtrArray *ops = oc_case_collect(c, OC_VALUE_CALL);
+    for (guint i = 0; i < ops->len; i++)
+        ops->pdata[i] = (char *)g_intern_string(((const oc_value *)ops->pdata[i])->text);
+    return ops;
+}
+
+/* In the same order. Reduction has shown that a plain call stands for many of its kind. */
+static bool contains(const GPtrArray *ops, const form *known)
+{
+    guint matched = 0;
+    for (guint i = 0; i < ops->len && matched < known->ops->len; i++) {
+        const char *wanted = known->ops->pdata[matched], *op = ops->pdata[i];
+        matched += op == wanted || (known->ops->len > 1 && oc_is_plain_call(wanted) &&
+                                    !strstr(op, "_.") == !strstr(wanted, "_."));
+    }
+    return matched == known->ops->len;
+}
+
+void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced)
+{
+    g_autoptr(GPtrArray) ops = list_ops(reduced);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
+    for (guint i = 0; i < known->forms->len; i++) {
+        form *other = known->forms->pdata[i];
+        if (contains(ops, other)) {
+            other->failed++;
+            return;
+        }
+    }
+    g_ptr_array_add(known->forms, g_memdup2(&(form){g_ptr_array_ref(ops), 1, 1}, sizeof(form)));
+}
+
+bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program)
+{
+    g_autoptr(GPtrArray) ops = list_ops(program), contained = g_ptr_array_new();
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
+    for (guint i = 0; ops->len > 1 && i < known->forms->len; i++) {
+        form *other = known->forms->pdata[i];
+        if (!contains(ops, other))
+            continue;
+        if (other->failed > 1 && other->failed * RARITY > other->tried &&
+            ++other->left_out % RARITY)
+            return true;
+        g_ptr_array_add(contained, other);
+    }
+    for (guint i = 0; i < contained->len; i++)
+        ((form *)contained->pdata[i])->tried++;
+    return false;
+}
