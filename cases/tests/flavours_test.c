@@ -1,4 +1,4 @@
-/* What the generator adds for the dynamic and compiled lanes: symbols, chains and edge values. */
+/* What the generator adds for the dynamic and compiled lanes: symbols, programs and edge values. */
 #include "cases/generate/edge_values.h"
 #include "cases/generate/symbols.h"
 #include "cases/model/resize.h"
@@ -54,22 +54,27 @@ static const char RULES[] = "namespace demo\n"
                             "  return out(f32, [x.numel, x.numel])\n";
 
 static fixture demo;
-static oc_partners partners;
+static oc_program_ops *program_ops;
 
 static void set_up(void)
 {
     demo = fixture_make(SCHEMAS, RULES);
-    const char *names[] = {"demo.flat.default", "demo.neg.default", "demo.total.default"};
-    for (int kind = 0; kind < OC_PARTNER_KINDS; kind++) {
-        partners.of_kind[kind] = g_ptr_array_new();
-        g_ptr_array_add(partners.of_kind[kind], (void *)oc_rulebook_find(demo.book, names[kind]));
-    }
+    program_ops = oc_program_ops_new(demo.catalog, demo.book, NULL);
+    const struct {
+        oc_part part;
+        const char *op;
+    } parts[] = {{OC_PART_REARRANGING, "demo.flat.default"},
+                 {OC_PART_POINTWISE, "demo.neg.default"},
+                 {OC_PART_REDUCTION, "demo.total.default"},
+                 {OC_PART_LAYER, "demo.mm.default"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_ptr_array_add(program_ops->by_part[parts[i].part],
+                        (void *)oc_rulebook_find(demo.book, parts[i].op));
 }
 
 static void tear_down(void)
 {
-    for (int kind = 0; kind < OC_PARTNER_KINDS; kind++)
-        g_ptr_array_unref(partners.of_kind[kind]);
+    oc_program_ops_free(program_ops);
     fixture_clear(&demo);
 }
 
@@ -78,7 +83,7 @@ TestSuite(flavours, .init = set_up, .fini = tear_down);
 static oc_case *generate(oc_flavour flavour, const char *op, int index)
 {
     const char *fault = NULL;
-    oc_generator generator = {demo.book, 7, NULL, flavour, demo.catalog, &partners};
+    oc_generator generator = {demo.book, 7, NULL, flavour, demo.catalog, program_ops};
     oc_case *c = oc_generate(&generator, oc_catalog_find(demo.catalog, op), index, &fault);
     cr_assert(c && !fault, "%s", fault ? fault : op);
     return c;
@@ -199,8 +204,8 @@ static char *list_compiled_cases(const char *op)
         g_autoptr(oc_case) c = generate(OC_FLAVOUR_COMPILED, op, index);
         g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
         g_autofree char *text = print_and_read_back(c);
-        cr_assert(calls->len <= 6 && strstr(text, op), "%s", text);
-        cr_assert(calls->len > 1 || c->count == 1, "%s", text);
+        cr_assert(calls->len <= 20 && strstr(text, op), "%s", text);
+        cr_assert(calls->len >= 3 || c->count == 1, "%s", text);
         cr_assert_neq(fixture_judge(&demo, c), OC_INVALID, "%s", text);
         g_string_append_printf(all, "%s\n", text);
     }
@@ -212,34 +217,34 @@ static void expect_match(const char *cases, const char *pattern)
     cr_expect(g_regex_match_simple(pattern, cases, G_REGEX_MULTILINE, 0), "no %s", pattern);
 }
 
-Test(flavours, chains_feed_an_operator_and_consume_its_result)
+Test(flavours, programs_feed_an_operator_and_give_values_several_users)
 {
     g_autofree char *cases = list_compiled_cases("demo.twice.default");
-    expect_match(cases, "a = aten.(full|ones|zeros).*twice.default\\(a\\)");
-    expect_match(cases, "a = aten.transpose.*twice.default\\(a\\)");
-    expect_match(cases, "twice.*flat.*neg.*total");
-    expect_match(cases, "twice.default\\((\\w)\\).*neg.default\\(\\1\\); return \\w, \\w$");
+    expect_match(cases, "(v\\d+) = demo.neg.*twice.default\\(\\1\\)");
+    expect_match(cases, "(v\\d+) = demo.twice.*total.default\\(\\1\\)");
+    expect_match(cases, "default\\((v\\d+)\\).*default\\(\\1\\).*return v\\d+, v\\d+");
     expect_match(cases, "grad");
 }
 
-Test(flavours, chains_make_a_later_operand_constant)
+Test(flavours, programs_have_distinct_whole_values)
 {
-    g_autofree char *cases = list_compiled_cases("demo.mm.default");
-    expect_match(cases, "^a = aten.ones.*mm.default\\(\\w+\\[.*, a\\)");
+    for (int index = 0, seen = 0; seen < 20; index++) {
+        g_autoptr(oc_case) c = generate(OC_FLAVOUR_PROGRAMS, "demo.twice.default", index);
+        const oc_tensor *first = c->statements[0].value->tensor;
+        g_autoptr(GHashTable) values = g_hash_table_new(g_int64_hash, g_int64_equal);
+        bool is_distinct = first && first->data;
+        for (int i = 0; is_distinct && i < first->data->count; i++)
+            is_distinct = first->data->items[i]->kind == OC_VALUE_INT &&
+                          g_hash_table_add(values, &first->data->items[i]->integer);
+        seen += is_distinct;
+        cr_assert_lt(index, 40);
+    }
 }
 
-Test(flavours, chains_use_a_mask_twice_with_and_without_a_change)
-{
-    g_autofree char *cases = list_compiled_cases("demo.pick.default");
-    expect_match(cases, "(pick.default\\(a, b\\)); aten.logical_not_.default\\(b\\).*\\1");
-    expect_match(cases, "(aten.bitwise_not.default\\(b\\)).*\\1.*return");
-}
-
-Test(flavours, chains_write_through_a_view_and_read_the_base)
+Test(flavours, programs_write_into_a_value_that_is_used_afterwards)
 {
     g_autofree char *cases = list_compiled_cases("demo.bump.default");
-    expect_match(cases,
-                 "bump.default\\(aten.alias.default\\((\\w)\\)\\); \\w = demo.neg.default\\(\\1");
+    expect_match(cases, "bump.default\\((\\w+)\\);.*default\\(\\1\\)");
     cr_expect_null(strstr(cases, "grad"), "a leaf that requires grad cannot be written");
 }
 

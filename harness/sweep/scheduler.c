@@ -135,9 +135,10 @@ static void divide_count(oc_scheduler *scheduler, int source)
         cases[track] =
             tracks[track].is_floor ? oc_floor_size(op, tracks[track].flavour) : cut - given;
         given = cut;
+    }
+    for (int track = 0; track < OC_TRACK_COUNT; track++)
         if (tracks[track].is_floor)
             pay_for_floor(cases, track);
-    }
     for (int track = 0; track < OC_TRACK_COUNT; track++)
         if (scheduler->queues[track])
             limit(scheduler, track, source, cases[track]);

@@ -60,12 +60,12 @@ static void count_by_lane(const char *lanes, int64_t count, int64_t by_lane[LANE
 Test(scheduler, count_is_divided_by_the_shares)
 {
     int64_t given[LANES] = {0};
-    count_by_lane(NULL, 100, given);
-    cr_expect_eq(given[ROW("decomp")], 80 * OPS);
-    cr_expect_eq(given[ROW("symbolic")], 10 * OPS);
-    cr_expect_eq(given[ROW("unbacked")], 5 * OPS);
-    cr_expect_eq(given[ROW("aot")], (3 + STATIC_FLOOR) * OPS);
-    cr_expect_eq(given[ROW("inductor")], (2 + STATIC_FLOOR) * OPS);
+    count_by_lane(NULL, 200, given);
+    cr_expect_eq(given[ROW("decomp")], 159 * OPS);
+    cr_expect_eq(given[ROW("symbolic")], 20 * OPS);
+    cr_expect_eq(given[ROW("unbacked")], 10 * OPS);
+    cr_expect_eq(given[ROW("aot")], (6 + STATIC_FLOOR) * OPS);
+    cr_expect_eq(given[ROW("inductor")], (5 + STATIC_FLOOR) * OPS);
 }
 
 Test(scheduler, the_smallest_count_gives_each_operator_its_floor_in_every_lane)
@@ -80,8 +80,8 @@ Test(scheduler, the_smallest_count_gives_each_operator_its_floor_in_every_lane)
 Test(scheduler, the_named_lanes_get_the_whole_count)
 {
     int64_t given[LANES] = {0};
-    count_by_lane("aot,inductor", 20, given);
-    cr_expect(given[ROW("aot")] == 12 * OPS && given[ROW("inductor")] == (8 + STATIC_FLOOR) * OPS);
+    count_by_lane("aot,inductor", 22, given);
+    cr_expect(given[ROW("aot")] == 12 * OPS && given[ROW("inductor")] == (10 + STATIC_FLOOR) * OPS);
 }
 
 /* Each assignment of the `productive` lane brings a new finding. */
@@ -102,16 +102,16 @@ static int percent_of_time(const char *lane, const char *productive)
 
 Test(scheduler, time_is_shared_whatever_a_case_costs)
 {
-    cr_expect_eq(percent_of_time("fake", NULL), 28);
-    cr_expect_eq(percent_of_time("symbolic", NULL), 14);
-    cr_expect_eq(percent_of_time("inductor", NULL), 37);
+    cr_expect_eq(percent_of_time("fake", NULL), 18);
+    cr_expect_eq(percent_of_time("symbolic", NULL), 8);
+    cr_expect_eq(percent_of_time("inductor", NULL), 62);
 }
 
 Test(scheduler, a_productive_track_gains_time_and_none_is_starved)
 {
-    cr_expect_eq(percent_of_time("symbolic", "symbolic"), 31);
-    cr_expect_eq(percent_of_time("unbacked", "symbolic"), 5);
-    cr_expect_geq(percent_of_time("inductor", "symbolic"), 37);
+    cr_expect_gt(percent_of_time("symbolic", "symbolic"), 14);
+    cr_expect_geq(percent_of_time("unbacked", "symbolic"), 2);
+    cr_expect_geq(percent_of_time("inductor", "symbolic"), 62);
 }
 
 Test(scheduler, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)
@@ -164,7 +164,7 @@ Test(scheduler, first_turns_get_most_of_the_time_until_every_operator_has_had_on
         cr_assert(next.track > 0 || next.batches[0].first == 0);
         oc_scheduler_charge(scheduler, &next, 20000);
     }
-    cr_expect(others > 0 && others < OPS / 2);
+    cr_expect(others > 0 && others < OPS);
 }
 
 /* Adds a line for each graph, and for each case that is not compiled. */

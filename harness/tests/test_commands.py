@@ -73,7 +73,7 @@ def test_listings_for_people_name_every_row(stored):
 def test_report_has_a_row_for_each_finding(stored):
     stored("report", "--format", "csv", "--all", "-o", "report.csv")
     with open(stored.folder / "report.csv", newline="") as report:
-        rows = {row["id"]: row["case"] for row in csv.DictReader(report)}
+        rows = {row["id"]: row["case"] for row in csv.DictReader(report) if row["id"]}
     assert rows == {finding["id"]: finding["case"] for finding in stored.findings()}
     assert QUOTED in rows.values()
 

@@ -385,7 +385,7 @@ def test_output_may_be_a_pipe_or_appended_to(copy, name):
 def test_output_keeps_the_edits_of_a_sorted_sheet(copy, run):
     header, *rows = csv.reader(io.StringIO(copy("report", "--run", 2).stdout))
     for row in rows:
-        row[header.index("reason")] = f"why {row[0]}"
+        row[header.index("reason")] = f"why {row[0]}."
     path = copy.folder / "sorted.csv"
     with open(path, "w", newline="") as file:
         csv.writer(file).writerows([["Ours"], ["", "a.*", "skip"], rows[0], header, *rows[1:]])
@@ -393,4 +393,4 @@ def test_output_keeps_the_edits_of_a_sorted_sheet(copy, run):
     with open(path, newline="") as file:
         pattern, *written = csv.DictReader(file)
     assert (pattern["op"], pattern["mark"]) == ("a.*", "skip")
-    assert [(row["id"], row["reason"]) for row in written] == [(r[0], f"why {r[0]}") for r in rows]
+    assert [(row["id"], row["reason"]) for row in written] == [(r[0], f"why {r[0]}.") for r in rows]

@@ -58,7 +58,7 @@ def finish(process, code):
 def submit(workspace, **variables):
     """Returns sbatch's options and the command of each job, by its role."""
     add_program(workspace, "sbatch", f"#!{sys.executable}\n{SBATCH}")
-    workspace.environment.update(SHARDS="2", COUNT="4", TMPDIR=str(workspace.folder), **variables)
+    workspace.environment.update(SHARDS="2", COUNT="10", TMPDIR=str(workspace.folder), **variables)
     finish(start(workspace, [TEMPLATES / "slurm-nightly", "submit", "night", *SWEEP]), 0)
     jobs = {}
     for words in map(json.loads, (workspace.folder / "queue").read_text().splitlines()):
@@ -135,7 +135,7 @@ def merge_on_slurm(night, workspace, change, code):
 
 def test_the_slurm_merge_counts_each_case_once(night, workspace):
     assert "did not finish" not in merge_on_slurm(night, workspace, "true", 0)
-    assert sum(op["cases"] for op in workspace.json("ops", "--db", "night/opconform.db")) == 8
+    assert sum(op["cases"] for op in workspace.json("ops", "--db", "night/opconform.db")) == 20
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,8 @@ static bool add_as_drawn(oc_builder *b, const oc_op *op, const oc_case *single)
     oc_builder_connect(b, op, bound, NULL);
     b->keeps_dtypes = false;
     oc_live *result = fitted ? oc_builder_add_call(b, fitted, bound) : NULL;
-    if (!result && (!fitted || oc_op_has_tag(op, "dynamic_output_shape")))
+    if (!result && (!fitted || oc_op_has_tag(op, "dynamic_output_shape") ||
+                    (op->return_count == 0 && !fitted->is_foreach)))
         result = oc_builder_add_opaque(b, op, bound);
     maybe_echo(b, result);
     return result != NULL;
