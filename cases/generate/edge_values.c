@@ -31,8 +31,8 @@ void oc_add_edge_values(oc_case *c, oc_rng *rng)
     for (guint i = 0; i < tensors->len; i++) {
         oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
         int64_t numel = oc_layout_numel(&tensor->layout);
-        if (tensor->fill || tensor->data || numel == 0 || tensor->dtype >= OC_COMMON_DTYPE_COUNT ||
-            (i > 0 && oc_rng_percent(rng, 40)))
+        if (tensor->fill || tensor->data || tensor->base || numel == 0 ||
+            tensor->dtype >= OC_COMMON_DTYPE_COUNT || (i > 0 && oc_rng_percent(rng, 40)))
             continue;
         if (numel == 1 || numel > MOST_LISTED_ELEMENTS || oc_layout_may_overlap(&tensor->layout) ||
             oc_rng_percent(rng, 20)) {

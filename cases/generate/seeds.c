@@ -1,6 +1,9 @@
 #include "cases/generate/seeds.h"
 
+#include "cases/model/aliasing.h"
 #include "cases/model/call.h"
+
+enum { MOST_LISTED = 128 };
 
 struct oc_seeds {
     oc_arena *arena;
@@ -24,7 +27,8 @@ void oc_seeds_free(oc_seeds *seeds)
     g_free(seeds);
 }
 
-/* Puts tensors in place of their names. False where an item is the result of a call. */
+/* Puts tensors in place of their names, each with a storage of its own. False where an item is the
+ * result of a call. */
 static bool spell_out(oc_arena *arena, const oc_case *c, oc_value *owner)
 {
     for (int i = 0; i < owner->count; i++) {
@@ -37,6 +41,8 @@ static bool spell_out(oc_arena *arena, const oc_case *c, oc_value *owner)
             owner->items[i] = oc_value_copy(arena, meant);
             owner->items[i]->keyword = item->keyword;
         }
+        if (owner->items[i]->tensor && owner->items[i]->tensor->base)
+            oc_view_untie(arena, c, owner->items[i]->tensor, MOST_LISTED);
     }
     return true;
 }

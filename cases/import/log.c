@@ -1,6 +1,8 @@
 #include "cases/import/log.h"
 
 #include "cases/import/log_call.h"
+#include "cases/import/shared_storage.h"
+#include "cases/model/aliasing.h"
 #include "cases/notation/notation.h"
 #include "cases/notation/parser.h"
 
@@ -92,8 +94,10 @@ static bool is_new(oc_log *log, oc_case *c)
     for (guint i = 0; i < floats->len; i++)
         ((oc_value *)floats->pdata[i])->real = 0;
     for (guint i = 0; i < tensors->len; i++) {
-        oc_layout *layout = &((oc_value *)tensors->pdata[i])->tensor->layout;
-        layout->offset = layout->offset > 0;
+        const oc_value *input = tensors->pdata[i];
+        input->tensor->layout.offset = input->tensor->layout.offset > 0;
+        if (input->tensor->base) /* its length follows from the offsets */
+            oc_input_owner(c, input)->tensor->layout.size[0] = 0;
     }
     return log->most_alike == 0 || count_earlier(log->alike, c) < log->most_alike;
 }
@@ -113,6 +117,7 @@ static char *parse_counted_call(oc_log *log, oc_scanner *scanner, oc_case *c)
     if (!call || !require_end(scanner))
         return NULL;
     oc_case_append(c, NULL, call);
+    oc_name_shared_storages(c);
 
     /* Reading it back applies the limits, and all else that a .cases file must keep to. */
     g_autofree char *text = oc_case_print(c);

@@ -4,6 +4,7 @@
 #include "cases/notation/notation.h"
 #include "cases/notation/parser.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static oc_value *parse_value(oc_scanner *scanner, int depth);
@@ -47,15 +48,28 @@ static bool get_dtype(const oc_value *value, oc_dtype *dtype)
            (oc_dtype_from_torch_name(value->text, dtype) || oc_dtype_from_name(value->text, dtype));
 }
 
-/* The probe adds the last four to what PyTorch logs. */
-enum { SIZE, DTYPE, STRIDE, OFFSET, REQUIRES_GRAD, DEVICE, DATA, FIRST, CONJ, NEG, FIELD_COUNT };
+/* The probe adds the last five to what PyTorch logs. */
+enum {
+    SIZE,
+    DTYPE,
+    STRIDE,
+    OFFSET,
+    REQUIRES_GRAD,
+    DEVICE,
+    DATA,
+    FIRST,
+    CONJ,
+    NEG,
+    STORAGE,
+    FIELD_COUNT
+};
 
 static bool sort_fields(oc_scanner *scanner, const char *at, const oc_value *given,
                         oc_value *fields[FIELD_COUNT])
 {
     static const char *const names[FIELD_COUNT] = {
-        "size",   "dtype", "stride", "storage_offset", "requires_grad",
-        "device", "data",  "first",  "conj",           "neg"};
+        "size",  "dtype", "stride", "storage_offset", "requires_grad", "device", "data",
+        "first", "conj",  "neg",    "storage"};
     for (int i = 0; i < given->count; i++) {
         const char *keyword = given->items[i]->keyword;
         int field = keyword ? 0 : i;
@@ -111,6 +125,8 @@ static oc_value *make_tensor(oc_scanner *scanner, const char *at, const oc_value
     tensor->grad = fields[REQUIRES_GRAD] && fields[REQUIRES_GRAD]->integer;
     tensor->conj = fields[CONJ] && fields[CONJ]->integer;
     tensor->neg = fields[NEG] && fields[NEG]->integer;
+    if (fields[STORAGE] && !oc_layout_is_empty(&tensor->layout))
+        tensor->base = oc_arena_printf(scanner->arena, "%" PRId64, fields[STORAGE]->integer);
     choose_values(scanner->arena, tensor, fields);
     return value;
 }

@@ -138,6 +138,7 @@ static oc_tensor *copy_tensor(oc_arena *arena, const oc_tensor *source)
     tensor->layout.size = oc_arena_copy(arena, source->layout.size, rank * sizeof(int64_t));
     tensor->layout.stride = oc_arena_copy(arena, source->layout.stride, rank * sizeof(int64_t));
     tensor->symbol = oc_arena_copy(arena, source->symbol, rank * sizeof(oc_symbol));
+    tensor->base = oc_arena_text(arena, source->base);
     tensor->fill = oc_value_copy(arena, source->fill);
     tensor->data = oc_value_copy(arena, source->data);
     return tensor;

@@ -21,6 +21,7 @@ typedef struct {
     oc_value *fill;    /* a number, or NULL */
     oc_value *data;    /* a flat list of numbers in logical row-major order, or NULL */
     int64_t seed;
+    const char *base; /* optional: names the earlier input whose storage and values it has */
     bool grad, conj, neg;
     bool stays_on_cpu;
 } oc_tensor;

@@ -67,7 +67,12 @@ bool oc_layout_is_contiguous(const oc_layout *layout)
     return oc_layout_is_empty(layout) || is_row_major(layout, 2);
 }
 
-static int64_t address_of(const oc_layout *layout, int64_t index)
+int64_t oc_layout_storage(const oc_layout *layout)
+{
+    return MAX(oc_layout_span(layout), layout->offset);
+}
+
+int64_t oc_layout_address(const oc_layout *layout, int64_t index)
 {
     int64_t address = layout->offset;
     for (int d = layout->rank - 1; d >= 0; index /= layout->size[d--])
@@ -85,9 +90,9 @@ bool oc_layouts_may_meet(const oc_layout *a, const oc_layout *b)
         return true;
     g_autofree bool *is_taken = g_new0(bool, span);
     for (int64_t i = oc_layout_numel(a); i-- > 0;)
-        is_taken[address_of(a, i)] = true;
+        is_taken[oc_layout_address(a, i)] = true;
     for (int64_t i = oc_layout_numel(b); i-- > 0;)
-        if (is_taken[address_of(b, i)])
+        if (is_taken[oc_layout_address(b, i)])
             return true;
     return false;
 }

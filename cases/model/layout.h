@@ -18,6 +18,10 @@ int64_t oc_layout_numel(const oc_layout *layout);
 bool oc_layout_is_empty(const oc_layout *layout);
 /* How many elements the storage must hold; 0 for an empty tensor. */
 int64_t oc_layout_span(const oc_layout *layout);
+/* How many the storage of an input holds: an empty one still has its offset. */
+int64_t oc_layout_storage(const oc_layout *layout);
+/* Where the element with this row-major index lies. */
+int64_t oc_layout_address(const oc_layout *layout, int64_t index);
 
 /* Gives the strides of torch.empty(size). */
 void oc_layout_set_default_strides(oc_layout *layout);

@@ -5,18 +5,17 @@
 #include <string.h>
 
 /* An expanded tensor costs its elements once a kernel copies it, and a sliced one its storage. */
-static int64_t charged_elements(const oc_layout *layout)
+static int64_t charged_elements(const oc_tensor *tensor)
 {
-    int64_t numel = oc_layout_numel(layout);
-    int64_t storage = numel ? oc_layout_span(layout) : layout->offset;
-    return MAX(numel, storage);
+    int64_t storage = tensor->base ? 0 : oc_layout_storage(&tensor->layout);
+    return MAX(oc_layout_numel(&tensor->layout), storage);
 }
 
 bool oc_limits_add_tensor(const oc_tensor *tensor, int64_t *total_bytes, GError **error)
 {
     if (tensor->layout.rank > OC_MAX_RANK)
         return oc_fail(error, OC_ERROR_INPUT, "expected at most %d dims", OC_MAX_RANK);
-    int64_t elements = charged_elements(&tensor->layout);
+    int64_t elements = charged_elements(tensor);
     int64_t width = oc_dtype_describe(tensor->dtype)->bytes;
     if (elements > (OC_MAX_CASE_TENSOR_BYTES - *total_bytes) / width)
         return oc_fail(error, OC_ERROR_INPUT, "expected at most %d GiB of tensors in one case",

@@ -1,5 +1,7 @@
 #include "cases/model/resize.h"
 
+#include "cases/model/aliasing.h"
+
 #include <string.h>
 
 /* A tensor that is already as large may still double. */
@@ -171,6 +173,29 @@ static bool resize_tensor(oc_arena *arena, oc_tensor *tensor, const GArray *bind
     return true;
 }
 
+static bool inputs_meet(const oc_case *c, const oc_value *a, const oc_value *b)
+{
+    return oc_input_owner(c, a) == oc_input_owner(c, b) &&
+           oc_layouts_may_meet(&a->tensor->layout, &b->tensor->layout);
+}
+
+/* Compiled code depends on which inputs overlap, under a guard that no formula of sizes shows. */
+static bool keeps_aliasing(const oc_case *c, const oc_case *resized)
+{
+    g_autoptr(GPtrArray) old = oc_case_collect(c, OC_VALUE_TENSOR);
+    g_autoptr(GPtrArray) new = oc_case_collect(resized, OC_VALUE_TENSOR);
+    for (guint i = 0; i < new->len; i++) {
+        const oc_value *view = new->pdata[i];
+        if (!oc_view_fits(view->tensor, oc_input_owner(resized, view)->tensor))
+            return false;
+        for (guint k = 0; view->tensor->base && k < i; k++)
+            if (inputs_meet(c, old->pdata[i], old->pdata[k]) !=
+                inputs_meet(resized, view, new->pdata[k]))
+                return false;
+    }
+    return true;
+}
+
 oc_case *oc_case_resize(const oc_case *c, const GArray *bindings)
 {
     g_autoptr(oc_case) resized = oc_case_copy(c);
@@ -186,5 +211,5 @@ oc_case *oc_case_resize(const oc_case *c, const GArray *bindings)
         const oc_binding *binding = find(bindings, integer->symbol);
         integer->integer = binding ? binding->value : integer->integer;
     }
-    return g_steal_pointer(&resized);
+    return keeps_aliasing(c, resized) ? g_steal_pointer(&resized) : NULL;
 }

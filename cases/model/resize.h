@@ -25,5 +25,6 @@ typedef struct {
  * Other strides stay as they are. Returns the number of steps. */
 int oc_tensor_stride_recipe(const oc_tensor *tensor, oc_stride_step steps[OC_MAX_RANK]);
 
-/* Listed values repeat along a dim that grows. NULL where a size would be negative or too large. */
+/* Listed values repeat along a dim that grows. NULL where a size would be negative or too large, a
+ * view would leave its storage, or other inputs would overlap than before. */
 oc_case *oc_case_resize(const oc_case *c, const GArray *bindings);

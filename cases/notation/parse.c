@@ -84,8 +84,13 @@ static bool parse_statement(oc_parser *parser, oc_case *c)
     oc_value *value = parse_outermost(parser);
     if (!value || !require_result(scanner, value, at))
         return false;
-    if (name)
-        g_hash_table_add(parser->names, (char *)name);
+    if (name) {
+        oc_statement own = {name, value};
+        g_hash_table_insert(parser->names, (char *)name,
+                            value->kind == OC_VALUE_NAME
+                                ? g_hash_table_lookup(parser->names, value->text)
+                                : oc_arena_copy(c->arena, &own, sizeof own));
+    }
     oc_case_append(c, name, value);
     return true;
 }

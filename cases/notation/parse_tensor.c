@@ -1,4 +1,5 @@
 /* Tensors: f32[sizes][strides]{attributes}. */
+#include "cases/model/aliasing.h"
 #include "cases/model/limits.h"
 #include "cases/notation/notation.h"
 #include "cases/notation/parser.h"
@@ -185,14 +186,35 @@ static bool parse_cpu(oc_scanner *scanner)
            oc_scanner_expected_at(scanner, at, "cpu, the only device that a tensor may name");
 }
 
-typedef enum { OFFSET, FILL, DATA, SEED, DEVICE, GRAD, CONJ, NEG, ATTRIBUTE_COUNT } attribute;
-
-static bool parse_attribute_value(oc_scanner *scanner, attribute which, oc_written_tensor *written)
+/* The view of a view is one of the same storage, so `base` always names the owner. */
+static bool parse_base(oc_parser *parser, oc_written_tensor *written)
 {
+    oc_scanner *scanner = &parser->scanner;
+    const char *at = oc_scanner_peek(scanner), *name = oc_scanner_word(scanner);
+    const oc_statement *bound = name ? g_hash_table_lookup(parser->names, name) : NULL;
+    if (!bound)
+        return oc_scanner_expected_at(scanner, at, "as base the name of an earlier input");
+    if (bound->value->kind != OC_VALUE_TENSOR)
+        return oc_scanner_fail(scanner, at, "expected an input as base, but %s is a call's result",
+                               name);
+    if (bound->value->tensor->base)
+        bound = g_hash_table_lookup(parser->names, bound->value->tensor->base);
+    written->tensor->base = bound->name;
+    written->base = bound->value->tensor;
+    return true;
+}
+
+typedef enum { BASE, OFFSET, FILL, DATA, SEED, DEVICE, GRAD, CONJ, NEG, ATTRIBUTE_COUNT } attribute;
+
+static bool parse_attribute_value(oc_parser *parser, attribute which, oc_written_tensor *written)
+{
+    oc_scanner *scanner = &parser->scanner;
     oc_tensor *tensor = written->tensor;
     if (!oc_scanner_require(scanner, '=', "'=' and the attribute's value"))
         return false;
     switch (which) {
+    case BASE:
+        return parse_base(parser, written);
     case OFFSET:
         return oc_parse_integer(scanner, 0, "an offset (0 or more)", &tensor->layout.offset);
     case SEED:
@@ -221,31 +243,36 @@ static bool set_flag(oc_scanner *scanner, attribute which, oc_tensor *tensor, co
     return true;
 }
 
-static bool parse_attribute(oc_scanner *scanner, oc_written_tensor *written, bool *seen)
+static bool parse_attribute(oc_parser *parser, oc_written_tensor *written, bool *seen)
 {
-    static const char *const names[ATTRIBUTE_COUNT] = {"offset", "fill", "data", "seed",
-                                                       "device", "grad", "conj", "neg"};
+    static const char *const names[ATTRIBUTE_COUNT] = {"base",   "offset", "fill", "data", "seed",
+                                                       "device", "grad",   "conj", "neg"};
+    oc_scanner *scanner = &parser->scanner;
     const char *at = oc_scanner_peek(scanner);
-    attribute which = OFFSET;
+    attribute which = BASE;
     while (which < ATTRIBUTE_COUNT && !oc_scanner_accept_word(scanner, names[which]))
         which++;
     if (which == ATTRIBUTE_COUNT)
         return oc_scanner_expected(
-            scanner, "an attribute (offset, fill, data, seed, grad, conj, neg or device)");
+            scanner, "an attribute (base, offset, fill, data, seed, grad, conj, neg or device)");
     if (seen[which])
         return oc_scanner_fail(scanner, at, "expected %s only once", names[which]);
     seen[which] = true;
     if (seen[FILL] && seen[DATA])
         return oc_scanner_fail(scanner, at, "expected fill or data, found both");
-    return which < GRAD ? parse_attribute_value(scanner, which, written)
+    if (seen[BASE] && (seen[FILL] || seen[DATA] || seen[SEED]))
+        return oc_scanner_fail(scanner, at,
+                               "expected no fill, data or seed, since the base gives the values");
+    return which < GRAD ? parse_attribute_value(parser, which, written)
                         : set_flag(scanner, which, written->tensor, at);
 }
 
-static bool parse_attributes(oc_scanner *scanner, oc_written_tensor *written)
+static bool parse_attributes(oc_parser *parser, oc_written_tensor *written)
 {
+    oc_scanner *scanner = &parser->scanner;
     bool seen[ATTRIBUTE_COUNT] = {false};
     while (!oc_scanner_accept(scanner, '}'))
-        if (!parse_attribute(scanner, written, seen) || !oc_scanner_end_item(scanner, '}'))
+        if (!parse_attribute(parser, written, seen) || !oc_scanner_end_item(scanner, '}'))
             return false;
     return true;
 }
@@ -260,10 +287,28 @@ oc_value *oc_parse_tensor(oc_parser *parser, oc_dtype dtype, const char *at)
     written.has_strides = oc_scanner_accept(scanner, '[');
     if (written.has_strides && !parse_strides(scanner, &value->tensor->layout))
         return NULL;
-    if (oc_scanner_accept(scanner, '{') && !parse_attributes(scanner, &written))
+    if (oc_scanner_accept(scanner, '{') && !parse_attributes(parser, &written))
         return NULL;
     g_array_append_val(parser->tensors, written);
     return value;
+}
+
+static bool check_view(oc_scanner *scanner, const oc_written_tensor *written)
+{
+    const oc_tensor *view = written->tensor, *base = written->base;
+    if (view->dtype != base->dtype)
+        return oc_scanner_fail(scanner, written->at, "expected the dtype of the base %s, %s",
+                               view->base, oc_dtype_describe(base->dtype)->name);
+    if (view->stays_on_cpu != base->stays_on_cpu)
+        return oc_scanner_fail(scanner, written->at,
+                               "expected device=cpu on both a view and its base %s, or on neither",
+                               view->base);
+    return oc_view_fits(view, base) ||
+           oc_scanner_fail(scanner, written->at,
+                           "expected a view inside the storage of %s, which has %" PRId64
+                           " elements, but it needs %" PRId64,
+                           view->base, oc_layout_storage(&base->layout),
+                           oc_layout_span(&view->layout));
 }
 
 bool oc_parse_complete_tensors(oc_parser *parser)
@@ -274,6 +319,8 @@ bool oc_parse_complete_tensors(oc_parser *parser)
         oc_tensor *tensor = written->tensor;
         if (!written->has_strides)
             oc_layout_set_default_strides(&tensor->layout);
+        if (written->base && !check_view(&parser->scanner, written))
+            return false;
         g_autoptr(GError) excess = NULL;
         if (!oc_limits_add_tensor(tensor, &total_bytes, &excess))
             return oc_scanner_fail(&parser->scanner, written->at, "%s", excess->message);

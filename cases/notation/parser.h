@@ -9,6 +9,7 @@
  * value further on. */
 typedef struct {
     oc_tensor *tensor;
+    const oc_tensor *base;
     const char *at, *data_at;
     bool has_strides;
 } oc_written_tensor;
@@ -24,7 +25,7 @@ typedef struct {
     oc_scanner scanner;
     int depth;
     bool literals_only, has_call;
-    GHashTable *names;         /* those bound so far */
+    GHashTable *names;         /* those bound so far, each to the oc_statement that it leads to */
     GHashTable *symbol_values; /* oc_symbol to int64_t * */
     GArray *symbol_uses;       /* of oc_symbol_use */
     GArray *tensors;           /* of oc_written_tensor */

@@ -129,6 +129,8 @@ static void print_attribute(printer *p, size_t start, const char *name, const oc
 static void print_attributes(printer *p, const oc_tensor *tensor)
 {
     size_t start = p->out->len;
+    if (tensor->base)
+        print_attribute(p, start, "base", &(oc_value){.kind = OC_VALUE_NAME, .text = tensor->base});
     if (tensor->layout.offset)
         print_attribute(p, start, "offset",
                         &(oc_value){.kind = OC_VALUE_INT, .integer = tensor->layout.offset});

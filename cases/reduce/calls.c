@@ -1,4 +1,5 @@
-/* Steps that drop calls, statements and outputs. */
+/* Steps that drop calls, statements, outputs and the ties between inputs. */
+#include "cases/model/aliasing.h"
 #include "cases/reduce/draft.h"
 
 static int count_uses(const oc_case *c, const char *name, oc_value **last_use)
@@ -13,6 +14,15 @@ static int count_uses(const oc_case *c, const char *name, oc_value **last_use)
     return uses;
 }
 
+static bool is_base(const oc_case *c, const char *name)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint t = 0; name && t < tensors->len; t++)
+        if (g_strcmp0(oc_tensor_at(tensors, t)->base, name) == 0)
+            return true;
+    return false;
+}
+
 static void remove_statement(oc_case *c, int index)
 {
     c->count--;
@@ -25,6 +35,8 @@ static void tidy_and_submit(oc_drafting *d, oc_case *draft)
 {
     for (int s = draft->count - 1; s >= 0; s--) {
         oc_statement *statement = &draft->statements[s];
+        if (is_base(draft, statement->name))
+            continue;
         oc_value *use = NULL;
         int uses = statement->name ? count_uses(draft, statement->name, &use) : -1;
         if (s == draft->count - 1 && !draft->returns) {
@@ -145,11 +157,27 @@ static void keep_output(oc_drafting *d, int index)
     tidy_and_submit(d, draft);
 }
 
+static void untie(oc_drafting *d, guint index)
+{
+    const oc_value *view = d->tensors->pdata[index];
+    oc_case *draft = view->tensor->base
+                         ? oc_draft_begin(d, OC_TELLING, "%s shares no storage with %s",
+                                          oc_draft_name(d, view), view->tensor->base)
+                         : NULL;
+    if (!draft)
+        return;
+    oc_view_untie(draft->arena, draft, oc_draft_value(draft, OC_VALUE_TENSOR, index)->tensor,
+                  OC_MOST_PINNED_ELEMENTS);
+    tidy_and_submit(d, draft);
+}
+
 void oc_steps_calls(oc_drafting *d)
 {
     guint calls = d->calls->len;
     for (int i = 0; d->c->returns && d->c->returns->count > 2 && i < d->c->returns->count; i++)
         keep_output(d, i);
+    for (guint t = 0; t < d->tensors->len; t++)
+        untie(d, t);
     for (guint k = 0; k < calls; k++)
         end_at_call(d, k);
     for (guint k = calls; k-- > 0;)

@@ -98,7 +98,9 @@ static bool is_same_number(const oc_value *a, const oc_value *b)
 /* Spells the same values in the shortest way. */
 static void unpin(oc_tensor *tensor, int position)
 {
-    if (tensor->seed == position || tensor->data || tensor->fill)
+    if (tensor->base)
+        tensor->data = tensor->fill = NULL;
+    if (tensor->seed == position || tensor->data || tensor->fill || tensor->base)
         tensor->seed = OC_SEED_BY_POSITION;
     const oc_value *data = tensor->data;
     if (!data)

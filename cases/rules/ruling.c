@@ -1,5 +1,6 @@
 #include "cases/rules/ruling.h"
 
+#include "cases/model/aliasing.h"
 #include "cases/model/call.h"
 #include "cases/rules/apply.h"
 
@@ -21,6 +22,20 @@ static guint position_in(GPtrArray *values, const oc_value *value)
     return position;
 }
 
+static const oc_term *term_of_input(const analysis *t, const oc_value *input)
+{
+    enum { MOST_LISTED = 4096 };
+    oc_arena *arena = t->ruling->arena;
+    oc_tensor *tensor = input->tensor;
+    bool has_values = !g_ptr_array_find(t->written, oc_input_owner(t->c, input), NULL);
+    if (has_values && tensor->base) {
+        tensor = oc_arena_copy(arena, tensor, sizeof *tensor);
+        has_values = oc_view_untie(arena, t->c, tensor, MOST_LISTED);
+    }
+    return oc_term_tensor(arena, tensor,
+                          has_values ? (int)position_in(t->tensors, input) : OC_COMPUTED);
+}
+
 static const oc_term *term_of(const analysis *t, const oc_value *value)
 {
     oc_arena *arena = t->ruling->arena;
@@ -28,10 +43,7 @@ static const oc_term *term_of(const analysis *t, const oc_value *value)
     if (g_ptr_array_find(t->reshaped, value, NULL))
         return &oc_unknown;
     if (value->kind == OC_VALUE_TENSOR)
-        return oc_term_tensor(arena, value->tensor,
-                              g_ptr_array_find(t->written, value, NULL)
-                                  ? OC_COMPUTED
-                                  : (int)position_in(t->tensors, value));
+        return term_of_input(t, value);
     if (value->kind == OC_VALUE_CALL) {
         const oc_term *returns = t->returns[position_in(t->calls, value)];
         return returns->count == 1 ? returns->items[0] : returns;
@@ -94,7 +106,7 @@ static const oc_value *owner_of(const analysis *t, const oc_value *value)
     if (value->kind == OC_VALUE_ITEM)
         return owner_of(t, value->items[0]);
     if (value->kind != OC_VALUE_CALL || value->count == 0)
-        return value;
+        return oc_input_owner(t->c, value);
     const oc_op_rule *fitted = oc_rulebook_find(t->book, value->text);
     const oc_value *source = value->items[0];
     for (int i = 0; i < value->count; i++)

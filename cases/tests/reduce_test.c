@@ -55,6 +55,16 @@ Test(reduce, a_tensor_keeps_its_values_when_its_position_changes)
     expect_step(OC_STEPS_CALLS, "demo.f(f32[2]); demo.f(f32[3])", "demo.f(f32[3]{seed=1})");
 }
 
+Test(reduce, a_view_keeps_its_base_or_else_its_values)
+{
+    const char *chain = "x = i8[3]{data=[4,5,6]}; y = i8[2]{base=x,offset=1}; demo.f(x); demo.f(y)";
+    expect_step(OC_STEPS_CALLS, chain, "x = i8[3]{data=[4,5,6]}; demo.f(i8[2]{base=x,offset=1})");
+    expect_step(OC_STEPS_CALLS, chain,
+                "demo.f(i8[3]{data=[4,5,6]}); demo.f(i8[2]{offset=1,data=[5,6]})");
+    expect_step(OC_STEPS_SIZES, "x = i8[9]{fill=1}; demo.f(i8[5]{base=x})",
+                "x = i8[2]{fill=1}; demo.f(i8[2]{base=x})");
+}
+
 Test(reduce, a_smaller_tensor_keeps_its_corner_of_the_values)
 {
     expect_step(OC_STEPS_SIZES, "demo.f(i32[2,3]{data=[1,2,3,4,5,6]})",

@@ -31,7 +31,7 @@ _MODE = compat.new_fake_mode()
 
 
 def _real_inputs(program: Any) -> list[Any]:
-    return [tensors.build_real(spec, "cpu") for spec in program.tensors]
+    return tensors.build_inputs(program.tensors, lambda x: tensors.build_real(x, "cpu"))
 
 
 def _dispatcher(request: dict[str, Any]) -> Any:
@@ -42,7 +42,7 @@ def _bare(request: dict[str, Any], program: Any) -> None:
     if request["lane"] == "eager":
         program.run(_real_inputs(program))
         return
-    inputs = [tensors.build_fake(spec, "cpu", _MODE) for spec in program.tensors]
+    inputs = tensors.build_inputs(program.tensors, lambda x: tensors.build_fake(x, "cpu", _MODE))
     with _MODE, _dispatcher(request):
         program.run(inputs)
 

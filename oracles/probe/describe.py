@@ -58,7 +58,8 @@ class Describer:
             self._sizes(tensor.shape),
             self._sizes(tensor.stride()),
             *self._sizes((tensor.storage_offset(), storage.nbytes())),
-            self._numbers.setdefault(storage._cdata, len(self._numbers)),
+            # By its first tensor, so the numbers of inputs stay theirs even if some share one.
+            self._numbers.setdefault(storage._cdata, len(self._storages) - 1),
             self._append_bytes(tensor, storage) if self.with_values else None,
             tensor.is_conj(),
             tensor.is_neg(),

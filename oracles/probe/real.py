@@ -11,7 +11,7 @@ from torch.utils._pytree import tree_flatten
 from .compat import is_view, root_cause
 from .describe import Describer, describe_error
 from .program import Program, Reply
-from .tensors import build_real, default_values
+from .tensors import build_inputs, build_real, default_values
 
 
 class Watcher(TorchDispatchMode):
@@ -44,7 +44,7 @@ def tensors_in(tree: Any) -> list[torch.Tensor]:
 
 class RealRun:
     def __init__(self, program: Program, request: dict[str, Any]) -> None:
-        self.inputs = [build_real(spec, request["device"]) for spec in program.tensors]
+        self.inputs = build_inputs(program.tensors, lambda x: build_real(x, request["device"]))
         watched, has_backward = request.get("watched"), "differentiates" in request
         self.watcher = None if watched is None else Watcher(watched, Describer(False).result)
         self._leaves = [tensor for tensor in self.inputs if has_backward and tensor.requires_grad]

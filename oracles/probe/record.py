@@ -30,13 +30,20 @@ def _describe_values(tensor: torch.Tensor) -> str:
     return f", first={tensor[(0,) * tensor.dim()].item()}"
 
 
+def _describe_storage(tensor: torch.Tensor) -> str:
+    """A subclass may wrap other tensors and have no storage to speak of."""
+    is_plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and torch._C._has_storage(tensor)
+    return f", storage={tensor.untyped_storage()._cdata}" if is_plain else ""
+
+
 def _describe_tensor(tensor: torch.Tensor) -> str:
     if tensor.is_nested or tensor.layout != torch.strided:
         kind = "nested" if tensor.is_nested else str(tensor.layout)[len("torch.") :]
         return f"Opaque('{kind} tensor')"
     return (
         f"T({list(tensor.shape)}, {tensor.dtype}, {tensor.stride()}, {tensor.storage_offset()}, "
-        f"conj={tensor.is_conj()}, neg={tensor.is_neg()}{_describe_values(tensor)})"
+        f"conj={tensor.is_conj()}, neg={tensor.is_neg()}"
+        f"{_describe_values(tensor)}{_describe_storage(tensor)})"
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any, Container
+from typing import Any, Callable, Container
 
 import torch
 from torch._subclasses.fake_tensor import FakeTensor
@@ -65,6 +65,35 @@ def device_of(spec: dict[str, Any], device: str) -> torch.device:
         return torch.device("cpu")
     # Without an index, a fake tensor asks the driver for the current device.
     return torch.device(device if ":" in device else f"{device}:0")
+
+
+def view_of(base: Any, size: Any, stride: Any, offset: int, detached: bool = False) -> Any:
+    """A detached view shares only the storage, and neither autograd's history nor lazy bits."""
+    view = base.as_strided(size, stride, offset)
+    if detached:
+        view = view.detach()
+        torch._C._set_conj(view, False)
+        torch._C._set_neg(view, False)
+    return view
+
+
+def build_inputs(
+    specs: list[dict[str, Any]],
+    build: Callable[[dict[str, Any]], torch.Tensor],
+    symbols: dict[str, Any] | None = None,
+) -> list[torch.Tensor]:
+    """`build` makes those that have a storage of their own."""
+    inputs: list[torch.Tensor] = []
+    for spec in specs:
+        if "base" not in spec:
+            inputs.append(build(spec))
+            continue
+        size = _symbolic_sizes(spec, symbols) if symbols else spec["size"]
+        stride = symbolic_strides(spec, symbols) if symbols else spec["stride"]
+        base = decode(spec["base"], {"input": inputs})
+        view = view_of(base, size, stride, spec["offset"], "detached" in spec)
+        inputs.append(with_lazy_bits(view, spec).requires_grad_("grad" in spec))
+    return inputs
 
 
 def build_real(spec: dict[str, Any], device: str) -> torch.Tensor:

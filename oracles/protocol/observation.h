@@ -24,7 +24,7 @@ typedef struct {
     int element_bytes;  /* 0 for a dtype that the notation lacks */
     oc_layout layout;   /* without strides unless the format is strided */
     int64_t storage_bytes;
-    int storage;          /* equal for tensors that share one; inputs come first */
+    int storage;          /* equal for tensors that share one; below inputs.count for an input's */
     const uint8_t *bytes; /* the whole storage, or NULL where values were not sent */
     bool is_conj, is_neg;
     const char *number; /* of a bool, int or float from a real run, as Python prints it */

@@ -1,6 +1,7 @@
 /* Writes JSON by hand: Jansson has no NaN or infinity, and this runs several times a case. */
 #include "oracles/protocol/request.h"
 
+#include "cases/model/aliasing.h"
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
 
@@ -133,20 +134,26 @@ static void encode_tensor_symbols(GString *out, const oc_tensor *tensor)
     encode_flag(out, "has_default_strides", oc_layout_has_default_strides(&tensor->layout));
 }
 
-static void encode_tensor(encoder *e, const oc_tensor *tensor, int64_t position)
+static void encode_tensor(encoder *e, const oc_value *input, int64_t position)
 {
+    const oc_tensor *tensor = input->tensor;
     GString *out = e->out;
     const oc_layout *layout = &tensor->layout;
     g_string_append_printf(out,
                            "{\"dtype\":\"%s\",\"offset\":%" PRId64 ",\"storage\":%" PRId64
                            ",\"seed\":%" PRId64 ",\"size\":",
                            oc_dtype_describe(tensor->dtype)->torch_name, layout->offset,
-                           MAX(oc_layout_span(layout), layout->offset),
+                           oc_layout_storage(layout),
                            tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed);
     oc_ints_print(out, layout->size, layout->rank);
     g_string_append(out, ",\"stride\":");
     oc_ints_print(out, layout->stride, layout->rank);
-    if (tensor->fill || tensor->data) {
+    if (tensor->base) {
+        const oc_value *owner = oc_input_owner(e->c, input);
+        g_string_append(out, ",\"base\":");
+        encode_value(e, owner);
+        encode_flag(out, "detached", oc_view_is_detached(tensor, owner->tensor));
+    } else if (tensor->fill || tensor->data) {
         g_string_append(out, tensor->fill ? ",\"fill\":" : ",\"data\":");
         encode_value(e, tensor->fill ? tensor->fill : tensor->data);
     }
@@ -204,7 +211,7 @@ static void encode_case(GString *out, const oc_case *c, int call_limit)
     for (guint i = 0; i < tensors->len; i++) {
         if (i)
             g_string_append_c(out, ',');
-        encode_tensor(&e, ((const oc_value *)tensors->pdata[i])->tensor, i);
+        encode_tensor(&e, tensors->pdata[i], i);
     }
     g_string_append(out, "],\"calls\":[");
     for (guint i = 0; i < (call_limit ? (guint)call_limit : calls->len); i++) {

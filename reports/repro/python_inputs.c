@@ -1,5 +1,6 @@
 #include "reports/repro/python.h"
 
+#include "cases/model/aliasing.h"
 #include "cases/model/elements.h"
 #include "cases/model/resize.h"
 
@@ -169,21 +170,55 @@ static void write_traced(GString *out, oc_spelling how, const oc_tensor *tensor)
     set_flags(out, tensor);
 }
 
+static void write_view(GString *out, const oc_tensor *view, const oc_tensor *base, guint position,
+                       bool is_traced)
+{
+    bool is_symbolic = is_traced && oc_tensor_has_symbols(view);
+    g_autofree char *sizes = spell_sizes(view, is_symbolic),
+                    *strides = spell_strides(view, is_symbolic);
+    if (oc_view_is_detached(view, base))
+        g_string_printf(out, "view_of(x%u, %s, %s, %" PRId64 ", detached=True)", position, sizes,
+                        strides, view->layout.offset);
+    else
+        g_string_printf(out, "x%u.as_strided(%s, %s, %" PRId64 ")", position, sizes, strides,
+                        view->layout.offset);
+    set_flags(out, view);
+}
+
+static bool has_views(const oc_case *c, const GPtrArray *tensors, guint position)
+{
+    for (guint i = position + 1; i < tensors->len; i++)
+        if (oc_input_owner(c, tensors->pdata[i]) == tensors->pdata[position])
+            return true;
+    return false;
+}
+
 char *oc_python_inputs(oc_spelling how, bool is_blank)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(how.c, OC_VALUE_TENSOR);
     g_autoptr(GArray) symbols = oc_python_ints(how.c);
     GString *body = g_string_new("    return [");
+    g_autoptr(GString) bases = g_string_new(NULL);
     for (guint i = 0; i < tensors->len; i++) {
         g_autoptr(GString) made = g_string_new(NULL);
-        if (!is_blank)
+        guint owner = i;
+        g_ptr_array_find(tensors, oc_input_owner(how.c, tensors->pdata[i]), &owner);
+        if (owner != i)
+            write_view(made, tensor_at(tensors, i), tensor_at(tensors, owner), owner,
+                       is_blank && how.symbols == OC_SYMBOLS_TRACED);
+        else if (!is_blank)
             write_real(made, how, tensor_at(tensors, i), (int)i);
         else if (how.symbols == OC_SYMBOLS_TRACED)
             write_traced(made, how, tensor_at(tensors, i));
         else
             write_faked(made, how, tensor_at(tensors, i));
+        if (has_views(how.c, tensors, i)) {
+            g_string_append_printf(bases, "    x%u = %s\n", i, made->str);
+            g_string_printf(made, "x%u", i);
+        }
         g_string_append_printf(body, "\n        %s,", made->str);
     }
+    g_string_prepend(body, bases->str);
     for (guint i = 0; how.symbols == OC_SYMBOLS_TRACED && i < symbols->len; i++) {
         const oc_binding *symbol = &g_array_index(symbols, oc_binding, i);
         if (is_blank)

@@ -104,6 +104,28 @@ oc_live *oc_builder_add_input(oc_builder *b, oc_value *value)
     return add_live(b, (oc_live){add_statement(b, value), tensor, true, may_overlap}, true);
 }
 
+void oc_builder_add_alias(oc_builder *b, const oc_live *base)
+{
+    const oc_layout *whole = &base->tensor->layout;
+    int64_t numel = oc_layout_numel(whole);
+    bool is_flat = numel == oc_layout_storage(whole) && oc_rng_percent(b->rng, 15);
+    oc_value *value = oc_value_tensor(b->c->arena, base->tensor->dtype, is_flat ? 1 : whole->rank,
+                                      is_flat ? &numel : whole->size);
+    oc_layout *part = &value->tensor->layout;
+    for (int d = 0; !is_flat && d < part->rank; d++)
+        part->stride[d] = whole->stride[d];
+    int dim = oc_rng_below(b->rng, part->rank), step = oc_rng_percent(b->rng, 20) ? 2 : 1;
+    int64_t length = part->size[dim];
+    part->size[dim] = oc_rng_between(b->rng, 1, (length + step - 1) / step);
+    int64_t start = oc_rng_between(b->rng, 0, length - 1 - (part->size[dim] - 1) * step);
+    part->offset = whole->offset + start * part->stride[dim];
+    part->stride[dim] *= step;
+    value->tensor->base = base->spelling->text;
+    oc_live view = {add_statement(b, value), value->tensor, true, base->may_overlap,
+                    .storage = base->storage};
+    add_live(b, view, true);
+}
+
 /* How the rules are to see live values. */
 typedef enum { AS_KNOWN, AS_MODELLED, AS_INTEGERS } viewpoint;
 

@@ -43,6 +43,9 @@ void oc_builder_restore(oc_builder *b, oc_builder_mark mark);
 /* Names a tensor, and makes it an input. */
 oc_live *oc_builder_add_input(oc_builder *b, oc_value *tensor);
 
+/* Adds an input that is a slice of the input `base`, made before the graph. */
+void oc_builder_add_alias(oc_builder *b, const oc_live *base);
+
 /* Adds a call whose arguments are literals, tensors and the spellings of live values. Returns its
  * first result, or what it wrote into. NULL where the call is invalid, its result is of no use, or
  * rounding or an overlap would leave that undefined. */

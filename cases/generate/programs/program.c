@@ -64,13 +64,23 @@ static void add_first_input(oc_builder *b, theme chosen)
     oc_value *input = oc_value_tensor(b->c->arena, b->dtype, rank, size);
     if (oc_rng_percent(rng, chosen == STORAGE ? 20 : 45))
         oc_strides_apply(rng, &input->tensor->layout, oc_rng_pick(rng, styles));
-    oc_builder_add_input(b, input);
+    const oc_live *first = oc_builder_add_input(b, input);
+    if (chosen == STORAGE && oc_rng_percent(rng, 24)) /* a third of these programs start over */
+        for (int views = 1 + oc_rng_below(rng, 2); views > 0; views--)
+            oc_builder_add_alias(b, first);
 }
 
 /* Mostly the latest, which makes chains; else any, which gives a value several users. A write goes
  * as often to what earlier calls have read. */
 static oc_live *pick_value(oc_builder *b, bool is_written)
 {
+    /* Inputs that alias matter only if the program uses more than one of them. */
+    int aliases = 1;
+    while (aliases < b->c->count && b->c->statements[aliases].value->tensor &&
+           b->c->statements[aliases].value->tensor->base)
+        aliases++;
+    if (aliases > 1 && oc_rng_percent(b->rng, 45))
+        return b->pool->pdata[oc_rng_below(b->rng, aliases)];
     oc_live *chosen = NULL;
     int latest = is_written ? 45 : 65;
     bool takes_latest = oc_rng_percent(b->rng, latest);
@@ -202,6 +212,11 @@ static bool finish(oc_builder *b)
     }
     c->returns->count = count;
     g_autoptr(GPtrArray) names = oc_case_collect(c, OC_VALUE_NAME);
+    for (int s = 0; s < c->count; s++) {
+        const oc_tensor *input = c->statements[s].value->tensor;
+        if (input && input->base && is_named(names, c->statements[s].name))
+            g_ptr_array_add(names, oc_value_text(c->arena, OC_VALUE_NAME, input->base));
+    }
     int kept = 0;
     for (int s = 0; s < c->count; s++)
         if (!c->statements[s].value->tensor || is_named(names, c->statements[s].name))

@@ -306,7 +306,7 @@ static bool is_an_output(const oc_observation *observation, const oc_output *inp
     for (int i = 0; i < observation->output_count; i++) {
         const oc_output *output = &observation->outputs[i];
         if (output->dtype && output->storage == input->storage &&
-            oc_metadata_same_size(output, input))
+            output->layout.offset == input->layout.offset && oc_metadata_same_size(output, input))
             return true;
     }
     return false;

@@ -1,5 +1,6 @@
 #include "oracles/judges/values/sharing.h"
 
+#include "cases/model/aliasing.h"
 #include "cases/model/call.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
@@ -104,22 +105,25 @@ void oc_judge_sharing(const oc_observation *real, const oc_observation *claimed,
         compare_input(real, claimed, i, findings);
 }
 
-static bool holds(const oc_case *c, const oc_value *argument, const oc_value *tensor)
+typedef enum { ITSELF, ITS_STORAGE } reach;
+
+static bool holds(const oc_case *c, const oc_value *argument, const oc_value *tensor, reach how)
 {
     argument = oc_case_resolve(c, argument);
     for (int i = 0; argument->kind == OC_VALUE_LIST && i < argument->count; i++)
-        if (holds(c, argument->items[i], tensor))
+        if (holds(c, argument->items[i], tensor, how))
             return true;
-    return argument == tensor;
+    return how == ITSELF ? argument == tensor
+                         : oc_input_owner(c, argument) == oc_input_owner(c, tensor);
 }
 
-/* One tensor may be passed twice, so the most permissive parameter speaks for it. */
+/* One tensor or storage may be passed twice, so the most permissive parameter speaks for it. */
 static oc_parameter parameter_of(const oc_case *c, const oc_op *op, oc_value *const *bound,
-                                 const oc_value *tensor)
+                                 const oc_value *tensor, reach how)
 {
     oc_parameter merged = {.name = "?"};
     for (int p = 0; p < op->parameter_count; p++)
-        if (bound[p] && holds(c, bound[p], tensor)) {
+        if (bound[p] && holds(c, bound[p], tensor, how)) {
             merged.name = op->parameters[p].name;
             merged.is_written |= op->parameters[p].is_written;
             merged.aliases = merged.aliases ? merged.aliases : op->parameters[p].aliases;
@@ -149,9 +153,16 @@ void oc_judge_schema(oc_trial *trial, const oc_observation *real, GPtrArray *fin
         !oc_call_bind(op, call, bound, NULL))
         return;
     for (int i = 0; i < real->inputs.count; i++) {
-        oc_parameter parameter = parameter_of(trial->c, op, bound, tensors->pdata[i]);
+        oc_parameter parameter = parameter_of(trial->c, op, bound, tensors->pdata[i], ITSELF);
         bool is_reshaped = !same_metadata(&real->before.items[i], &real->inputs.items[i]);
-        if (!parameter.is_written && (is_reshaped || has_new_values(real, i)))
+        /* A write shows in every input that overlaps its target, passed to the call or not. */
+        bool may_change =
+            parameter_of(trial->c, op, bound, tensors->pdata[i], ITS_STORAGE).is_written;
+        bool is_passed = false;
+        for (int p = 0; p < op->parameter_count; p++)
+            is_passed |= bound[p] && holds(trial->c, bound[p], tensors->pdata[i], ITSELF);
+        if (is_passed && !parameter.is_written &&
+            (is_reshaped || (!may_change && has_new_values(real, i))))
             oc_findings_add(findings, OC_NO_OUTPUT,
                             (oc_claim){OC_CHECK_SCHEMA_WRITE, NULL,
                                        g_strdup(is_reshaped ? "metadata" : "values"),
@@ -161,7 +172,8 @@ void oc_judge_schema(oc_trial *trial, const oc_observation *real, GPtrArray *fin
         int input = shared_input(real, &real->outputs[i]), slot = real->outputs[i].slot;
         if (input == NO_INPUT || may_alias_unannounced(trial, op, slot))
             continue;
-        oc_parameter parameter = parameter_of(trial->c, op, bound, tensors->pdata[input]);
+        oc_parameter parameter =
+            parameter_of(trial->c, op, bound, tensors->pdata[input], ITS_STORAGE);
         if (!parameter.aliases)
             oc_findings_add(findings, slot,
                             (oc_claim){OC_CHECK_SCHEMA_ALIAS, .subject = g_strdup(parameter.name)});

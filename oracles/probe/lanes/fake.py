@@ -10,7 +10,7 @@ from torch._dispatch.python import enable_python_dispatcher
 from .. import compat, control
 from ..describe import Describer
 from ..program import Program, Reply
-from ..tensors import build_fake
+from ..tensors import build_fake, build_inputs
 
 control.define("wrong_fake", **{**control.COPYING, "Meta": lambda x, _: x.new_empty(1)})
 # A mode costs as much to make as a small case to run. One that saw an error is not used again.
@@ -28,7 +28,7 @@ def prepare(_: str | None) -> None:
 
 def observe(program: Program, request: dict[str, Any]) -> Reply:
     mode = _clean_modes.pop() if _clean_modes else compat.new_fake_mode()
-    inputs = [build_fake(spec, request["device"], mode) for spec in program.tensors]
+    inputs = build_inputs(program.tensors, lambda x: build_fake(x, request["device"], mode))
     result = run_fake(program, inputs, mode, "alternate" in request)
     _clean_modes.append(mode)
     describe = Describer(with_values=False).result

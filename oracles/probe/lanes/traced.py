@@ -14,7 +14,7 @@ from ..describe import Describer, describe_failure
 from ..program import Program, Reply
 from ..real import RealRun, tensors_in
 from ..shapes import ShapeReporter
-from ..tensors import build_symbolic
+from ..tensors import build_inputs, build_symbolic
 from .fake import run_fake
 
 
@@ -52,7 +52,9 @@ def prepare(_: str | None) -> None:
 
 def _start(program: Program, request: dict[str, Any]) -> Trace:
     def build(**symbols: Any) -> list[Any]:
-        return [build_symbolic(spec, request["device"], symbols) for spec in program.tensors]
+        return build_inputs(
+            program.tensors, lambda x: build_symbolic(x, request["device"], symbols), symbols
+        )
 
     ints = set(program.symbols).difference(*(spec.get("symbols", ()) for spec in program.tensors))
     env = compat.questioning_shape_env()()
