@@ -4,6 +4,7 @@
 #include "cases/generate/from_rule.h"
 #include "cases/generate/from_schema.h"
 #include "cases/generate/from_seed.h"
+#include "cases/generate/misuse.h"
 #include "cases/generate/mutate.h"
 #include "cases/generate/programs/program.h"
 #include "cases/generate/symbols.h"
@@ -31,11 +32,12 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
                            char **fault)
 {
     g_autofree char *complaint = NULL;
-    bool has_values =
-        generator->flavour != OC_FLAVOUR_DYNAMIC && generator->flavour != OC_FLAVOUR_UNBACKED;
+    bool may_be_long = generator->flavour != OC_FLAVOUR_DYNAMIC &&
+                       generator->flavour != OC_FLAVOUR_UNBACKED &&
+                       generator->flavour != OC_FLAVOUR_MISUSED;
     bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
                         (generator->flavour == OC_FLAVOUR_PLAIN && rng->index % 2 == 0);
-    int64_t long_size = has_values ? oc_draw_long_size(rng) : 0;
+    int64_t long_size = may_be_long ? oc_draw_long_size(rng) : 0;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
         oc_call_spec spec = {fitted, .long_size = long_size, .wants_floats = wants_floats};
@@ -129,6 +131,19 @@ static oc_case *with_edge_values(const oc_case *c, oc_rng *rng)
     return other;
 }
 
+static oc_case *misuse(const oc_generator *generator, oc_case *valid, const oc_op *op, oc_rng *rng)
+{
+    g_autoptr(oc_case) c = oc_case_copy(valid);
+    oc_misuse(c, op, rng);
+    if (!oc_case_check_limits(c, NULL))
+        return valid;
+    g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
+    if (is_bulky(c, ruling->returns))
+        return valid;
+    oc_case_free(valid);
+    return g_steal_pointer(&c);
+}
+
 static void ask_for_gradients(oc_case *c, oc_rng *rng)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
@@ -170,6 +185,8 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         return c;
     oc_rng rng = oc_rng_for(~seed_of(generator), op->name, index);
     oc_flavour flavour = generator->flavour;
+    if (flavour == OC_FLAVOUR_MISUSED)
+        return misuse(generator, c, op, &rng);
     /* Such an operator brings its own unbacked sizes, and programs are what tests them. */
     bool makes_sizes = recipes[flavour].programs && oc_op_has_tag(op, "dynamic_output_shape");
     bool has_gradients = oc_rng_percent(&rng, recipes[flavour].gradients) && !oc_op_writes(op);

@@ -20,6 +20,7 @@ typedef enum {
     OC_FLAVOUR_VALUES,   /* valid single calls, many with edge values */
     OC_FLAVOUR_PLAIN,    /* valid single calls with default values, from which floors are picked */
     OC_FLAVOUR_PROGRAMS, /* only programs, with static sizes */
+    OC_FLAVOUR_MISUSED,  /* small single calls with one thing wrong */
 } oc_flavour;
 
 typedef struct {

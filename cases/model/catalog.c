@@ -97,6 +97,7 @@ static oc_op *read_op(oc_arena *arena, const json_t *item)
     const char **kernels = read_names(arena, json_object_get(item, "kernels"));
     op->is_composite = g_strv_contains(kernels, "CompositeImplicitAutograd");
     op->has_lowering = json_is_true(json_object_get(item, "lowered"));
+    op->is_decomposed = json_is_true(json_object_get(item, "decomposed"));
     return op->name && strchr(op->name, '.') && op->schema ? op : NULL;
 }
 

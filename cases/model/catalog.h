@@ -39,6 +39,7 @@ typedef struct {
     const char **tags; /* ends with NULL */
     bool is_composite;
     bool has_lowering; /* Inductor generates its code; known where its lowerings are imported */
+    bool is_decomposed; /* by Inductor, and known in the same way */
 } oc_op;
 
 typedef struct oc_catalog oc_catalog;

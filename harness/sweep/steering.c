@@ -17,6 +17,8 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))
         return 1;
+    if (focus == OC_FOCUS_REPLACED)
+        return op->has_lowering || op->is_decomposed ? 32 : 1;
     /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
     if (focus == OC_FOCUS_LOWERED)
         return op->has_lowering ? 32 : is_core ? 16 : 3;

@@ -12,9 +12,9 @@ typedef struct {
     int64_t confirming_us; /* other than of crashes and hangs */
 } oc_batch_result;
 
-/* Which operators a track is for: all alike, those with a rule, or those that get generated code.
- */
-typedef enum { OC_FOCUS_ALL, OC_FOCUS_RULED, OC_FOCUS_LOWERED } oc_focus;
+/* Which operators a track is for: all alike, those with a rule, those that get generated code, or
+ * those whose own kernel Inductor does not call. */
+typedef enum { OC_FOCUS_ALL, OC_FOCUS_RULED, OC_FOCUS_LOWERED, OC_FOCUS_REPLACED } oc_focus;
 
 /* How much of a track's time an operator deserves, relative to the others. */
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus);

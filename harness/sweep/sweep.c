@@ -186,8 +186,9 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     g_autoptr(GHashTable) by_id = oc_baseline_index(sweep->baseline);
     g_autoptr(oc_known_programs) known = oc_known_programs_new();
+    g_autoptr(oc_known_refusals) refusals = oc_known_refusals_new();
     thread_state shared = {
-        {sweep, scheduler, program_ops, done, tally, backlog, by_id, known}, rows, .ended = ended};
+        {sweep, scheduler, program_ops, done, tally, backlog, by_id, known, refusals}, rows, .ended = ended};
     list_ops(sweep, tally);
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();

@@ -197,14 +197,18 @@ static bool run_tasks(const oc_sweep_state *state, oc_worker *worker, const oc_p
     return sound;
 }
 
-static bool is_ruled_out(const oc_sweep_state *state, const oc_assignment *assignment,
-                         const task *made)
+static bool is_ruled_out(const oc_sweep_state *state, oc_worker *worker,
+                         const oc_assignment *assignment, const task *made)
 {
-    if (state->sweep->count || !assignment->compiles || made->is_done ||
-        !oc_known_programs_rule_out(state->known_programs, made->c))
+    if (state->sweep->count || !assignment->compiles || made->is_done)
         return false;
-    oc_tally_pass_over(state->tally, &made->entry);
-    return true;
+    bool is_out = assignment->track == OC_TRACK_REFUSALS
+                      ? oc_known_refusals_rule_out(state->known_refusals, worker,
+                                                   &state->sweep->subject->plan, made->c)
+                      : oc_known_programs_rule_out(state->known_programs, made->c);
+    if (is_out)
+        oc_tally_pass_over(state->tally, &made->entry);
+    return is_out;
 }
 
 /* Cases that are done stay among `cases`, since the others must share the same graph as ever. */
@@ -218,7 +222,7 @@ static void make_tasks(const oc_sweep_state *state, oc_worker *worker, oc_assign
             task made = make_task(state, assignment, batch->source, batch->first + i, &floor);
             const oc_baseline_row *skip_row =
                 oc_baseline_find_skip(state->sweep->baseline, made.op->name);
-            if (made.c && !skip_row && !is_ruled_out(state, assignment, &made)) {
+            if (made.c && !skip_row && !is_ruled_out(state, worker, assignment, &made)) {
                 made.result = &assignment->results[batch - assignment->batches];
                 tasks[cases->len] = made;
                 g_ptr_array_add(cases, made.c);

@@ -3,6 +3,7 @@
 
 #include "harness/replay/backlog.h"
 #include "harness/sweep/known_programs.h"
+#include "harness/sweep/known_refusals.h"
 #include "harness/sweep/scheduler.h"
 #include "harness/workers/worker.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     oc_backlog *backlog;
     GHashTable *rows; /* of the baseline, by id */
     oc_known_programs *known_programs;
+    oc_known_refusals *known_refusals;
 } oc_sweep_state;
 
 /* Fills in the results. False where the run was stopped or, with the error set, the harness

@@ -260,7 +260,7 @@ static void run_group_in(oc_worker *worker, oc_process *process, const GArray *r
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
         group own = group_of(request);
-        if (own.lane != wanted.lane || own.has_gradients != wanted.has_gradients ||
+        if (request->is_on_demand || own.lane != wanted.lane || own.has_gradients != wanted.has_gradients ||
             process_for(worker, request) != process || is_played_back(worker, request))
             continue;
         g_autofree char *text = encode(request);

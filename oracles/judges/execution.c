@@ -1,6 +1,7 @@
 #include "oracles/judges/execution.h"
 
 #include "oracles/judges/dynamic/guards.h"
+#include "oracles/judges/lost_check.h"
 #include "oracles/judges/memory.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/skip_reason.h"
@@ -89,7 +90,6 @@ const char *oc_execution_skip_reason(const oc_request *claim, const oc_observati
 {
     if (claim->target.lane == OC_LANE_EAGER)
         return NULL;
-    /* Refusing bad arguments is the job of fake tensors, which come first in every compilation. */
     if (real->outcome != OC_RETURNED)
         return "eager refuses the case";
     /* Compilation traces the backward pass at once. */
@@ -100,6 +100,8 @@ const char *oc_execution_skip_reason(const oc_request *claim, const oc_observati
 
 void oc_judge_execution(oc_trial *trial, const oc_request *claim, oc_opinion *opinion)
 {
+    if (oc_judge_lost_check(trial, claim, opinion))
+        return;
     oc_request eager = oc_eager_request(claim);
     const oc_observation *real = oc_trial_observe(trial, &eager);
     const char *skip_reason = oc_execution_skip_reason(claim, real);

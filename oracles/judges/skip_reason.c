@@ -88,6 +88,17 @@ const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised)
     return raised->call == OC_OUTSIDE_CALLS ? "the case fails outside its operators" : NULL;
 }
 
+bool oc_is_failed_check(const oc_observation *real)
+{
+    if (real->outcome != OC_RAISED || strstr(real->message, "INTERNAL ASSERT FAILED"))
+        return false;
+    /* Newer releases raise this class also for what they forbid, and then say what to write. */
+    oc_observation worded = *real;
+    if (g_str_equal(real->exception, "NotImplementedError") && strstr(real->message, " instead"))
+        worded.exception = "RuntimeError";
+    return !oc_skip_reason(OC_LANE_EAGER, &worded);
+}
+
 oc_observation *oc_skipped_observation(const char *exception, const char *message)
 {
     oc_observation *observation = oc_observation_new(OC_RAISED, message);

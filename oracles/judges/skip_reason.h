@@ -10,6 +10,10 @@
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
 const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised);
 
+/* Whether eager raised because it checks its arguments, and not for lack of a kernel or of memory.
+ */
+bool oc_is_failed_check(const oc_observation *real);
+
 /* Errors that the harness raises in the name of a run that gave no answer of its own. */
 #define OC_DEVICE_ASSERTION "DeviceAssertion"
 #define OC_DEVICE_RETIRED "DeviceRetired"

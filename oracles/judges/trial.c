@@ -4,6 +4,7 @@
 #include "oracles/judges/cross_device.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/execution.h"
+#include "oracles/judges/lost_check.h"
 #include "oracles/judges/memory.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/rule_oracle.h"
@@ -105,7 +106,8 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
         bool waits_for_eager = oc_lane_waits_for_eager(target.lane);
         if (oc_plan_breakdown(plan, target.lane))
             continue;
-        if (!waits_for_eager ||
+        claims->is_on_demand = observer && oc_lost_check_is_possible(plan, claims, observer);
+        if (!waits_for_eager || claims->is_on_demand ||
             (observer && !oc_execution_skip_reason(claims, observer->observe(observer, &eager))))
             g_array_append_vals(requests, claims, (guint)count);
     }
@@ -225,7 +227,9 @@ static void judge_eager(oc_trial *trial, oc_request eager, bool is_asked_for)
     verdict->is_valid |= real->outcome == OC_RETURNED;
     if (real->outcome != OC_RETURNED && !verdict->refusal)
         verdict->refusal = oc_observation_print(real);
-    if (g_str_equal(eager.target.device, "cpu"))
+    /* Rules do not try to know every mistake that this track makes, such as a scalar's range. */
+    if (g_str_equal(eager.target.device, "cpu") &&
+        trial->plan->leading_tracks != 1U << OC_TRACK_REFUSALS)
         oc_rule_oracle_audit(trial, real);
     if (real->outcome == OC_RETURNED && is_asked_for)
         oc_judge_schema(trial, real, findings);

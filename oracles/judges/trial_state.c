@@ -104,7 +104,7 @@ void oc_add_death(GPtrArray *findings, const oc_observation *dead)
     oc_findings_add(findings, OC_NO_OUTPUT, claim)->detail = g_strdup(dead->stderr_tail);
 }
 
-static void add_one_sided_error(GPtrArray *findings, const oc_observation *real,
+oc_finding *oc_add_one_sided_error(GPtrArray *findings, const oc_observation *real,
                                 const oc_observation *claimed)
 {
     const oc_observation *raised = real->outcome == OC_RAISED ? real : claimed;
@@ -115,6 +115,7 @@ static void add_one_sided_error(GPtrArray *findings, const oc_observation *real,
     oc_finding *finding = oc_findings_add(findings, OC_NO_OUTPUT, claim);
     finding->exception = g_strdup(raised->exception);
     finding->source = g_strdup(raised->source);
+    return finding;
 }
 
 /* `accepts` needs an error that metadata alone decides. */
@@ -147,7 +148,7 @@ bool oc_judge_outcomes(oc_trial *trial, const oc_request *claim, const oc_observ
         return real->outcome == OC_RETURNED;
     if (real->outcome == OC_RAISED && (skip_reason = acceptance_skip_reason(trial, claim, real)))
         return oc_opinion_skip(opinion, skip_reason, real);
-    add_one_sided_error(opinion->findings, real, claimed);
+    oc_add_one_sided_error(opinion->findings, real, claimed);
     return false;
 }
 
@@ -162,6 +163,9 @@ static bool is_about_metadata(oc_kind kind)
 static bool explains(const oc_finding *cause, const oc_lane *lane, const oc_finding *finding)
 {
     if (oc_lane_compiles(lane) && g_strcmp0(cause->dispatcher, "default") == 0)
+        return false;
+    /* What fake tensors let pass, compiled code may still refuse when it runs. */
+    if (finding->kind == OC_KIND_ACCEPTS && oc_lane_compiles(lane) && cause->dispatcher)
         return false;
     bool builds_on_it = cause->dispatcher && oc_lane_has(lane, OC_LANE_FAKES);
     oc_kind kind = cause->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : cause->kind;

@@ -53,6 +53,9 @@ oc_request oc_eager_request(const oc_request *claim);
 bool oc_judge_outcomes(oc_trial *trial, const oc_request *claim, const oc_observation *real,
                        const oc_observation *claimed, oc_opinion *opinion);
 void oc_add_death(GPtrArray *findings, const oc_observation *dead);
+/* One of the two has raised, and the other has returned. */
+oc_finding *oc_add_one_sided_error(GPtrArray *findings, const oc_observation *real,
+                                   const oc_observation *claimed);
 
 /* Removes those of a lane's findings that follow from what the verdict has for an earlier target.
  */

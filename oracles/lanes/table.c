@@ -97,7 +97,7 @@ const oc_lane oc_lanes[] = {
         .traits = OC_LANE_FAKES | OC_LANE_COMPILES | OC_LANE_BUILDS_KERNELS |
                   OC_LANE_DIFFERENTIATES | OC_LANE_DEFAULT,
         .tracks = TRACK(KERNELS) | TRACK(DYNAMIC_KERNELS) | TRACK(BACKWARD_KERNELS) | TRACK(FLOOR) |
-                  TRACK(DYNAMIC_KERNELS_FLOOR) | TRACK(PROGRAMS),
+                  TRACK(DYNAMIC_KERNELS_FLOOR) | TRACK(PROGRAMS) | TRACK(REFUSALS),
         .runner = "compiled",
         .backend = "inductor",
         .timeout_factor = 40,

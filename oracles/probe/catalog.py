@@ -54,6 +54,7 @@ def _describe_operator(name: str, operator: Any) -> dict[str, Any]:
         "tags": [tag.name for tag in operator.tags],
         "kernels": [key for key in _KERNEL_KEYS if in_dispatcher and has_kernel(registered, key)],
         "lowered": compat.has_lowering(operator),
+        "decomposed": compat.is_decomposed(operator),
         "parameters": [_describe_parameter(parameter) for parameter in schema.arguments],
         "returns": [_describe_parameter(result) for result in schema.returns],
     }

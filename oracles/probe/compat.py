@@ -181,6 +181,11 @@ def has_lowering(operator: Any) -> bool:
     return bool(lowering and operator in lowering.lowerings and operator not in lowering.fallbacks)
 
 
+def is_decomposed(operator: Any) -> bool:
+    decomposition = sys.modules.get("torch._inductor.decomposition")
+    return bool(decomposition and operator in decomposition.decompositions)
+
+
 def is_view(operator: Any) -> bool:
     returns = operator._schema.returns
     return bool(returns and returns[0].alias_info and not returns[0].alias_info.is_write)
