@@ -30,7 +30,7 @@ compat, compiled, programs, real, tensors = (
 _MODE = compat.new_fake_mode()
 
 
-def _real_inputs(program: Any) -> list[Any]:
+def _real_inputs(program: Any) -> Any:
     return tensors.build_inputs(program.tensors, lambda x: tensors.build_real(x, "cpu"))
 
 

@@ -2,10 +2,8 @@
 
 from workspace import MAIN_RELEASE, python_of
 
-# AOTAutograd merges the two inputs, and then takes the slice from x.
-MISCOMPILED = (
-    "x = i64[4]; y = i64[3]{base=x,offset=1}; aten.neg_.default(x); aten.slice.Tensor(y, 0, 0, 2)"
-)
+# AOTAutograd merges the two inputs, and then takes the slice from x, not from the view.
+MISCOMPILED = "x = f32[2]; aten.neg_.default(x); aten.slice.Tensor(f32[1]{base=x,offset=1}, end=1)"
 SOUND = [
     "x = f32[4,3]; y = f32[3]{base=x,offset=3}; aten.add_.Tensor(y, 1)",
     "x = f32[12]; aten.mul_.Tensor(f32[3]{base=x}, f32[3]{base=x,offset=6})",
