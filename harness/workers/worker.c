@@ -231,10 +231,11 @@ oc_observer *oc_worker_observer(oc_worker *worker)
     return &worker->observer;
 }
 
-/* Cases with gradients make a training graph, which is compiled in another way. */
+/* Cases with gradients make a training graph, which is compiled in another way. So is a graph
+ * with inputs that alias, whose failure would not say which case is to blame. */
 typedef struct {
     const oc_lane *lane; /* eager for the requests that share no graph */
-    bool has_gradients;
+    bool has_gradients, has_aliases;
 } group;
 
 static group group_of(const oc_request *request)
@@ -247,8 +248,11 @@ static group group_of(const oc_request *request)
         return (group){OC_LANE_EAGER};
     group own = {request->target.lane};
     g_autoptr(GPtrArray) tensors = oc_case_collect(request->c, OC_VALUE_TENSOR);
-    for (guint i = 0; i < tensors->len; i++)
-        own.has_gradients |= ((const oc_value *)tensors->pdata[i])->tensor->grad;
+    for (guint i = 0; i < tensors->len; i++) {
+        const oc_tensor *tensor = ((const oc_value *)tensors->pdata[i])->tensor;
+        own.has_gradients |= tensor->grad;
+        own.has_aliases |= tensor->base != NULL;
+    }
     return own;
 }
 
@@ -260,7 +264,8 @@ static void run_group_in(oc_worker *worker, oc_process *process, const GArray *r
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
         group own = group_of(request);
-        if (request->is_on_demand || own.lane != wanted.lane || own.has_gradients != wanted.has_gradients ||
+        if (request->is_on_demand || own.lane != wanted.lane ||
+            own.has_gradients != wanted.has_gradients || own.has_aliases != wanted.has_aliases ||
             process_for(worker, request) != process || is_played_back(worker, request))
             continue;
         g_autofree char *text = encode(request);
@@ -300,8 +305,9 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
         const oc_lane *lane = g_array_index(plan->targets, oc_target, i).lane;
         if (lane == last || !oc_lane_compiles(lane))
             continue;
-        run_group(worker, requests, (group){lane, false});
-        run_group(worker, requests, (group){last = lane, true});
+        last = lane;
+        for (int traits = 0; traits < 4; traits++)
+            run_group(worker, requests, (group){lane, traits & 1, traits & 2});
     }
 }
 

@@ -41,7 +41,7 @@ oc_builder_mark oc_builder_save(const oc_builder *b);
 void oc_builder_restore(oc_builder *b, oc_builder_mark mark);
 
 /* Names a tensor, and makes it an input. */
-oc_live *oc_builder_add_input(oc_builder *b, oc_value *tensor);
+oc_live *oc_builder_add_input(oc_builder *b, oc_value *value);
 
 /* Adds an input that is a slice of the input `base`, made before the graph. */
 void oc_builder_add_alias(oc_builder *b, const oc_live *base);
