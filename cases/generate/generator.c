@@ -6,6 +6,7 @@
 #include "cases/generate/from_seed.h"
 #include "cases/generate/misuse.h"
 #include "cases/generate/mutate.h"
+#include "cases/generate/programs/near_miss.h"
 #include "cases/generate/programs/program.h"
 #include "cases/generate/symbols.h"
 #include "cases/model/limits.h"
@@ -14,6 +15,7 @@
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
+enum { PROGRAMS_PER_NEAR_MISS = 6 };
 enum { SHORT_PROGRAM = 4, LONG_PROGRAM = 17, PROGRAMS_WITH_EDGE_VALUES = 4 /* percent */ };
 
 /* A long size may be multiplied or squared, or give as many outputs. Such a case costs the time and
@@ -170,11 +172,22 @@ static const struct {
     [OC_FLAVOUR_PROGRAMS] = {100, 0, 0, 0},
 };
 
+static oc_case *maybe_near_miss(const oc_generator *generator, const oc_op *op, int64_t index)
+{
+    oc_rng rng = oc_rng_for(seed_of(generator), op->name, INT64_MAX / 2 + index);
+    return generator->flavour == OC_FLAVOUR_PROGRAMS && generator->pool &&
+                   oc_rng_below(&rng, PROGRAMS_PER_NEAR_MISS) == 0
+               ? oc_draw_near_miss(generator, op, &rng)
+               : NULL;
+}
+
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
                      const char **fault)
 {
-    oc_case *c = NULL;
     *fault = NULL;
+    oc_case *c = maybe_near_miss(generator, op, index);
+    if (c)
+        return c;
     /* Seeds take the even indices, and leave the odd ones the whole sequence of a run without. */
     if (oc_seeds_of(generator->seeds, op->name)) {
         c = index % 2 ? NULL : oc_generate_from_seed(generator, op, index / 2);

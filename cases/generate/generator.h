@@ -3,6 +3,7 @@
 
 #include "cases/base/rng.h"
 #include "cases/generate/programs/operators.h"
+#include "cases/generate/programs/pool.h"
 #include "cases/generate/seeds.h"
 #include "cases/rules/rulebook.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     /* The other flavours need these. */
     const oc_catalog *catalog;
     const oc_program_ops *program_ops;
+    const oc_program_pool *pool; /* optional */
 } oc_generator;
 
 /* NULL where the notation cannot spell a required argument. Where the operator's rule has an error

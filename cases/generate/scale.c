@@ -1,5 +1,7 @@
 #include "cases/generate/scale.h"
 
+#include "cases/model/call.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,14 +17,14 @@ typedef struct {
     GArray *sizes;                 /* mapping values, ascending */
 } scaling;
 
-static bool names_dims(const oc_parameter *parameter)
+bool oc_parameter_names_dims(const oc_parameter *parameter)
 {
     return strstr(parameter->name, "dim") || strstr(parameter->name, "axis");
 }
 
 static void gather(scaling *s, oc_value *value, bool holds_sizes)
 {
-    for (int i = 0; i < value->count; i++)
+    for (int i = 0; value->kind == OC_VALUE_LIST && i < value->count; i++)
         gather(s, value->items[i], holds_sizes);
     value->symbol = 0;
     if (value->tensor)
@@ -179,6 +181,41 @@ static void apply(const scaling *s, oc_arena *arena)
     }
 }
 
+/* Among powers of two most relations are chance, and only a list of sizes or tensors, as in view,
+ * split and cat, is likely to mean them. Returns whether the operator takes one. */
+static bool gather_arguments(scaling *s, const oc_op *op, oc_value *const *bound)
+{
+    bool has_list = false, has_operand = false;
+    for (int p = 0; p < op->parameter_count; p++) {
+        const oc_parameter *parameter = &op->parameters[p];
+        /* A factory such as arange takes its length as a scalar. */
+        bool is_length = parameter->type == OC_TYPE_SCALAR && !has_operand;
+        if (bound[p])
+            gather(s, bound[p],
+                   is_length ||
+                       (parameter->type == OC_TYPE_INT && !oc_parameter_names_dims(parameter)));
+        has_operand |=
+            parameter->type == OC_TYPE_TENSOR && bound[p] && (bound[p]->kind != OC_VALUE_NONE);
+        has_list |= parameter->is_list && parameter->type != OC_TYPE_BOOL;
+    }
+    return has_list;
+}
+
+static void scale(scaling *s, oc_arena *arena, bool has_list, oc_size_edge edge, oc_rng *rng)
+{
+    for (guint i = 0; i < s->tensors->len; i++) {
+        const oc_layout *layout = &((const oc_tensor *)s->tensors->pdata[i])->layout;
+        for (int d = 0; d < layout->rank; d++)
+            list_size(s, layout->size[d]);
+    }
+    for (guint i = 0; i < s->integers->len; i++)
+        list_size(s, ((const oc_value *)s->integers->pdata[i])->integer);
+    choose_images(s, edge,
+                  s->sizes->len <= MOST_RELATED_SIZES && oc_rng_percent(rng, has_list ? 85 : 30),
+                  rng);
+    apply(s, arena);
+}
+
 void oc_scale_arguments(oc_arena *arena, const oc_op *op, oc_value *const *bound, oc_size_edge edge,
                         oc_rng *rng)
 {
@@ -186,27 +223,27 @@ void oc_scale_arguments(oc_arena *arena, const oc_op *op, oc_value *const *bound
     g_autoptr(GPtrArray) integers = g_ptr_array_new();
     g_autoptr(GArray) sizes = g_array_new(false, false, sizeof(mapping));
     scaling s = {tensors, integers, sizes};
-    for (int p = 0; p < op->parameter_count; p++) {
-        const oc_parameter *parameter = &op->parameters[p];
-        /* A factory such as arange takes its length as a scalar. */
-        bool is_length = parameter->type == OC_TYPE_SCALAR && tensors->len == 0;
-        if (bound[p])
-            gather(&s, bound[p],
-                   is_length || (parameter->type == OC_TYPE_INT && !names_dims(parameter)));
-    }
-    for (guint i = 0; i < tensors->len; i++) {
-        const oc_layout *layout = &((const oc_tensor *)tensors->pdata[i])->layout;
-        for (int d = 0; d < layout->rank; d++)
-            list_size(&s, layout->size[d]);
-    }
-    for (guint i = 0; i < integers->len; i++)
-        list_size(&s, ((const oc_value *)integers->pdata[i])->integer);
-    /* Among powers of two most relations are chance, and only a list of sizes or tensors, as in
-     * view, split and cat, is likely to mean them. */
+    scale(&s, arena, gather_arguments(&s, op, bound), edge, rng);
+}
+
+void oc_scale_case(oc_case *c, const oc_catalog *catalog, oc_rng *rng)
+{
+    g_autoptr(GPtrArray) tensors = g_ptr_array_new();
+    g_autoptr(GPtrArray) integers = g_ptr_array_new();
+    g_autoptr(GArray) sizes = g_array_new(false, false, sizeof(mapping));
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    scaling s = {tensors, integers, sizes};
     bool has_list = false;
-    for (int p = 0; p < op->parameter_count; p++)
-        has_list |= op->parameters[p].is_list && op->parameters[p].type != OC_TYPE_BOOL;
-    choose_images(&s, edge,
-                  sizes->len <= MOST_RELATED_SIZES && oc_rng_percent(rng, has_list ? 85 : 30), rng);
-    apply(&s, arena);
+    for (guint i = 0; i < calls->len; i++) {
+        const oc_op *op = oc_catalog_find(catalog, ((const oc_value *)calls->pdata[i])->text);
+        oc_value **bound = oc_arena_array(c->arena, oc_value *, op->parameter_count);
+        oc_call_bind(op, calls->pdata[i], bound, NULL);
+        has_list |= gather_arguments(&s, op, bound);
+    }
+    /* Named inputs are no call's arguments. */
+    g_autoptr(GPtrArray) inputs = oc_case_collect(c, OC_VALUE_TENSOR);
+    g_ptr_array_set_size(tensors, 0);
+    for (guint i = 0; i < inputs->len; i++)
+        gather(&s, inputs->pdata[i], false);
+    scale(&s, c->arena, has_list, (oc_size_edge){0}, rng);
 }

@@ -16,3 +16,8 @@ typedef struct {
  * of several pairs, chance picks one, so the result is not always valid. Symbols are dropped. */
 void oc_scale_arguments(oc_arena *arena, const oc_op *op, oc_value *const *bound, oc_size_edge edge,
                         oc_rng *rng);
+/* The same for all calls of a case together. They must fit the catalog. */
+void oc_scale_case(oc_case *c, const oc_catalog *catalog, oc_rng *rng);
+
+/* Whether its integers are places of dims, which no change of sizes may touch. */
+bool oc_parameter_names_dims(const oc_parameter *parameter);

@@ -7,14 +7,17 @@ enum { MOST_LISTED = 128 };
 
 struct oc_seeds {
     oc_arena *arena;
-    GHashTable *by_op;
+    GHashTable *by_op, *program_ops;
+    GPtrArray *programs;
 };
 
 oc_seeds *oc_seeds_new(void)
 {
     oc_seeds *seeds = g_new(oc_seeds, 1);
-    *seeds = (oc_seeds){oc_arena_new(), g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                                              (GDestroyNotify)g_ptr_array_unref)};
+    *seeds = (oc_seeds){
+        oc_arena_new(),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free)};
     return seeds;
 }
 
@@ -23,6 +26,8 @@ void oc_seeds_free(oc_seeds *seeds)
     if (!seeds)
         return;
     g_hash_table_unref(seeds->by_op);
+    g_hash_table_unref(seeds->program_ops);
+    g_ptr_array_unref(seeds->programs);
     oc_arena_free(seeds->arena);
     g_free(seeds);
 }
@@ -69,10 +74,29 @@ bool oc_seeds_add(oc_seeds *seeds, const oc_catalog *catalog, const oc_case *c, 
             g_hash_table_insert(seeds->by_op, (char *)call->text, g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(seeds->by_op, call->text), call);
     }
+    if (calls->len < 2)
+        return true;
+    for (guint i = 0; i < calls->len; i++)
+        if (!check_call(catalog, calls->pdata[i], error))
+            return false;
+    for (guint i = 0; i < calls->len; i++)
+        g_hash_table_add(seeds->program_ops,
+                         (char *)g_intern_string(((const oc_value *)calls->pdata[i])->text));
+    g_ptr_array_add(seeds->programs, oc_case_copy(c));
     return true;
+}
+
+const GPtrArray *oc_seeds_programs(const oc_seeds *seeds)
+{
+    return seeds->programs;
 }
 
 const GPtrArray *oc_seeds_of(const oc_seeds *seeds, const char *op)
 {
     return seeds ? g_hash_table_lookup(seeds->by_op, op) : NULL;
+}
+
+bool oc_seeds_call(const oc_seeds *seeds, const char *op)
+{
+    return oc_seeds_of(seeds, op) || g_hash_table_contains(seeds->program_ops, g_intern_string(op));
 }

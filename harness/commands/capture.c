@@ -6,8 +6,10 @@
 #include "harness/workers/settings.h"
 #include "reports/formats/atomic_file.h"
 
+enum { LONGEST_WINDOW = 20 };
+
 static struct {
-    char *output, *ops;
+    char *output, *ops, *window;
 } given;
 
 static const GOptionEntry capture_options[] = {
@@ -15,6 +17,8 @@ static const GOptionEntry capture_options[] = {
      "Write the cases here (default: stdout, and what the script prints goes to stderr)", "FILE"},
     {"ops", 0, 0, G_OPTION_ARG_FILENAME, &given.ops, "Keep only the calls of these operators",
      "GLOB,..."},
+    {"window", 0, 0, G_OPTION_ARG_STRING, &given.window,
+     "Also write programs of up to N consecutive calls that feed each other", "N"},
     {NULL}};
 
 static bool check_is_case_file(const char *path, GError **error)
@@ -45,8 +49,13 @@ static oc_exit capture(char **script, GError **error)
 {
     g_autoptr(oc_globs) ops = oc_globs_parse(given.ops);
     int cases = 0;
-    if (!check_paths(*script, error) ||
-        !oc_capture_calls(&(oc_capture){script, ops, given.output}, &cases, error))
+    gint64 window = 0;
+    if (given.window &&
+        !g_ascii_string_to_signed(given.window, 10, 2, LONGEST_WINDOW, &window, NULL))
+        oc_fail(error, OC_ERROR_INPUT, "--window '%s': expected a number of calls from 2 to %d",
+                given.window, LONGEST_WINDOW);
+    if (*error || !check_paths(*script, error) ||
+        !oc_capture_calls(&(oc_capture){script, ops, given.output, (int)window}, &cases, error))
         return OC_EXIT_BY_ERROR;
     if (oc_globs_first_unmatched(ops))
         oc_fail(error, OC_ERROR_INPUT, "--ops '%s' matches no call", oc_globs_first_unmatched(ops));

@@ -2,6 +2,7 @@
 
 #include "cases/base/data.h"
 #include "cases/import/log.h"
+#include "cases/notation/notation.h"
 #include "harness/cli.h"
 #include "harness/workers/template.h"
 
@@ -38,7 +39,10 @@ static FILE *spawn(const oc_capture *capture, GPid *pid, GError **error)
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     g_ptr_array_add(arguments, interpreter);
     g_ptr_array_add(arguments, launcher);
-    g_ptr_array_add(arguments, "record");
+    g_autofree char *window = g_strdup_printf("%d", capture->window);
+    g_ptr_array_add(arguments, capture->window ? "windows" : "record");
+    if (capture->window)
+        g_ptr_array_add(arguments, window);
     for (char **word = capture->script; word && *word; word++)
         g_ptr_array_add(arguments, *word);
     g_ptr_array_add(arguments, NULL);
@@ -78,16 +82,44 @@ static void say_once(GHashTable *said, const char *op, const GError *refusal)
         oc_cli_message("%s", text);
 }
 
+#define PROGRAM_PREFIX "Program: "
+
+/* NULL where `ops` matches none of its calls, or an earlier one differed only in values, as the
+ * steps of a training loop do. A call that cases cannot spell is named by its own line. */
+static char *read_program(const oc_capture *capture, GHashTable *seen, char *line)
+{
+    g_autoptr(oc_case) c = oc_case_parse(g_strchomp(line) + strlen(PROGRAM_PREFIX), NULL);
+    if (!c)
+        return NULL;
+    g_autofree char *text = oc_case_print(c);
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    g_autoptr(GPtrArray) floats = oc_case_collect(c, OC_VALUE_FLOAT);
+    bool is_wanted = false;
+    for (guint i = 0; i < calls->len; i++)
+        is_wanted |= oc_globs_match(capture->ops, ((const oc_value *)calls->pdata[i])->text);
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        tensor->fill = tensor->data = NULL;
+    }
+    for (guint i = 0; i < floats->len; i++)
+        ((oc_value *)floats->pdata[i])->real = 0;
+    return is_wanted && g_hash_table_add(seen, oc_case_print(c)) ? g_steal_pointer(&text) : NULL;
+}
+
 static bool copy_cases(const oc_capture *capture, FILE *input, int *cases, GError **error)
 {
     g_autoptr(oc_log) log = oc_log_new(capture->ops, capture->script ? MOST_ALIKE : 0);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FILE *output = NULL;
     char *line = NULL;
     bool is_written = true;
     for (size_t room = 0; is_written && getline(&line, &room, input) > 0;) {
         g_autoptr(GError) refusal = NULL;
-        g_autofree char *text = oc_log_read_line(log, line, &refusal);
+        g_autofree char *text = g_str_has_prefix(line, PROGRAM_PREFIX)
+                                    ? read_program(capture, programs, line)
+                                    : oc_log_read_line(log, line, &refusal);
         if (refusal)
             say_once(said, oc_log_operator(log), refusal);
         if (text && (is_written = write_case(capture->output, &output, text, error)))

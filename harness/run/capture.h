@@ -10,6 +10,7 @@ typedef struct {
     oc_globs *ops;
     /* Opened at the first case. NULL is stdout, and sends what the script prints to stderr. */
     const char *output;
+    int window; /* the most calls of a program that is written too, or 0 for none */
 } oc_capture;
 
 /* Sets `*cases` even where it fails. */

@@ -245,6 +245,7 @@ bool oc_run_spec_prepare(oc_run_spec *spec, char **files, oc_store *store, const
     spec->sweep.cases = spec->cases;
     spec->sweep.ops = spec->ops;
     spec->sweep.seeds = spec->seeds;
+    spec->sweep.has_chosen_ops = given.ops || spec->seeds;
     spec->sweep.baseline = spec->baseline;
     return true;
 }

@@ -37,7 +37,7 @@ GPtrArray *oc_select_ops(const oc_catalog *catalog, const oc_seeds *seeds, const
     const GPtrArray *ops = oc_catalog_ops(catalog);
     for (guint i = 0; i < ops->len; i++) {
         const char *name = ((const oc_op *)ops->pdata[i])->name;
-        if (follows_seeds ? oc_seeds_of(seeds, name) != NULL : oc_globs_match(patterns, name))
+        if (follows_seeds ? oc_seeds_call(seeds, name) : oc_globs_match(patterns, name))
             g_ptr_array_add(selected, ops->pdata[i]);
     }
     const char *unmatched = oc_globs_first_unmatched(patterns);

@@ -4,6 +4,7 @@
 #include "cases/notation/case_file.h"
 #include "harness/devices/recorder.h"
 #include "harness/sweep/checkpoint.h"
+#include "harness/sweep/patterns.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/recheck.h"
 #include "harness/sweep/task.h"
@@ -187,8 +188,11 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     g_autoptr(GHashTable) by_id = oc_baseline_index(sweep->baseline);
     g_autoptr(oc_known_programs) known = oc_known_programs_new();
     g_autoptr(oc_known_refusals) refusals = oc_known_refusals_new();
+    g_autoptr(oc_program_pool) pool = oc_patterns_gather(sweep);
     thread_state shared = {
-        {sweep, scheduler, program_ops, done, tally, backlog, by_id, known, refusals}, rows, .ended = ended};
+        {sweep, scheduler, program_ops, done, tally, backlog, by_id, known, refusals, pool},
+        rows,
+        .ended = ended};
     list_ops(sweep, tally);
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();

@@ -19,6 +19,7 @@ typedef struct {
     int jobs;
     oc_shard shard;
     const GPtrArray *baseline; /* empty without one */
+    bool has_chosen_ops;       /* by --ops or by the seeds */
 } oc_sweep;
 
 /* Replays the baseline, then sweeps, leaving out whatever the store already has of `run`. Ends

@@ -25,8 +25,8 @@ static oc_generator generator_for(const oc_sweep_state *state, const oc_assignme
 {
     const oc_sweep *sweep = state->sweep;
     return (oc_generator){
-        sweep->subject->rules,   sweep->seed,       sweep->seeds, assignment->flavour,
-        sweep->subject->catalog, state->program_ops};
+        sweep->subject->rules,   sweep->seed,        sweep->seeds, assignment->flavour,
+        sweep->subject->catalog, state->program_ops, state->pool};
 }
 
 typedef struct {
@@ -148,6 +148,16 @@ static bool needs_confirming(const oc_sweep_state *state, const GPtrArray *findi
     return oc_tally_wants_samples(state->tally, findings) || has_unlisted_failure(state, findings);
 }
 
+/* A near miss need not call the operator whose turn it took. */
+static const oc_op *counted_op(const oc_sweep *sweep, const task *done)
+{
+    g_autoptr(GPtrArray) calls = oc_case_collect(done->c, OC_VALUE_CALL);
+    if (sweep->cases || oc_calls_include(calls, done->op->name))
+        return done->op;
+    const oc_op *last = oc_catalog_find(sweep->subject->catalog, oc_case_op(done->c));
+    return g_ptr_array_find((GPtrArray *)sweep->ops, last, NULL) ? last : done->op;
+}
+
 static bool settle_task(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
                         task *next, GError **error)
 {
@@ -169,8 +179,8 @@ static bool settle_task(const oc_sweep_state *state, oc_worker *worker, const oc
     while (named->len > 0)
         g_ptr_array_add(verdict->findings, g_ptr_array_steal_index(named, 0));
     g_autofree char *text = oc_case_print(next->c);
-    int new_findings =
-        oc_tally_add(state->tally, next->op, text, verdict, has_samples, &next->entry);
+    int new_findings = oc_tally_add(state->tally, counted_op(state->sweep, next), text, verdict,
+                                    has_samples, &next->entry);
     next->result->cases++;
     next->result->confirming_us +=
         has_death(verdict->findings) ? 0 : g_get_monotonic_time() - start;

@@ -18,6 +18,7 @@ typedef struct {
     GHashTable *rows; /* of the baseline, by id */
     oc_known_programs *known_programs;
     oc_known_refusals *known_refusals;
+    const oc_program_pool *pool;
 } oc_sweep_state;
 
 /* Fills in the results. False where the run was stopped or, with the error set, the harness

@@ -17,7 +17,7 @@ _MOST_LISTED_VALUES = 128
 _LITERALS = (type(None), bool, int, float, complex, str)
 _CONSTANTS = (torch.dtype, torch.layout, torch.memory_format)
 # These pass through the dispatcher but compute nothing.
-_BOOKKEEPING = ("prim.", "profiler.")
+BOOKKEEPING = ("prim.", "profiler.")
 
 
 def _describe_values(tensor: torch.Tensor) -> str:
@@ -74,7 +74,7 @@ class Recorder(TorchDispatchMode):
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         is_operator = isinstance(func, torch._ops.OpOverload)
-        if is_operator and not self.log.closed and not str(func).startswith(_BOOKKEEPING):
+        if is_operator and not self.log.closed and not str(func).startswith(BOOKKEEPING):
             positional = "".join(f"{_describe(value)}, " for value in args)
             keywords = ", ".join(f"{key!r}: {_describe(value)}" for key, value in kwargs.items())
             # Before the call, which may change its arguments or end the process.
@@ -83,7 +83,7 @@ class Recorder(TorchDispatchMode):
         return func(*args, **kwargs)
 
 
-def _run_script(recorder: Recorder) -> None:
+def run_script(recorder: Recorder) -> None:
     sys.path.insert(0, os.path.dirname(os.path.realpath(sys.argv[0])))
     with recorder:
         runpy.run_path(sys.argv[0], run_name="__main__")
@@ -116,7 +116,7 @@ def main() -> None:
     """The arguments are a script and its own, or none for OpInfo."""
     del sys.argv[:2]
     if sys.argv:
-        _run_script(Recorder())
+        run_script(Recorder())
     else:
         sys.argv.append("opinfo")
         _run_opinfo(Recorder())

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from . import answerer, cache, compat, devices, environment, lanes
+from . import answerer, cache, compat, devices, environment, lanes, patterns
 from .channel import Channel
 from .describe import describe_failure
 from .program import Program, Reply
@@ -97,6 +97,9 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
     setup = channel.receive()
     if "list" in setup:
         channel.send(devices.list_devices(setup["list"]))
+        return
+    if "patterns" in setup:
+        channel.send(patterns.list_programs())
         return
     environment.restore_fatal_signals()
     if setup["type"] != "cpu":

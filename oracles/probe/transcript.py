@@ -1,0 +1,116 @@
+"""Spells calls that really ran as the text of one case, with a name for each tensor."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from typing import Any, Iterable, NamedTuple, Sequence, Union
+
+import torch
+from torch.fx.graph import dtype_abbrs
+from torch.utils.weak import WeakIdKeyDictionary
+
+_MOST_LISTED_VALUES = 128
+_LITERALS = (type(None), int, float, torch.dtype, torch.layout, torch.memory_format)
+
+
+class UnspellableError(Exception):
+    """A case has no way to say this."""
+
+
+class Operand(NamedTuple):
+    number: int  # of the tensor, until a call writes it
+    literal: str  # for a case in which no call makes it
+
+
+Word = Union[str, Operand]
+
+
+class Call(NamedTuple):
+    words: list[Word]
+    results: dict[int, str]  # from the number of each tensor to its index, such as "" or "[1]"
+
+    def reads(self) -> set[int]:
+        return {word.number for word in self.words if isinstance(word, Operand)}
+
+
+def _spell_tensor(tensor: torch.Tensor) -> str:
+    if tensor.is_nested or tensor.layout != torch.strided or tensor.dtype not in dtype_abbrs:
+        raise UnspellableError
+    text = f"{dtype_abbrs[tensor.dtype]}{list(tensor.shape)}{list(tensor.stride())}"
+    # Indices decide whether a call is valid, and a lone number is mostly a constant.
+    keeps_values = tensor.dim() == 0 or tensor.dtype in (torch.int64, torch.int32)
+    if not keeps_values or type(tensor) is not torch.Tensor or tensor.is_meta or not tensor.numel():
+        return text
+    if 1 < tensor.numel() <= _MOST_LISTED_VALUES:
+        return f"{text}{{data={tensor.reshape(-1).tolist()}}}"
+    return f"{text}{{fill={tensor[(0,) * tensor.dim()].item()}}}"
+
+
+class Transcript:
+    """Tells tensors apart without keeping them alive."""
+
+    def __init__(self) -> None:
+        self.numbers = WeakIdKeyDictionary()
+        self.counter = itertools.count()
+
+    def spell(self, value: Any) -> list[Word]:
+        if isinstance(value, torch.Tensor):
+            return [
+                Operand(self.numbers.setdefault(value, next(self.counter)), _spell_tensor(value))
+            ]
+        if isinstance(value, (list, tuple)):
+            return ["[", *_join(map(self.spell, value)), "]"]
+        if isinstance(value, torch.device):
+            return ["'cpu'"]
+        if isinstance(value, str):
+            return [json.dumps(value)]
+        if isinstance(value, _LITERALS):
+            return [repr(value)]
+        raise UnspellableError
+
+    def begin(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Call:
+        """Comes before the call runs, since that may change its arguments."""
+        keywords = [[f"{key}=", *self.spell(value)] for key, value in kwargs.items()]
+        return Call([f"{func}(", *_join([*map(self.spell, args), *keywords]), ")"], {})
+
+    def end(self, call: Call, result: Any, index: str = "") -> None:
+        if isinstance(result, torch.Tensor):
+            self.numbers[result] = next(self.counter)
+            call.results[self.numbers[result]] = index
+        for place, item in enumerate(result if isinstance(result, (list, tuple)) else ()):
+            self.end(call, item, f"{index}[{place}]")
+
+    def skips(self, func: Any, args: Any, result: Any) -> bool:
+        """Factories and autograd detach tensors, which then stand for the same value."""
+        if func is not torch.ops.aten.detach.default:
+            return False
+        self.numbers[result] = self.numbers.setdefault(args[0], next(self.counter))
+        return True
+
+
+def _join(items: Iterable[Sequence[Word]]) -> list[Word]:
+    return [word for item in items for word in (", ", *item)][1:]
+
+
+def spell_case(calls: Iterable[Call], returned: Sequence[list[Word]] = ()) -> str:
+    """Without `returned`, the case returns what its last call does."""
+    statements: list[str] = []
+    names: dict[int, str] = {}
+
+    def spell(word: Word) -> str:
+        if isinstance(word, str):
+            return word
+        if word.number not in names:
+            names[word.number] = f"x{len(statements)}"
+            statements.append(f"{names[word.number]} = {word.literal}")
+        return names[word.number]
+
+    for call in calls:
+        text = "".join(map(spell, call.words))
+        name = f"v{len(statements)}"
+        statements.append(f"{name} = {text}" if call.results else text)
+        names.update({number: name + index for number, index in call.results.items()})
+    if returned:
+        statements.append("return " + "".join(map(spell, _join(returned))))
+    return "; ".join(statements)
