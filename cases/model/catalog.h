@@ -38,7 +38,7 @@ typedef struct {
     oc_parameter *parameters, *returns;
     const char **tags; /* ends with NULL */
     bool is_composite;
-    bool has_lowering; /* Inductor generates its code; known where its lowerings are imported */
+    bool has_lowering;  /* Inductor generates its code; known where its lowerings are imported */
     bool is_decomposed; /* by Inductor, and known in the same way */
 } oc_op;
 

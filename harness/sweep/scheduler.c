@@ -31,7 +31,7 @@ static const struct track {
     [OC_TRACK_DYNAMIC_KERNELS_FLOOR] = {OC_FLAVOUR_COMPILED_DYNAMIC, .time_share = 6,
                                         .is_floor = true},
     [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_LOWERED, 32, 2, 30},
-    [OC_TRACK_REFUSALS] = {OC_FLAVOUR_MISUSED, OC_FOCUS_REPLACED, 5, 0, 10},
+    [OC_TRACK_REFUSALS] = {OC_FLAVOUR_MISUSED, OC_FOCUS_REPLACED, 5, 0, 30},
 };
 
 enum { COMPILE_ESTIMATE_US = 250000 };

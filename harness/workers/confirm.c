@@ -1,9 +1,11 @@
 #include "harness/workers/confirm.h"
 
+#include "cases/notation/notation.h"
 #include "harness/workers/control.h"
 #include "harness/workers/stop.h"
 #include "harness/workers/torch_devices.h"
 #include "oracles/findings/causes.h"
+#include "oracles/judges/later_calls.h"
 #include "oracles/judges/skip_reason.h"
 #include "oracles/judges/trial_state.h"
 
@@ -94,11 +96,10 @@ static void drop_those_of_failed_devices(oc_template *template, const oc_plan *p
     }
 }
 
-bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc_verdict *verdict,
-                GError **error)
+/* `unseen` holds those of the verdict's findings that have this case. */
+static bool confirm_case(oc_template *template, const oc_plan *plan, const oc_case *c,
+                         GPtrArray *unseen, oc_verdict *verdict, GError **error)
 {
-    g_autoptr(GPtrArray) unseen = g_ptr_array_new();
-    g_ptr_array_extend(unseen, verdict->findings, NULL, NULL);
     for (int attempt = 0; attempt < ATTEMPTS && unseen->len > 0; attempt++) {
         g_autoptr(oc_verdict) again = judge_afresh(template, plan, c, unseen, error);
         if (!again)
@@ -110,6 +111,9 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
                 finding->status = OC_FLAKY;
             if (!repeated)
                 continue;
+            if (finding->kind == OC_KIND_VALUE &&
+                !g_str_equal(finding->case_text, repeated->case_text))
+                oc_restate_as_later_call(finding, repeated);
             g_autofree char *form = oc_finding_form(finding), *anew = oc_finding_form(repeated);
             finding->has_unsteady_form = !g_str_equal(form, anew);
             /* The stderr of a fresh process holds nothing from other cases. */
@@ -122,6 +126,26 @@ bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc
         if (!oc_finding_is_death(unseen->pdata[i]) &&
             oc_lane_compiles(oc_finding_lane(unseen->pdata[i])))
             demote_to_skip(verdict, unseen->pdata[i]);
+    return true;
+}
+
+bool oc_confirm(oc_template *template, const oc_plan *plan, const oc_case *c, oc_verdict *verdict,
+                GError **error)
+{
+    g_autofree char *own = oc_case_print(c);
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    g_ptr_array_extend(left, verdict->findings, NULL, NULL);
+    while (left->len > 0) {
+        /* A trial may have found some on other values or sizes. */
+        const char *text = ((const oc_finding *)left->pdata[0])->case_text;
+        g_autoptr(oc_case) other = g_str_equal(text, own) ? NULL : oc_case_parse(text, NULL);
+        g_autoptr(GPtrArray) unseen = g_ptr_array_new();
+        for (guint i = 0; i < left->len; i++)
+            if (g_str_equal(((const oc_finding *)left->pdata[i])->case_text, text))
+                g_ptr_array_add(unseen, g_ptr_array_steal_index(left, i--));
+        if (!confirm_case(template, plan, other ? other : c, unseen, verdict, error))
+            return false;
+    }
     drop_those_of_failed_devices(template, plan, verdict);
     return true;
 }

@@ -58,7 +58,7 @@ static bool is_played_back(const oc_worker *worker, const oc_request *request)
 static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_request *request)
 {
     int weight = request->target.lane->timeout_factor;
-    process->work_done += weight;
+    process->work_done += request->later_values ? 1 : weight;
     return oc_skip_if_slow(
         request->replayed ? request->replayed : request->c,
         oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure));
@@ -127,7 +127,8 @@ static void trace_crash(oc_worker *worker, oc_process *process, const job *jobs,
         if (oc_observation_is_death(alone) || alone->outcome == OC_NOT_RUN)
             return;
         g_autofree char *text = oc_case_print(jobs[i].request->c);
-        g_string_append_printf(cases, "\n  %s", text);
+        if (!jobs[i].request->later_values)
+            g_string_append_printf(cases, "\n  %s", text);
     }
     oc_cli_message("a shared graph crashed in %s (%s), but none of its cases does alone:%s",
                    jobs->request->target.lane->name, crash->message, cases->str);

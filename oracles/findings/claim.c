@@ -52,6 +52,9 @@ const oc_check_info oc_checks[OC_CHECK_COUNT] = {
     [OC_CHECK_PATH_VALUES] = {"path_values", OC_KIND_PATH, "the same values", "other values"},
     [OC_CHECK_PATH] = {"path", OC_KIND_PATH, "$a"},
     [OC_CHECK_ACCEPTS] = {"accepts", OC_KIND_ACCEPTS, "$a"},
+    [OC_CHECK_OVERWRITTEN] = {"overwritten", OC_KIND_VALUE, "a result that keeps its values",
+                              "a result that a later call overwrites"},
+    [OC_CHECK_LATER_CALL] = {"later_call", OC_KIND_VALUE, "$a in a later call"},
 };
 
 char *oc_claim_print(const oc_claim *claim, bool is_observed)

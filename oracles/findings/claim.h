@@ -67,6 +67,8 @@ typedef enum {
     OC_CHECK_PATH,
     OC_CHECK_ACCEPTS,
     /* New checks go here, where reports/store/old_claims.c does not look for them. */
+    OC_CHECK_OVERWRITTEN,
+    OC_CHECK_LATER_CALL,
     OC_CHECK_COUNT,
 } oc_check;
 

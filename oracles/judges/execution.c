@@ -1,6 +1,7 @@
 #include "oracles/judges/execution.h"
 
 #include "oracles/judges/dynamic/guards.h"
+#include "oracles/judges/later_calls.h"
 #include "oracles/judges/lost_check.h"
 #include "oracles/judges/memory.h"
 #include "oracles/judges/metadata.h"
@@ -82,6 +83,8 @@ static void judge_results(oc_trial *trial, const oc_request *claim, const oc_obs
     if (claim->watched)
         oc_judge_received(oc_catalog_find(trial->plan->catalog, claim->watched), real, claimed,
                           opinion->findings);
+    if (opinion->findings->len == 0)
+        oc_judge_later_calls(trial, claim, opinion);
     if (opinion->findings->len == 0)
         oc_judge_guards(trial, claim, claimed, opinion);
 }

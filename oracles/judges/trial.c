@@ -4,6 +4,7 @@
 #include "oracles/judges/cross_device.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/execution.h"
+#include "oracles/judges/later_calls.h"
 #include "oracles/judges/lost_check.h"
 #include "oracles/judges/memory.h"
 #include "oracles/judges/metadata.h"
@@ -107,9 +108,13 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
         if (oc_plan_breakdown(plan, target.lane))
             continue;
         claims->is_on_demand = observer && oc_lost_check_is_possible(plan, claims, observer);
-        if (!waits_for_eager || claims->is_on_demand ||
-            (observer && !oc_execution_skip_reason(claims, observer->observe(observer, &eager))))
+        bool follows_eager = waits_for_eager && observer &&
+                             !oc_execution_skip_reason(claims, observer->observe(observer, &eager));
+        if (!waits_for_eager || claims->is_on_demand || follows_eager)
             g_array_append_vals(requests, claims, (guint)count);
+        oc_request later[OC_MOST_LATER_CALLS];
+        count = follows_eager ? oc_later_calls_list(plan, claims, observer, later) : 0;
+        g_array_append_vals(requests, later, (guint)count);
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     /* Compiling every prefix of a program would cost more than reducing it, and miss its writes. A
      * finding of a compiled lane then goes to the last call. */
     bool takes_programs_whole;
+    bool is_follow_up;      /* of another trial, so it leads on to no further case */
     GHashTable *breakdowns; /* optional: for each lane that is blind, a sentence that says why */
     const char *recording;  /* where eager is a recording, a sentence that says so */
 } oc_plan;

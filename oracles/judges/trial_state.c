@@ -105,7 +105,7 @@ void oc_add_death(GPtrArray *findings, const oc_observation *dead)
 }
 
 oc_finding *oc_add_one_sided_error(GPtrArray *findings, const oc_observation *real,
-                                const oc_observation *claimed)
+                                   const oc_observation *claimed)
 {
     const oc_observation *raised = real->outcome == OC_RAISED ? real : claimed;
     oc_claim claim = {raised == real ? OC_CHECK_ACCEPTS : OC_CHECK_REJECTS,

@@ -51,6 +51,10 @@ class RealRun:
         self._describer = Describer(with_values=True)
         self._before = self._describer.result(self.inputs)
 
+    def look_at(self, result: Any) -> list[Any]:
+        """What a result holds now, as a fact for this run's reply."""
+        return self._describer.result(result)
+
     def describe(self, result: Any, **facts: Any) -> Reply:
         describe = self._describer.result
         facts.update(before=self._before, inputs=describe(self.inputs), returned=describe(result))

@@ -176,6 +176,8 @@ static bool read_returned(oc_observation *observation)
     oc_output_list outputs = {0};
     observation->structure = "";
     bool sound = read_list(observation, "returned", &outputs, &observation->structure) &&
+                 read_list(observation, "held_before", &observation->held_before, NULL) &&
+                 read_list(observation, "held_after", &observation->held_after, NULL) &&
                  read_tensors(observation, "before", &observation->before) &&
                  read_tensors(observation, "inputs", &observation->inputs) &&
                  read_tensors(observation, "gradients", &observation->gradients) &&

@@ -61,9 +61,10 @@ typedef struct {
     const char *structure; /* such as "(tensor@cpu, [int, int])" */
     int output_count;
     oc_output *outputs;
-    oc_output_list before, inputs; /* the inputs before and after the run */
-    oc_output_list gradients;      /* of the `grad` inputs */
-    oc_output_list received;       /* by the watched operator */
+    oc_output_list before, inputs;          /* the inputs before and after the run */
+    oc_output_list gradients;               /* of the `grad` inputs */
+    oc_output_list received;                /* by the watched operator */
+    oc_output_list held_before, held_after; /* the first result, around a later call */
     json_t *reply;
     GBytes *raw;
 

@@ -255,9 +255,11 @@ void oc_request_encode(GString *out, const oc_request *request)
         g_string_append(out, ",\"watched\":");
         encode_text(out, request->watched);
     }
-    if (request->replayed) {
+    g_autoptr(oc_case) later =
+        request->later_values ? oc_case_with_values(request->c, request->later_values, NULL) : NULL;
+    if (later || request->replayed) {
         g_string_append(out, ",\"replay\":");
-        encode_case(out, request->replayed, request->calls);
+        encode_case(out, later ? later : request->replayed, request->calls);
     }
     g_string_append(out, ",\"case\":");
     encode_case(out, request->c, request->calls);

@@ -1,7 +1,7 @@
 /* One run of one case in one lane, and the interface through which judges ask for runs. */
 #pragma once
 
-#include "cases/model/case.h"
+#include "cases/model/other_values.h"
 #include "oracles/lanes/target.h"
 #include "oracles/protocol/observation.h"
 
@@ -19,7 +19,8 @@ typedef struct {
     bool is_on_demand;        /* it may well raise, which would cost a shared graph */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
-    const oc_case *replayed; /* if set, runs the graph traced from `c` on this case's inputs */
+    const oc_case *replayed;   /* if set, runs the graph traced from `c` on this case's inputs */
+    oc_value_set later_values; /* if not 0, the same on the inputs of `c` with these values */
 } oc_request;
 
 /* Appends the JSON that the probe reads. Equal text means an equal request. */

@@ -70,6 +70,9 @@ static const struct {
     [OC_CHECK_PATH] = {"check_kernels(f, inputs, $witness)"},
     [OC_CHECK_ACCEPTS] = {"check_accepts(f, inputs, lane, $exception)",
                           "check_accepts(f, inputs, lane, $exception, fails_later=broken)"},
+    [OC_CHECK_OVERWRITTEN] = {.compiled = "check_overwritten(f, inputs, $witness, $slot$options)"},
+    [OC_CHECK_LATER_CALL] = {.compiled =
+                                 "check_later_call(f, inputs, $witness, " READ "$tensors$options)"},
 };
 
 /* What goes into a script unquoted must be no more than a name or a list of numbers. */

@@ -2,6 +2,7 @@
 
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
+#include "oracles/judges/later_calls.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/skip_reason.h"
 #include "oracles/judges/values/judge.h"
@@ -67,6 +68,18 @@ static void compare_replay_at(oc_size_scan *scan, const oc_point *point, GPtrArr
             (oc_claim){OC_CHECK_RESULT, g_strdup("eager's values"), g_strdup("other values")});
 }
 
+/* A mismatch that no guard is to blame for is a finding of the case with those sizes. */
+static bool take_up(oc_size_scan *scan, const oc_point *point)
+{
+    const oc_request *claim = scan->claim;
+    if (!oc_lane_compiles(claim->target.lane) || claim->calls)
+        return false;
+    g_autoptr(GPtrArray) differences = oc_finding_list_new();
+    oc_compare_later_call(scan->trial, claim, point->c, oc_size_scan_replay(scan, point),
+                          differences);
+    return differences->len > 0 && oc_trial_take_up(scan->trial, claim, point->c);
+}
+
 static bool find_missing_at(oc_size_scan *scan, const oc_point *point, GPtrArray *findings)
 {
     g_autoptr(GPtrArray) differences = oc_finding_list_new();
@@ -75,7 +88,7 @@ static bool find_missing_at(oc_size_scan *scan, const oc_point *point, GPtrArray
     else
         oc_compare_trace_at(scan, point, differences);
     if (differences->len == 0 || is_wrong_anyway(scan, point))
-        return false;
+        return take_up(scan, point);
     const oc_finding *first = differences->pdata[0];
     oc_claim claim = {OC_CHECK_GUARD_MISSING, g_strdup(first->expected), g_strdup(first->observed),
                       oc_point_print(scan, point)};

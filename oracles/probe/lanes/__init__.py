@@ -10,6 +10,8 @@ prepare(backend)           Optional. Imports what each worker would, before any 
 warm(backend)              Optional. Does the work of a first case, unless a GPU is in use.
 observe_together(requests) Only for a lane that compiles. Runs several cases as one graph.
 
+In a lane that compiles, a request with `replay` calls the code of its case on other inputs.
+
 Repro scripts embed run_NAME and configure, with the top-level definitions that they use. That code
 must reach the rest of the probe by bare names, as after `from ..compat import root_cause`.
 

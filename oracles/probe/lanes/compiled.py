@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import operator
 from typing import Any, Callable
@@ -79,6 +80,7 @@ class _Backend:
         self.runs = runs
         self.compiled: Any = None
         self.function: Any = None
+        self.results: list[Any] = []  # of the first call
         self.fakes: dict[int, Any] = {}
         self.shape_env = None
 
@@ -124,12 +126,13 @@ def _dynamic_dims(spec: dict[str, Any]) -> list[tuple[int, str]]:
     return [(dim, name) for dim, name in enumerate(spec.get("symbols", ())) if name]
 
 
-def _run(programs: list[Program], backend: _Backend) -> Any:
+def _run(programs: list[Program], backend: _Backend) -> None:
     specs = enumerate((spec for program in programs for spec in program.tensors), start=1)
     dynamic = [(index, dim) for index, spec in specs for dim, _ in _dynamic_dims(spec)]
-    backend.function = _as_function(programs)
+    function = _as_function(programs)
     inputs = [tensor for run in backend.runs for tensor in run.inputs]
-    return run_compiled(backend.function, [None, *inputs], backend.compile, dynamic)
+    backend.results = list(run_compiled(function, [None, *inputs], backend.compile, dynamic))
+    backend.function = compat.without_guards(function)
 
 
 def _describe_guards(program: Program, backend: _Backend) -> dict[str, Any]:
@@ -147,63 +150,91 @@ def _describe_guards(program: Program, backend: _Backend) -> dict[str, Any]:
     return reporter.facts()
 
 
-_last_dynamic: dict[str, Any] = {}
+def _call_again(backend: _Backend, requests: list[dict[str, Any]]) -> list[Reply]:
+    """Runs what was compiled on other inputs, and looks at the first results before and after."""
+    runs = [RealRun(Program(one.get("replay", one["case"])), one) for one in requests]
+    before = [run.look_at(held) for run, held in zip(runs, backend.results)]
+    results = backend.function(None, *(tensor for run in runs for tensor in run.inputs))
+    after = [run.look_at(held) for run, held in zip(runs, backend.results)]
+    replies = reply_together(runs, list(results))
+    for (reply, _), held_before, held_after in zip(replies, before, after):
+        reply.update(held_before=held_before, held_after=held_after)
+    return replies
 
 
-def _run_dynamic(request: dict[str, Any]) -> Reply:
+def _run_dynamic(requests: list[dict[str, Any]]) -> tuple[_Backend, list[Reply]]:
+    (request,) = requests
     program = Program(request["case"])
     backend = _Backend(request["backend"], [RealRun(program, request)])
-    (result,) = _run([program], backend)
-    _last_dynamic.clear()
-    _last_dynamic[json.dumps(request)] = compat.without_guards(backend.function)
+    _run([program], backend)
     facts: dict[str, Any] = _describe_guards(program, backend) if backend.shape_env else {}
-    return backend.runs[0].reply(result, **facts, **backend.facts())
+    return backend, reply_together(backend.runs, backend.results, **facts, **backend.facts())
 
 
-def _replay(request: dict[str, Any]) -> Reply:
-    """Runs what was compiled for one case on the inputs of another."""
-    other = Program(request.pop("replay"))
-    if json.dumps(request) not in _last_dynamic:
-        _run_dynamic(request)
-    run = RealRun(other, request)
-    (result,) = _last_dynamic[json.dumps(request)](None, *run.inputs)
-    return run.reply(result)
-
-
-def _run_static(requests: list[dict[str, Any]]) -> list[Reply]:
+def _run_static(requests: list[dict[str, Any]]) -> tuple[_Backend, list[Reply]]:
     programs = [Program(request["case"]) for request in requests]
     runs = [RealRun(program, request) for program, request in zip(programs, requests)]
     backend = _Backend(requests[0]["backend"], runs)
     with contextlib.ExitStack() as stack:
         if len(requests) > 1:
             stack.enter_context(compat.ordering_schedule(shared_graph.gather_kernels))
-        return reply_together(runs, list(_run(programs, backend)), **backend.facts())
+        _run(programs, backend)
+        return backend, reply_together(runs, backend.results, **backend.facts())
+
+
+def _run_shared(cases: list[list[dict[str, Any]]]) -> list[list[Reply]]:
+    backend, first = _run_static([case[0] for case in cases])
+    replies = [[] if "replay" in case[0] else [reply] for case, reply in zip(cases, first)]
+    replays = [[request for request in case if "replay" in request] for case in cases]
+    for turn in itertools.zip_longest(*replays):
+        later = _call_again(backend, [request or case[0] for request, case in zip(turn, cases)])
+        for own, request, reply in zip(replies, turn, later):
+            own += [reply] if request else []
+    return replies
+
+
+def _observe_cases(cases: list[list[dict[str, Any]]]) -> list[list[Reply]]:
+    """A graph that fails loses its suspect, or else is halved."""
+    if len(cases) == 1:
+        return [[observe(Program(request["case"]), request) for request in cases[0]]]
+    try:
+        return _run_shared(cases)
+    except Exception as error:
+        suspect = shared_graph.find_suspect(error)
+    if suspect is None or suspect >= len(cases):
+        half = len(cases) // 2
+        return _observe_cases(cases[:half]) + _observe_cases(cases[half:])
+    replies = _observe_cases(cases[:suspect] + cases[suspect + 1 :])
+    replies.insert(suspect, *_observe_cases([cases[suspect]]))
+    return replies
 
 
 def observe_together(requests: list[dict[str, Any]]) -> list[Reply]:
-    """Compiles static cases as one graph. One that fails loses its suspect, or else is halved."""
-    try:
-        return _run_static(requests)
-    except Exception as error:
-        if len(requests) == 1:
-            return [_failure(error)]
-        suspect = shared_graph.find_suspect(error)
-    if suspect is None or suspect >= len(requests):
-        half = len(requests) // 2
-        return observe_together(requests[:half]) + observe_together(requests[half:])
-    replies = observe_together(requests[:suspect] + requests[suspect + 1 :])
-    replies.insert(suspect, *observe_together([requests[suspect]]))
-    return replies
+    """Compiles static cases as one graph. The replays of a case follow its own request."""
+    groups = itertools.groupby(requests, lambda request: json.dumps(request["case"]))
+    return [reply for own in _observe_cases([list(case) for _, case in groups]) for reply in own]
 
 
 def _failure(error: Exception) -> Reply:
     return describe_failure(compat.root_cause(error), 0), b""
 
 
+# The latest request that was compiled alone, with its backend or its failure.
+_latest: dict[str, Any] = {}
+
+
 def observe(program: Program, request: dict[str, Any]) -> Reply:
-    if not program.symbols:
-        return observe_together([request])[0]
+    key = json.dumps({**request, "replay": None}, sort_keys=True)
+    if "replay" not in request or key not in _latest:
+        _latest.clear()
+        try:
+            _latest[key], (reply,) = (_run_dynamic if program.symbols else _run_static)([request])
+        except Exception as error:
+            _latest[key] = reply = _failure(error)
+        if "replay" not in request:
+            return reply
+    kept: _Backend | Reply = _latest[key]
     try:
-        return _replay(request) if "replay" in request else _run_dynamic(request)
+        return _call_again(kept, [request])[0] if isinstance(kept, _Backend) else kept
     except Exception as error:
         return _failure(error)

@@ -12,7 +12,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from ..compat import find_backend
 from ..lanes.compiled import run_compiled
 from ..real import Watcher, tensors_in
-from .checks import brief, close, is_tagged, output, report, strides_differ, structure
+from .checks import brief, close, eager, is_tagged, output, report, strides_differ, structure
 
 
 def ranks(result: Any) -> Any:
@@ -167,6 +167,25 @@ def run_on_witness(f: Any, inputs: Any, witness: Any, backend: str, dynamic: Any
     run_compiled(f, inputs(), keeping, dynamic)
     result = run_compiled(f, witness(), keeping, dynamic, reset=False)
     return codes[0], len(codes) == 1, result
+
+
+def check_overwritten(f: Any, inputs: Any, witness: Any, index: int, **options: Any) -> None:
+    held = output(run_compiled(f, inputs(), **options), index)
+    copies = [x.detach().clone() for x in held]
+    for _ in range(2):
+        run_compiled(f, witness(), reset=False, **options)
+        for a, b in zip(copies, held):
+            report(f"the first result stays {a}", f"after a later call: {b}", not close(a, b, 0))
+
+
+def check_later_call(f: Any, inputs: Any, witness: Any, read: Any, **options: Any) -> None:
+    args = inputs()
+    read(args, run_compiled(f, args, **options))
+    for _ in range(2):
+        args = witness()
+        observed = read(args, run_compiled(f, args, reset=False, **options))
+        for a, b in zip(read(*eager(f, witness)), observed):
+            report(a, b, not close(a, b))
 
 
 def check_compiled_guard_missing(f: Any, inputs: Any, witness: Any, **options: Any) -> None:

@@ -1,0 +1,49 @@
+#include "cases/model/other_values.h"
+
+/* Default values repeat with the seed after 251. */
+enum { SEED_STEP = 50, SEEDS = 251, MOST_REORDERED = 4096 };
+
+/* Integers that repeat may be indices, which another order could make collide. */
+static bool may_reorder(const oc_tensor *tensor)
+{
+    const oc_value *data = tensor->data;
+    if (data->count < 2 || data->count > MOST_REORDERED || oc_layout_may_overlap(&tensor->layout))
+        return false;
+    if (oc_dtype_describe(tensor->dtype)->class != OC_CLASS_INT)
+        return true;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (int i = 0; i < data->count; i++)
+        if (!g_hash_table_add(seen, &data->items[i]->integer))
+            return false;
+    return true;
+}
+
+static void reorder(oc_arena *arena, oc_value *data, oc_value_set set)
+{
+    int count = data->count;
+    oc_value **items = oc_arena_array(arena, oc_value *, count);
+    for (int i = 0; i < count; i++)
+        items[i] =
+            data->items[set == OC_VALUES_ROTATED ? (i + count / 3 + 1) % count : count - 1 - i];
+    data->items = items;
+}
+
+oc_case *oc_case_with_values(const oc_case *c, oc_value_set set, bool *has_changed)
+{
+    oc_case *other = oc_case_copy(c);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
+    for (guint i = 0; set != OC_VALUES_SAME && i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        if (tensor->fill || tensor->base || oc_layout_is_empty(&tensor->layout) ||
+            (tensor->data && (set >= OC_VALUES_RESEEDED || !may_reorder(tensor))))
+            continue;
+        int64_t seed = tensor->seed == OC_SEED_BY_POSITION ? i : tensor->seed % SEEDS;
+        if (tensor->data)
+            reorder(other->arena, tensor->data, set);
+        else
+            tensor->seed = (seed + (int64_t)SEED_STEP * set) % SEEDS;
+        if (has_changed)
+            *has_changed = true;
+    }
+    return other;
+}

@@ -1,0 +1,16 @@
+/* The same case on other values, for code that is already compiled. */
+#pragma once
+
+#include "cases/model/case.h"
+
+/* From the boldest change to none. A tensor with one `fill` keeps it in all of them. */
+typedef enum {
+    OC_VALUES_ROTATED = 1, /* listed values in another order, and default ones from another seed */
+    OC_VALUES_REVERSED,
+    OC_VALUES_RESEEDED, /* listed values stay */
+    OC_VALUES_RESEEDED_AGAIN,
+    OC_VALUES_SAME,
+} oc_value_set;
+
+/* `has_changed` is optional. */
+oc_case *oc_case_with_values(const oc_case *c, oc_value_set set, bool *has_changed);
