@@ -2,6 +2,8 @@
 
 #include "oracles/judges/skip_reason.h"
 
+#include <string.h>
+
 /* Only one track of a sweep spends compilations on what eager refuses. */
 static const oc_observation *find_check(const oc_plan *plan, const oc_request *claim,
                                         oc_observer *observer)
@@ -51,8 +53,12 @@ bool oc_judge_lost_check(oc_trial *trial, const oc_request *claim, oc_opinion *o
     }
     const oc_observation *claimed = oc_trial_observe(trial, claim);
     if (claimed->outcome == OC_RETURNED) {
-        oc_add_one_sided_error(opinion->findings, real, claimed)->detail =
-            g_strdup("Compiled code has lost a check that eager makes.");
+        oc_finding *finding = oc_add_one_sided_error(opinion->findings, real, claimed);
+        finding->detail = g_strdup("Compiled code has lost a check that eager makes.");
+        /* Such an operator exists so that a compiler may leave out the checks. */
+        const oc_op *op = oc_trial_last_op(trial, claim);
+        if (op && strstr(op->name, "._unsafe_"))
+            finding->contract = OC_CONTRACT_OUT;
         return true;
     }
     /* A kernel may abort by design, as where an index is out of range on several threads. */
