@@ -4,15 +4,19 @@
 
 enum { MOST_LISTED_ELEMENTS = 160 };
 
-typedef enum { TIES, NOT_FINITE, EXTREMES, THEME_COUNT } theme;
+typedef enum { TIES, NOT_FINITE, EXTREMES, DECIMALS, THEME_COUNT } theme;
 
 static oc_value *draw_element(oc_arena *arena, oc_rng *rng, oc_dtype dtype, theme chosen)
 {
     static const double unusual[] = {NAN, INFINITY, -INFINITY, 0.0, -0.0};
+    static const double decimals[] = {0.1, 0.1, 0.2, 0.3, 0.7, -0.1, 1, 1, 2, 3, -1};
     const oc_dtype_info *info = oc_dtype_describe(dtype);
     bool is_edge = chosen != TIES && oc_rng_percent(rng, 40);
     if (info->class == OC_CLASS_BOOL)
         return oc_value_bool(arena, oc_rng_percent(rng, 50));
+    /* No float holds these exactly, so a quotient lands a last digit beside a whole number. */
+    if (chosen == DECIMALS && info->class == OC_CLASS_FLOAT)
+        return oc_value_float(arena, oc_rng_pick(rng, decimals));
     /* Complex infinities have no agreed arithmetic. */
     if (is_edge && info->class == OC_CLASS_FLOAT)
         return oc_value_float(arena, oc_rng_pick(rng, unusual));

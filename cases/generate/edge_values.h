@@ -1,4 +1,5 @@
-/* Puts awkward values into a case: NaN, infinities, signed zeros, integer extremes and ties. */
+/* Puts awkward values into a case: NaN, infinities, signed zeros, integer extremes, decimals and
+ * ties. */
 #pragma once
 
 #include "cases/base/rng.h"

@@ -225,11 +225,12 @@ static bool begin(reduction *r, const oc_case *c, const GArray *pipeline, const 
 {
     r->plan.leading_lane = r->target.lane;
     r->plan.takes_programs_whole = r->is_naming || oc_finding_is_of_program(r->first);
-    r->plan.targets = pipeline;
+    /* A lane that the run lacks would explain away what the run reports. */
+    r->plan.targets = r->is_naming ? r->subject->targets : pipeline;
     /* The sweep has just seen it, and compiling it alone would cost as much as ten candidates. */
     if (r->is_naming && g_str_equal(r->first->op, oc_case_op(c)))
         r->best = oc_finding_copy(r->first);
-    else if (try_case(r, c) != SHOWS && !r->was_stopped && pipeline->len > 1) {
+    else if (try_case(r, c) != SHOWS && !r->was_stopped && !r->is_naming && pipeline->len > 1) {
         r->plan.targets = own;
         try_case(r, c);
     }

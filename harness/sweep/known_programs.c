@@ -16,6 +16,7 @@ typedef struct {
 struct oc_known_programs {
     GMutex lock;
     GPtrArray *forms;
+    GHashTable *symptoms; /* to how often each was seen */
 };
 
 static void free_form(void *item)
@@ -29,12 +30,14 @@ oc_known_programs *oc_known_programs_new(void)
     oc_known_programs *known = g_new0(oc_known_programs, 1);
     g_mutex_init(&known->lock);
     known->forms = g_ptr_array_new_with_free_func(free_form);
+    known->symptoms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return known;
 }
 
 void oc_known_programs_free(oc_known_programs *known)
 {
     g_ptr_array_unref(known->forms);
+    g_hash_table_unref(known->symptoms);
     g_mutex_clear(&known->lock);
     g_free(known);
 }
@@ -89,4 +92,18 @@ bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program
     for (guint i = 0; i < contained->len; i++)
         ((form *)contained->pdata[i])->tried++;
     return false;
+}
+
+bool oc_known_programs_want(oc_known_programs *known, const oc_finding *finding)
+{
+    g_autofree char *key =
+        g_strjoin("|", finding->lane, finding->device, oc_kind_names[finding->kind],
+                  finding->exception, finding->source, NULL);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
+    int *seen = g_hash_table_lookup(known->symptoms, key);
+    if (!seen)
+        g_hash_table_insert(known->symptoms, g_steal_pointer(&key), seen = g_new0(int, 1));
+    int earlier = (*seen)++;
+    return oc_finding_is_wrong_value(finding) || earlier < (finding->source ? 1 : 4) ||
+           earlier % (RARITY / 2) == 0;
 }

@@ -49,6 +49,18 @@ static bool repeats(const GPtrArray *earlier, const oc_finding *finding)
     return false;
 }
 
+static bool is_worth_reducing(const oc_sweep_state *state, const oc_finding *finding,
+                              oc_verdict *verdict)
+{
+    if (state->sweep->count || state->sweep->cases ||
+        oc_known_programs_want(state->known_programs, finding))
+        return true;
+    oc_verdict_skip(
+        verdict, (oc_target){oc_finding_lane(finding), g_intern_string(finding->device)},
+        "a program fails as earlier ones did, and is not reduced", g_strdup(finding->case_text));
+    return false;
+}
+
 bool oc_naming_reduce(const oc_sweep_state *state, oc_worker *worker, oc_verdict *verdict,
                       GPtrArray *named, GError **error)
 {
@@ -58,7 +70,7 @@ bool oc_naming_reduce(const oc_sweep_state *state, oc_worker *worker, oc_verdict
         if (!needs_name(state, finding))
             continue;
         g_autoptr(oc_finding) reduced = NULL;
-        if (!repeats(taken, finding) &&
+        if (!repeats(taken, finding) && is_worth_reducing(state, finding, verdict) &&
             !(reduced = oc_reduce_to_name(state->sweep->subject, worker, finding, error))) {
             if (*error || oc_stop_was_requested())
                 return false;

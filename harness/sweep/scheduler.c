@@ -30,7 +30,7 @@ static const struct track {
                                  .payer = OC_TRACK_UNBACKED},
     [OC_TRACK_DYNAMIC_KERNELS_FLOOR] = {OC_FLAVOUR_COMPILED_DYNAMIC, .time_share = 6,
                                         .is_floor = true},
-    [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_LOWERED, 32, 2, 30},
+    [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_PROGRAMS, 32, 2, 30},
     [OC_TRACK_REFUSALS] = {OC_FLAVOUR_MISUSED, OC_FOCUS_REPLACED, 5, 0, 30},
 };
 
@@ -226,7 +226,10 @@ static int count_batches(oc_scheduler *scheduler, int track)
         tracks[track].flavour == OC_FLAVOUR_COMPILED_DYNAMIC)
         return 1;
     int *size = &scheduler->graph_sizes[track];
-    return *size = MIN(*size + OC_CASES_PER_GRAPH / (*size ? 2 : 1), OC_LARGEST_BATCH);
+    /* Each case that fails has the others traced again, and programs fail more often. */
+    int most = tracks[track].flavour == OC_FLAVOUR_COMPILED_STATIC ? OC_LARGEST_BATCH
+                                                                   : OC_LARGEST_BATCH / 2;
+    return *size = MIN(*size + OC_CASES_PER_GRAPH / (*size ? 2 : 1), most);
 }
 
 bool oc_scheduler_take(oc_scheduler *scheduler, oc_assignment *assignment)

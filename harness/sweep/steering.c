@@ -1,5 +1,7 @@
 #include "harness/sweep/steering.h"
 
+#include "cases/generate/programs/operators.h"
+
 #include "cases/model/call.h"
 
 #include <math.h>
@@ -13,6 +15,9 @@ static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus)
 {
     bool is_core = oc_op_has_tag(op, "core");
+    /* A rare operator mostly fails for reasons of its own, and that costs its whole graph. */
+    if (focus == OC_FOCUS_PROGRAMS)
+        return !oc_op_is_common_in_programs(rules, op) ? 1 : is_core ? 32 : 12;
     if (focus == OC_FOCUS_ALL)
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))

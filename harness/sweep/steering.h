@@ -12,9 +12,14 @@ typedef struct {
     int64_t confirming_us; /* other than of crashes and hangs */
 } oc_batch_result;
 
-/* Which operators a track is for: all alike, those with a rule, those that get generated code, or
- * those whose own kernel Inductor does not call. */
-typedef enum { OC_FOCUS_ALL, OC_FOCUS_RULED, OC_FOCUS_LOWERED, OC_FOCUS_REPLACED } oc_focus;
+/* Which operators a track is for. */
+typedef enum {
+    OC_FOCUS_ALL,
+    OC_FOCUS_RULED,
+    OC_FOCUS_LOWERED,  /* those that get generated code */
+    OC_FOCUS_REPLACED, /* those whose own kernel Inductor does not call */
+    OC_FOCUS_PROGRAMS, /* those that programs are mostly made of */
+} oc_focus;
 
 /* How much of a track's time an operator deserves, relative to the others. */
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus);

@@ -152,7 +152,7 @@ Test(scheduler, graphs_grow_to_the_largest_batch)
     cr_expect(oc_scheduler_take(scheduler, &next) && next.count == OC_CASES_PER_GRAPH);
     for (int i = 0; i < 10; i++)
         cr_assert(oc_scheduler_take(scheduler, &next));
-    cr_expect_eq(next.count, OC_LARGEST_BATCH);
+    cr_expect_eq(next.count, OC_LARGEST_BATCH / 2);
 }
 
 Test(scheduler, first_turns_get_most_of_the_time_until_every_operator_has_had_one)

@@ -41,7 +41,8 @@ static int part_of(const oc_op_rule *fitted)
     /* Tracing gives the lifting and detaching calls a meaning of their own. */
     if (op->parameter_count == 0 || op->parameters[0].type != OC_TYPE_TENSOR ||
         oc_op_has_tag(op, "nondeterministic_seeded") || oc_op_has_tag(op, "inplace_view") ||
-        MENTIONS(op->name, "_backward", ".lift", ".detach", ".data.", "_inverse") ||
+        MENTIONS(op->name, "_backward", ".lift", ".detach", ".data.", "_inverse", "unique", "hist",
+                 "quantile") ||
         (strstr(op->name, "._") && !fitted->is_foreach && !oc_op_has_tag(op, "core")))
         return NO_PART;
     g_autofree char *family = oc_rule_family(fitted->rule);
@@ -81,6 +82,12 @@ static int weight_of(const oc_op *op)
     if (oc_op_has_tag(op, "core"))
         return 12;
     return op->has_lowering ? 6 : op->is_composite ? 1 : 2;
+}
+
+bool oc_op_is_common_in_programs(const oc_rulebook *rules, const oc_op *op)
+{
+    const oc_op_rule *fitted = oc_rulebook_find(rules, op->name);
+    return fitted && part_of(fitted) != NO_PART && weight_of(op) > 2;
 }
 
 static void add_ops(GPtrArray *const *by_part, const GPtrArray *ops, const oc_rulebook *rules)
