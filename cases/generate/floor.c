@@ -266,6 +266,9 @@ oc_floor oc_floor_generate(const oc_generator *generator, const oc_op *op, oc_ca
         if ((candidates[i].c = oc_generate(&plain, op, i, &candidates[i].fault)))
             describe(&candidates[i], generator, op);
     }
+    /* That one is the seed itself, only smaller, so it goes first. */
+    if (oc_seeds_of(generator->seeds, op->name))
+        has(&candidates[0], G_MAXINT16, "the seed");
     oc_floor floor = {0};
     candidate *picked;
     for (int i = 0; i < size && (picked = pick(candidates, count, filter, data)); i++) {
