@@ -18,7 +18,10 @@
 enum { REFUSAL_EFFORT = 1, CRASH_EFFORT = 40, HANG_EFFORT = 400, LAST_TRIALS = 3 };
 
 /* The C++ compiler takes most of the time of one small graph, and hardly more for ten. */
-enum { CANDIDATES_A_GRAPH = 10, SAVING = 4, NAMING_TRIALS = 20 };
+enum { CANDIDATES_A_GRAPH = 10, SAVING = 4, MOST_CALLS_MADE_PLAIN = 4 };
+
+/* The effort of naming a program, in trials of a single case. */
+enum { TRIALS_FOR_WRONG_VALUES = 14, TRIALS_FOR_OTHERS = 8 };
 
 typedef enum { SHOWS, AGREES, INCONCLUSIVE } answer;
 
@@ -180,6 +183,10 @@ static void exhaust_family(reduction *r, oc_step_family family)
         g_autoptr(GArray) symbols = oc_case_symbols(c);
         r->shares_graphs = oc_lane_compiles(r->target.lane) && symbols->len == 0 &&
                            !oc_finding_is_death(r->first) && r->first->kind != OC_KIND_REJECTS;
+        g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+        /* So many calls that are all needed are a pattern, in which each one matters. */
+        if (family == OC_STEPS_PLAIN_CALLS && calls->len > MOST_CALLS_MADE_PLAIN)
+            return;
         r->family = family;
         goes_on = oc_steps_offer(family, c, &r->judge);
     }
@@ -330,6 +337,7 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
 oc_finding *oc_reduce_to_name(const oc_subject *subject, oc_worker *worker,
                               const oc_finding *finding, GError **error)
 {
-    oc_reduction_budget budget = {NAMING_TRIALS * oc_reduction_trial_effort(finding)};
+    int trials = oc_finding_is_wrong_value(finding) ? TRIALS_FOR_WRONG_VALUES : TRIALS_FOR_OTHERS;
+    oc_reduction_budget budget = {trials * oc_reduction_trial_effort(finding)};
     return reduce(subject, worker, finding, budget, true, error);
 }

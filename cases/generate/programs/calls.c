@@ -39,6 +39,12 @@ static void connect_one(oc_builder *b, const oc_op *op, const oc_parameter *para
     if (*first && !is_out && !b->keeps_dtypes && wanted->dtype != OC_BOOL &&
         (*first)->tensor->dtype != OC_BOOL && oc_rng_percent(b->rng, 90))
         wanted->dtype = (*first)->tensor->dtype;
+    /* They also lean to broadcasting, and a write can overlap only a source of its own size. */
+    if (*first && op->parameters[0].is_written && !b->keeps_dtypes && op->parameter_count <= 3 &&
+        wanted->dtype == (*first)->tensor->dtype && oc_rng_percent(b->rng, 70)) {
+        const oc_layout *own = &(*first)->tensor->layout;
+        wanted = oc_value_tensor(b->c->arena, wanted->dtype, own->rank, own->size)->tensor;
+    }
     oc_live *value =
         oc_builder_supply(b, wanted, *first, *first && (is_out || op->parameters[0].is_written));
     value = value ? value : oc_builder_add_input(b, *argument);
@@ -125,13 +131,20 @@ oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *
 {
     const oc_op *op = fitted->op;
     oc_builder_mark mark = oc_builder_save(b);
+    /* A call that takes strides needs a storage of its own, which a view gets by a copy. */
+    if (oc_op_find_parameter(op, "storage_offset") >= 0 && first != oc_builder_root(b, first) &&
+        !(first = oc_builder_add_named(b, "aten.clone.default",
+                                       (oc_value *const[]){first->spelling, NULL})))
+        return NULL;
     bool takes_tensor = op->parameter_count > 0 && op->parameters[0].type == OC_TYPE_TENSOR;
     oc_value **bound = takes_tensor ? draw_arguments(b, fitted, first) : NULL;
-    if (!bound)
+    if (!bound) {
+        oc_builder_restore(b, mark);
         return NULL;
+    }
     if (oc_rng_percent(b->rng, 20))
         neutralise(b, op, bound, &first->tensor->layout);
-    oc_live *view = oc_rng_percent(b->rng, 35) ? add_matching_view(b, op, bound) : NULL;
+    oc_live *view = oc_rng_percent(b->rng, 45) ? add_matching_view(b, op, bound) : NULL;
     if (view)
         bound[1] = view->spelling;
     /* The rule has vouched for the call with the mask that it drew. */

@@ -52,10 +52,10 @@ static oc_live *derive(oc_builder *b, const oc_tensor *wanted, oc_live *relative
 {
     oc_live *root = oc_builder_root(b, relative);
     if (!oc_tensors_are_alike(relative->tensor, wanted) ||
-        (root != relative && oc_rng_percent(b->rng, 50)))
+        (root != relative && oc_rng_percent(b->rng, 65)))
         return cut_out(b, root, wanted);
     return oc_builder_draw_part(
-        b, oc_rng_percent(b->rng, 60) ? OC_PART_REARRANGING : OC_PART_POINTWISE, relative, true);
+        b, oc_rng_percent(b->rng, 75) ? OC_PART_REARRANGING : OC_PART_POINTWISE, relative, true);
 }
 
 /* Compilers fold constants, and drop a call that one of them makes an identity. */
@@ -89,9 +89,13 @@ static oc_live *make_input(oc_builder *b, const oc_tensor *wanted)
                                 ARGUMENTS(base->spelling, integer(b, dim), integer(b, rank - 1)));
 }
 
-static oc_live *try_to_supply(oc_builder *b, const oc_tensor *wanted, oc_live *relative)
+static oc_live *try_to_supply(oc_builder *b, const oc_tensor *wanted, oc_live *relative,
+                              bool is_relative_written)
 {
     int roll = oc_rng_below(b->rng, 100);
+    /* What is written is mostly computed from the same storage, as in x += x.flip(0). */
+    if (is_relative_written && oc_rng_percent(b->rng, 55))
+        return derive(b, wanted, relative);
     if (roll < 35)
         return find_alike(b, wanted);
     if (roll < 75)
@@ -110,7 +114,7 @@ oc_live *oc_builder_supply(oc_builder *b, const oc_tensor *wanted, oc_live *rela
     enum { ATTEMPTS = 4 };
     oc_builder_mark mark = oc_builder_save(b);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        oc_live *value = try_to_supply(b, wanted, relative);
+        oc_live *value = try_to_supply(b, wanted, relative, is_relative_written);
         /* The copy makes the overlap safe, for as long as the compiler keeps it. */
         if (value && is_relative_written && value->storage == relative->storage)
             value = oc_builder_add_named(b, "aten.clone.default", ARGUMENTS(value->spelling));

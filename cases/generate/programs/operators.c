@@ -78,7 +78,14 @@ static int weight_of(const oc_op *op)
     for (int p = 0; p < op->parameter_count; p++)
         tensors += op->parameters[p].type == OC_TYPE_TENSOR;
     if (oc_op_writes(op))
-        return tensors > 1 ? 4 : 1;
+        return tensors == 2 ? 6 : 1;
+    /* These must keep track of places: in a storage, or among the elements. */
+    if (op->has_lowering && MENTIONS(op->name, ".arg", "strided.", "unfold", "slice", "select"))
+        return 30;
+    /* Models call these far more often than the rest. */
+    if (oc_op_has_tag(op, "core") && MENTIONS(op->name, ".add.", ".mul.", ".sum.", ".mean.",
+                                              ".amax.", ".where.", ".cat.", ".clone.", ".index."))
+        return 40;
     if (oc_op_has_tag(op, "core"))
         return 12;
     return op->has_lowering ? 6 : op->is_composite ? 1 : 2;

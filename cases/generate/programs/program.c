@@ -15,13 +15,13 @@ static const int shares[][OC_PART_COUNT] = {
                  [OC_PART_POINTWISE] = 9,
                  [OC_PART_REARRANGING] = 3,
                  [OC_PART_REDUCTION] = 2,
-                 [OC_PART_GATHER] = 2,
-                 [OC_PART_SCATTER] = 11,
+                 [OC_PART_GATHER] = 1,
+                 [OC_PART_SCATTER] = 12,
                  [OC_PART_JOIN] = 2,
                  [OC_PART_OVERWRITE] = 13,
                  [OC_PART_UPDATE] = 10,
                  [OC_PART_INDEXED_UPDATE] = 4,
-                 [OC_PART_FOREACH_UPDATE] = 5,
+                 [OC_PART_FOREACH_UPDATE] = 7,
                  [OC_PART_OUT] = 2},
     [FUSION] = {[OC_PART_VIEW] = 18,
                 [OC_PART_COPY] = 3,
@@ -82,7 +82,12 @@ static oc_live *pick_value(oc_builder *b, bool is_written)
     if (aliases > 1 && oc_rng_percent(b->rng, 45))
         return b->pool->pdata[oc_rng_below(b->rng, aliases)];
     oc_live *chosen = NULL;
-    int latest = is_written ? 45 : 65;
+    const oc_live *last = b->pool->len ? b->pool->pdata[b->pool->len - 1] : NULL;
+    oc_live *source =
+        last && last->call && last->call->count ? oc_builder_find(b, last->call->items[0]) : NULL;
+    if (is_written && source && !source->may_overlap && oc_rng_percent(b->rng, 25))
+        return source;
+    int latest = is_written ? 60 : 70;
     bool takes_latest = oc_rng_percent(b->rng, latest);
     for (guint i = 0, seen = 0; i < b->pool->len; i++) {
         oc_live *value = b->pool->pdata[i];
@@ -148,11 +153,14 @@ static void maybe_echo(oc_builder *b, const oc_live *result)
 
 static void grow(oc_builder *b, theme chosen, bool may_write, int calls)
 {
+    oc_part part = draw_part(b->rng, chosen, may_write);
     for (int left = 3 * calls; b->calls < calls && left > 0; left--) {
-        oc_part part = draw_part(b->rng, chosen, may_write);
         oc_live *first = pick_value(b, part >= OC_PART_OVERWRITE && part != OC_PART_OUT);
         if (first)
             maybe_echo(b, oc_builder_draw_part(b, part, first, false));
+        /* Calls of one kind are what compilers merge: two views, two reductions, two writes. */
+        if (oc_rng_percent(b->rng, part == OC_PART_REDUCTION ? 55 : 85))
+            part = draw_part(b->rng, chosen, may_write);
     }
 }
 
@@ -227,7 +235,7 @@ static bool finish(oc_builder *b)
 
 static int draw_length(oc_rng *rng, int most)
 {
-    int length = FEWEST_CALLS + oc_rng_below(rng, oc_rng_percent(rng, 90) ? 5 : 16);
+    int length = FEWEST_CALLS + oc_rng_below(rng, oc_rng_percent(rng, 92) ? 4 : 16);
     return MIN(length, most);
 }
 
