@@ -70,6 +70,9 @@ oc_live *oc_builder_root(const oc_builder *b, const oc_live *value);
 oc_live *oc_builder_supply(oc_builder *b, const oc_tensor *wanted, oc_live *relative,
                            bool is_relative_written);
 
+/* A slice that leaves out an element or two, as x[1:] does; or NULL. */
+oc_live *oc_builder_trim(oc_builder *b, oc_live *whole);
+
 /* In calls.c: draws the other arguments of a call on `first`, and adds it. */
 oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *first);
 /* The same for any operator of a part. With `keeps_type`, the result has the size and dtype of

@@ -48,6 +48,18 @@ static oc_live *cut_out(oc_builder *b, oc_live *whole, const oc_tensor *wanted)
     return whole;
 }
 
+oc_live *oc_builder_trim(oc_builder *b, oc_live *whole)
+{
+    const oc_layout *own = &whole->tensor->layout;
+    int dim = oc_rng_below(b->rng, MAX(own->rank, 1));
+    if (own->rank == 0 || own->size[dim] < 3)
+        return NULL;
+    oc_tensor *part =
+        oc_value_tensor(b->c->arena, whole->tensor->dtype, own->rank, own->size)->tensor;
+    part->layout.size[dim] -= 1 + (own->size[dim] > 3 && oc_rng_percent(b->rng, 30));
+    return cut_out(b, whole, part);
+}
+
 static oc_live *derive(oc_builder *b, const oc_tensor *wanted, oc_live *relative)
 {
     oc_live *root = oc_builder_root(b, relative);

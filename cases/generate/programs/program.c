@@ -151,11 +151,27 @@ static void maybe_echo(oc_builder *b, const oc_live *result)
         echo(b, result);
 }
 
+/* For a write through a view. */
+static oc_live *narrow_down(oc_builder *b, oc_live *value)
+{
+    oc_builder_mark mark = oc_builder_save(b);
+    oc_live *view = oc_rng_percent(b->rng, 40)
+                        ? oc_builder_trim(b, value)
+                        : oc_builder_draw_part(b, OC_PART_VIEW, value, false);
+    if (view && !view->is_final && !view->may_overlap)
+        return view;
+    oc_builder_restore(b, mark);
+    return value;
+}
+
 static void grow(oc_builder *b, theme chosen, bool may_write, int calls)
 {
     oc_part part = draw_part(b->rng, chosen, may_write);
     for (int left = 3 * calls; b->calls < calls && left > 0; left--) {
-        oc_live *first = pick_value(b, part >= OC_PART_OVERWRITE && part != OC_PART_OUT);
+        bool writes = part >= OC_PART_OVERWRITE && part != OC_PART_OUT;
+        oc_live *first = pick_value(b, writes);
+        if (first && writes && oc_rng_percent(b->rng, 45))
+            first = narrow_down(b, first);
         if (first)
             maybe_echo(b, oc_builder_draw_part(b, part, first, false));
         /* Calls of one kind are what compilers merge: two views, two reductions, two writes. */
