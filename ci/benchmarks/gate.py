@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 from plants import PLANTS, Plant
 from program import HERE, command, output_of, rows_of
@@ -19,7 +20,7 @@ def gate(ops: str, *options: object, **variables: str) -> tuple[int, str]:
     line = command(*RECIPE, "--ops", ops, "--baseline", "baseline.csv", "--no-reduce", *options)
     done = subprocess.run(line, capture_output=True, text=True, env={**os.environ, **variables})
     causes = re.findall(r"^(new|changed|compared less):", done.stdout, re.MULTILINE)
-    last_words = done.stderr.splitlines()[-1:] if done.returncode > 1 else []
+    last_words = done.stderr.splitlines()[:1] if done.returncode > 1 else []
     return done.returncode, ", ".join(sorted(set(causes)) + last_words)
 
 
@@ -27,13 +28,14 @@ def turns_red(plant: Plant, is_listed: bool) -> bool:
     """An operator has the same cases when it runs alone."""
     status, cause = gate(
         f"aten.{plant.op}",
+        *("-j", 1, "--db", f"{plant.op}.db"),
         PYTHONPATH=str(HERE / "planting"),
         OPCONFORM_PLANT=json.dumps([plant.module, plant.old, plant.new]),
     )
     remark = ", which has a listed finding" if is_listed else ""
     print(f"{plant.kind} in {plant.op}{remark}: exit {status} ({cause})", flush=True)
-    # A plant that no longer applies stops the import, which is no catch.
-    return status == 1 or (status == 3 and plant.kind == "lane" and "import" not in cause)
+    # A plant that no longer applies is exit 3 too, and no catch.
+    return status == 1 or (status == 3 and plant.kind == "lane" and "control case" in cause)
 
 
 def main() -> None:
@@ -41,7 +43,8 @@ def main() -> None:
     output_of(*RECIPE, "--ops", ops)
     output_of("report", "-o", "baseline.csv")
     listed = {row["op"] for row in rows_of("findings")}
-    red = sum(turns_red(plant, f"aten.{plant.op}" in listed) for plant in PLANTS)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        red = sum(pool.map(lambda plant: turns_red(plant, f"aten.{plant.op}" in listed), PLANTS))
     print(f"red for {red} of {len(PLANTS)} planted regressions", flush=True)
     statuses = [gate(ops, "-j", jobs)[0] for jobs in JOBS]
     print(f"green {statuses.count(0)} of {len(JOBS)} times with nothing planted, at -j {JOBS}")
