@@ -6,6 +6,17 @@
 #include "cases/model/case.h"
 
 /* Touches only tensors that have their default values, since a rule chose the others. */
+/* Gives the same tensors floats of very different magnitudes, up to those that their dtype holds
+ * or else within a thousand. */
+void oc_add_wide_range(oc_case *c, oc_rng *rng, bool is_extreme);
+
+/* Gives them floats that differ, some of them 0; or floats between 0 and 1, or just above 1, where
+ * most functions are defined. */
+void oc_add_smooth_values(oc_case *c, oc_rng *rng);
+
+/* Gives them a positive value each, so that a sum over them grows. */
+void oc_add_positive_fills(oc_case *c, oc_rng *rng);
+
 void oc_add_edge_values(oc_case *c, oc_rng *rng);
 
 /* A size that reaches vector tails for one case in ten and parallel paths for one in a hundred;

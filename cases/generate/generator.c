@@ -1,5 +1,6 @@
 #include "cases/generate/generator.h"
 
+#include "cases/generate/eager_recipes.h"
 #include "cases/generate/edge_values.h"
 #include "cases/generate/from_rule.h"
 #include "cases/generate/from_schema.h"
@@ -34,12 +35,17 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
                            char **fault)
 {
     g_autofree char *complaint = NULL;
-    bool may_be_long = generator->flavour != OC_FLAVOUR_DYNAMIC &&
-                       generator->flavour != OC_FLAVOUR_UNBACKED &&
-                       generator->flavour != OC_FLAVOUR_MISUSED;
+    bool may_be_long =
+        generator->flavour != OC_FLAVOUR_DYNAMIC && generator->flavour != OC_FLAVOUR_UNBACKED &&
+        generator->flavour != OC_FLAVOUR_MISUSED && generator->flavour != OC_FLAVOUR_DERIVATIVES;
     bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
                         (generator->flavour == OC_FLAVOUR_PLAIN && rng->index % 2 == 0);
     int64_t long_size = may_be_long ? oc_draw_long_size(rng) : 0;
+    if (generator->flavour >= OC_FLAVOUR_RESPELLED) {
+        oc_eager_recipe recipe = oc_eager_recipe_for(generator, fitted->op, rng->index);
+        wants_floats = recipe.wants_floats;
+        long_size = recipe.long_size ? recipe.long_size : long_size;
+    }
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
         oc_call_spec spec = {fitted, .long_size = long_size, .wants_floats = wants_floats};
@@ -200,6 +206,13 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     oc_flavour flavour = generator->flavour;
     if (flavour == OC_FLAVOUR_MISUSED)
         return misuse(generator, c, op, &rng);
+    if (flavour >= OC_FLAVOUR_RESPELLED) {
+        oc_eager_recipe recipe = oc_eager_recipe_for(generator, op, index);
+        vary(generator, &c, oc_eager_recipe_retype(&recipe, c));
+        vary(generator, &c, oc_eager_recipe_refill(&recipe, c, &rng));
+        oc_eager_recipe_ask_for_gradients(&recipe, op, c, &rng);
+        return c;
+    }
     /* Such an operator brings its own unbacked sizes, and programs are what tests them. */
     bool makes_sizes = recipes[flavour].programs && oc_op_has_tag(op, "dynamic_output_shape");
     bool has_gradients = oc_rng_percent(&rng, recipes[flavour].gradients) && !oc_op_writes(op);

@@ -214,7 +214,9 @@ static const oc_term *can_cast(oc_evaluation *e, arguments a)
 }
 
 const oc_function oc_builtins[] = {
-    {"out", "dtype, size, strides=None, offset=None, auxiliary=False, values='exact'",
+    {"out",
+     "dtype, size, strides=None, offset=None, auxiliary=False, values='exact', "
+     "surrogate_gradient=False",
      OC_TERM_OUTPUT},
     {"tensor", "dtype, size, values=None, layout=None", OC_TERM_TENSORS},
     {"at_least", "least, step=1", OC_TERM_AT_LEAST},

@@ -72,6 +72,7 @@ static const oc_term *write_in_place(oc_evaluation *e, const oc_term *self, cons
     output->items[OC_OUTPUT_STRIDES] = oc_attribute(e, self, "stride");
     output->items[OC_OUTPUT_OFFSET] = oc_attribute(e, self, "offset");
     output->items[OC_OUTPUT_VALUES] = computed->items[OC_OUTPUT_VALUES];
+    output->items[OC_OUTPUT_SURROGATE_GRADIENT] = computed->items[OC_OUTPUT_SURROGATE_GRADIENT];
     oc_term *returns = oc_term_new(e->arena, OC_TERM_LIST, 1);
     returns->items[0] = output;
     return returns;

@@ -86,6 +86,29 @@ const char *oc_output_uniqueness(const oc_term *output)
     return values->kind == OC_TERM_NONE ? "exact" : "unspecified";
 }
 
+bool oc_ruling_promises(const oc_ruling *ruling, int slot)
+{
+    const oc_term *output = oc_ruling_output(ruling, slot, 0);
+    return output ? g_str_equal(oc_output_uniqueness(output), "exact") &&
+                        !oc_ruling_is_auxiliary(ruling, slot)
+                  : !ruling->has_loose_result;
+}
+
+bool oc_ruling_promises_derivative(const oc_ruling *ruling, int slot)
+{
+    const oc_term *output = oc_ruling_output(ruling, slot, 0);
+    if (!output)
+        return !ruling->has_loose_result;
+    /* Real factors are unique up to signs, which a small step leaves alone. */
+    const oc_term *dtype = output->items[OC_OUTPUT_DTYPE];
+    bool is_steady = g_str_equal(oc_output_uniqueness(output), "invariants") &&
+                     dtype->kind == OC_TERM_DTYPE &&
+                     oc_dtype_describe((oc_dtype)dtype->integer)->class == OC_CLASS_FLOAT &&
+                     !oc_ruling_is_auxiliary(ruling, slot);
+    return (is_steady || oc_ruling_promises(ruling, slot)) &&
+           !output->items[OC_OUTPUT_SURROGATE_GRADIENT]->integer;
+}
+
 bool oc_ruling_refuses(const oc_ruling *ruling)
 {
     return ruling->validity == OC_INVALID || ruling->validity == OC_INVALID_VALUES;

@@ -27,6 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_ruling, oc_ruling_free)
 const oc_term *oc_ruling_output(const oc_ruling *ruling, int slot, int index);
 /* Whether return `slot` is a buffer, a workspace or saved statistics. */
 bool oc_ruling_is_auxiliary(const oc_ruling *ruling, int slot);
+/* Whether return `slot` has unique values, which callers use; and whether its gradient must be
+ * their derivative. Both hold where nothing is known. */
+bool oc_ruling_promises(const oc_ruling *ruling, int slot);
+bool oc_ruling_promises_derivative(const oc_ruling *ruling, int slot);
 /* An output's `values`: "exact", "unspecified", "rounded", "any_order", "magnitude", or
  * "invariants" for a list of those. */
 const char *oc_output_uniqueness(const oc_term *output);

@@ -79,7 +79,9 @@ static oc_value *draw_element(oc_evaluation *e, const oc_term *domain, oc_dtype 
 static const oc_term *draw_matrices(oc_evaluation *e, const oc_layout *layout, const char *property)
 {
     bool is_symmetric = g_str_equal(property, "positive_definite");
-    if (!is_symmetric && !g_str_equal(property, "full_rank"))
+    bool is_lower = g_str_equal(property, "lower_triangular");
+    bool is_upper = g_str_equal(property, "upper_triangular");
+    if (!is_symmetric && !is_lower && !is_upper && !g_str_equal(property, "full_rank"))
         return oc_halt(e, OC_RULE_FAULT, "unknown property '%s'", property);
     if (layout->rank < 2)
         return oc_halt(e, OC_RULE_FAULT, "'%s' needs a matrix", property);
@@ -89,6 +91,8 @@ static const oc_term *draw_matrices(oc_evaluation *e, const oc_layout *layout, c
         int64_t row = i / columns % rows, column = i % columns;
         if (row == column)
             list->items[i] = oc_term_int(e->arena, MAX(rows, columns) + 2 * row + 1);
+        else if (column < row ? is_upper : is_lower)
+            list->items[i] = oc_term_int(e->arena, 0);
         else if (is_symmetric && rows == columns && column < row)
             list->items[i] = list->items[i + (column - row) * (columns - 1)];
         else

@@ -29,8 +29,12 @@ static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer
     g_autoptr(GArray) requests = g_array_new(false, false, sizeof(oc_request));
     g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     oc_trial_list_requests(&subject->plan, c, observer, requests);
+    int respellings = 0;
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
+        respellings += request->respelling != NULL;
+        if (request->respelling)
+            continue;
         char *label = label_of(request->target, request->is_alternate);
         if (!g_hash_table_add(shown, label))
             continue;
@@ -40,6 +44,9 @@ static void print_lanes(const oc_subject *subject, const oc_case *c, oc_observer
         if (!decomposed || json_integer_value(decomposed) > 0)
             print_row(stdout, label, seen);
     }
+    g_autofree char *count = g_strdup_printf("%d", respellings);
+    if (respellings)
+        print_row(stdout, "other spellings in eager", count);
     g_autoptr(oc_ruling) ruling = oc_rule_on(subject->rules, c, 0, "cpu");
     g_autofree char *ruled = oc_ruling_print(ruling);
     print_row(stdout, "rule@cpu", ruled);

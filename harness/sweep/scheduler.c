@@ -14,7 +14,7 @@ static const struct track {
     bool is_floor;  /* only under --count */
     oc_track payer; /* the track that gives up as many cases as the floor has */
 } tracks[OC_TRACK_COUNT] = {
-    [OC_TRACK_CALLS] = {OC_FLAVOUR_STATIC, OC_FOCUS_ALL, 18, 159, 1},
+    [OC_TRACK_CALLS] = {OC_FLAVOUR_STATIC, OC_FOCUS_ALL, 14, 129, 1},
     [OC_TRACK_DYNAMIC] = {OC_FLAVOUR_DYNAMIC, OC_FOCUS_RULED, 8, 20, 2},
     [OC_TRACK_UNBACKED] = {OC_FLAVOUR_UNBACKED, OC_FOCUS_RULED, 6, 10, 2},
     [OC_TRACK_GRAPHS] = {OC_FLAVOUR_COMPILED, OC_FOCUS_RULED, 2, 6, 5},
@@ -32,6 +32,8 @@ static const struct track {
                                         .is_floor = true},
     [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_PROGRAMS, 32, 2, 30},
     [OC_TRACK_REFUSALS] = {OC_FLAVOUR_MISUSED, OC_FOCUS_REPLACED, 5, 0, 30},
+    [OC_TRACK_RESPELLINGS] = {OC_FLAVOUR_RESPELLED, OC_FOCUS_KERNELS, 13, 20, 5},
+    [OC_TRACK_DERIVATIVES] = {OC_FLAVOUR_DERIVATIVES, OC_FOCUS_DIFFERENTIABLE, 9, 10, 10},
 };
 
 enum { COMPILE_ESTIMATE_US = 250000 };

@@ -5,6 +5,7 @@
 #include "cases/model/call.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Time that brings a new finding is charged at a quarter, and time that shows nothing fourfold. */
 static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
@@ -18,6 +19,11 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
     /* A rare operator mostly fails for reasons of its own, and that costs its whole graph. */
     if (focus == OC_FOCUS_PROGRAMS)
         return !oc_op_is_common_in_programs(rules, op) ? 1 : is_core ? 32 : 12;
+    bool is_foreach = strstr(op->name, "._foreach_") != NULL;
+    if (focus == OC_FOCUS_KERNELS)
+        return is_foreach || !oc_rulebook_find(rules, op->name) ? 1 : oc_op_is_derived(op) ? 2 : 5;
+    if (focus == OC_FOCUS_DIFFERENTIABLE)
+        return !oc_rulebook_find(rules, op->name) || oc_op_is_derived(op) ? 1 : 12;
     if (focus == OC_FOCUS_ALL)
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))

@@ -19,6 +19,8 @@ typedef enum {
     OC_FOCUS_LOWERED,  /* those that get generated code */
     OC_FOCUS_REPLACED, /* those whose own kernel Inductor does not call */
     OC_FOCUS_PROGRAMS, /* those that programs are mostly made of */
+    OC_FOCUS_KERNELS,  /* those that have an eager kernel of their own */
+    OC_FOCUS_DIFFERENTIABLE,
 } oc_focus;
 
 /* How much of a track's time an operator deserves, relative to the others. */

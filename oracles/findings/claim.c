@@ -1,5 +1,7 @@
 #include "oracles/findings/claim.h"
 
+#include "oracles/lanes/respelling.h"
+
 #include <string.h>
 
 const char *const oc_role_names[] = {"output", "input", "gradient"};
@@ -55,7 +57,21 @@ const oc_check_info oc_checks[OC_CHECK_COUNT] = {
     [OC_CHECK_OVERWRITTEN] = {"overwritten", OC_KIND_VALUE, "a result that keeps its values",
                               "a result that a later call overwrites"},
     [OC_CHECK_LATER_CALL] = {"later_call", OC_KIND_VALUE, "$a in a later call"},
+    [OC_CHECK_DERIVATIVE] = {"derivative", OC_KIND_VALUE, "by finite differences: $a in entry $w",
+                             "$a in entry $w"},
+    [OC_CHECK_NO_DERIVATIVE] = {"no_derivative", OC_KIND_REJECTS, "a derivative", "$a"},
 };
+
+/* Where eager is one of the suspects, each side says whose answer it is. */
+static GString *name_side(const oc_claim *claim, bool is_observed)
+{
+    bool is_of_lane = is_observed != claim->blames_eager;
+    g_autofree char *words = is_of_lane ? oc_respelling_in_words(claim->respelling) : NULL;
+    GString *text = g_string_new(words);
+    if (claim->blames_eager && is_observed)
+        g_string_append(text, claim->respelling ? "as written" : "in eager");
+    return text->len ? g_string_append(text, ": ") : text;
+}
 
 char *oc_claim_print(const oc_claim *claim, bool is_observed)
 {
@@ -64,7 +80,7 @@ char *oc_claim_print(const oc_claim *claim, bool is_observed)
     const char *at = is_observed && check->observed ? check->observed : check->expected;
     if (!answer && strchr(at, '|'))
         at = strchr(at, '|') + 1;
-    GString *text = g_string_new(NULL);
+    GString *text = name_side(claim, is_observed);
     for (; *at && *at != '|'; at++) {
         if (*at != '$')
             g_string_append_c(text, *at);
@@ -90,4 +106,12 @@ char *oc_claim_integers(const int64_t *integers, int count)
     GString *text = g_string_new(NULL);
     oc_ints_print(text, integers, count);
     return g_string_free(text, false);
+}
+
+char *oc_claim_position(const oc_layout *layout, int64_t index)
+{
+    g_autofree int64_t *coordinates = g_new(int64_t, layout->rank);
+    for (int dim = layout->rank - 1; dim >= 0; index /= layout->size[dim--])
+        coordinates[dim] = index % layout->size[dim];
+    return oc_claim_integers(coordinates, layout->rank);
 }

@@ -69,6 +69,8 @@ typedef enum {
     /* New checks go here, where reports/store/old_claims.c does not look for them. */
     OC_CHECK_OVERWRITTEN,
     OC_CHECK_LATER_CALL,
+    OC_CHECK_DERIVATIVE,
+    OC_CHECK_NO_DERIVATIVE,
     OC_CHECK_COUNT,
 } oc_check;
 
@@ -81,6 +83,8 @@ typedef struct {
     oc_role role;
     int index;         /* among the tensors of that role */
     bool is_alternate; /* only the lane's second way of running shows it */
+    char *respelling;  /* of the lane's run; see lanes/respelling.h */
+    bool blames_eager; /* `observed` is eager's answer to the case, and `expected` the lane's */
 } oc_claim;
 
 typedef struct {
@@ -100,3 +104,5 @@ char *oc_claim_print(const oc_claim *claim, bool is_observed);
 /* An answer or a place, as a claim holds it. */
 char *oc_claim_integer(int64_t integer);
 char *oc_claim_integers(const int64_t *integers, int count);
+/* The coordinates of the element with this row-major index. */
+char *oc_claim_position(const oc_layout *layout, int64_t index);

@@ -1,5 +1,7 @@
 #include "oracles/findings/finding.h"
 
+#include "oracles/lanes/respelling.h"
+
 #include <string.h>
 
 #define ID_PREFIX "oc-"
@@ -42,7 +44,7 @@ int oc_name_index(const char *const *names, int count, const char *name)
 static const size_t text_fields[] = {
     /* The defect and its claim */
     AT(id), AT(op), AT(lane), AT(device), AT(exception), AT(claim.expected), AT(claim.observed),
-    AT(claim.place), AT(claim.subject),
+    AT(claim.place), AT(claim.subject), AT(claim.respelling), AT(at_fault),
     /* The sample */
     AT(variant), AT(case_text), AT(expected), AT(observed), AT(dispatcher), AT(detail), AT(source),
     AT(witness), AT(original), AT(matters), AT(stage), AT(stages), AT(answered_by), AT(cause)};
@@ -78,12 +80,34 @@ oc_finding *oc_findings_add(GPtrArray *findings, int output, oc_claim claim)
     finding->claim = claim;
     finding->kind = oc_checks[claim.check].kind;
     finding->output = output;
-    finding->expected = oc_claim_print(&claim, false);
-    finding->observed = oc_claim_print(&claim, true);
+    oc_finding_reword(finding);
     finding->contract = OC_CONTRACT_UNKNOWN;
     finding->hits = 1;
     g_ptr_array_add(findings, finding);
     return finding;
+}
+
+void oc_finding_reword(oc_finding *finding)
+{
+    g_free(finding->expected);
+    g_free(finding->observed);
+    finding->expected = oc_claim_print(&finding->claim, false);
+    finding->observed = oc_claim_print(&finding->claim, true);
+}
+
+void oc_finding_blame_eager(oc_finding *finding)
+{
+    char *eagers = finding->claim.expected;
+    finding->claim.expected = finding->claim.observed;
+    finding->claim.observed = eagers;
+    finding->claim.blames_eager = true;
+    oc_finding_reword(finding);
+}
+
+void oc_finding_add_detail(oc_finding *finding, const char *sentence)
+{
+    g_autofree char *earlier = finding->detail;
+    finding->detail = earlier ? g_strconcat(earlier, " ", sentence, NULL) : g_strdup(sentence);
 }
 
 oc_finding *oc_findings_find(const GPtrArray *findings, const char *id)
@@ -111,7 +135,7 @@ const oc_lane *oc_finding_lane(const oc_finding *finding)
     return oc_lane_find(finding->lane);
 }
 
-/* `calls` is empty for the id of a single call. */
+/* `calls` is empty for the id of a single call that is not respelled. */
 static char *make_id(const oc_finding *finding, const char *calls)
 {
     /* A rule that comes to call an output auxiliary must not change the id. */
@@ -126,7 +150,9 @@ static char *make_id(const oc_finding *finding, const char *calls)
 void oc_finding_identify(oc_finding *finding)
 {
     g_free(finding->id);
-    finding->id = make_id(finding, "");
+    oc_family family = oc_respelling_family(finding->claim.respelling);
+    g_autofree char *suffix = g_strconcat(family ? "|" : "", oc_family_name(family), NULL);
+    finding->id = make_id(finding, suffix);
 }
 
 void oc_finding_identify_program(oc_finding *finding, const oc_case *reduced)

@@ -22,6 +22,8 @@ int oc_name_index(const char *const *names, int count, const char *name);
 
 enum { OC_NO_OUTPUT = -1 };
 
+#define OC_FAULT_UNKNOWN "unknown"
+
 /* Owns its strings. Those marked optional may be NULL. */
 typedef struct {
     /* The defect: these make the id. */
@@ -40,6 +42,7 @@ typedef struct {
     oc_contract contract;
     oc_claim claim;
     char *expected, *observed; /* the claim in words */
+    char *at_fault;            /* the lane that is wrong, or OC_FAULT_UNKNOWN */
     char *dispatcher; /* optional: "python", "default" or "both", for lanes that have the two */
     char *detail;     /* optional: an explanation in words, or the end of stderr; may span lines */
     char *source;     /* optional: "torch/FILE.py:LINE", where PyTorch raised or guarded */
@@ -65,6 +68,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_finding, oc_finding_free)
 GPtrArray *oc_finding_list_new(void);
 /* Appends a finding that takes over the claim's texts, and returns it for the rest to be set. */
 oc_finding *oc_findings_add(GPtrArray *findings, int output, oc_claim claim);
+/* Prints the words again, after a change to the claim. */
+void oc_finding_reword(oc_finding *finding);
+/* Turns the claim around: eager's answer to the case is the wrong one. */
+void oc_finding_blame_eager(oc_finding *finding);
+void oc_finding_add_detail(oc_finding *finding, const char *sentence);
 /* The first finding with this id, or NULL. */
 oc_finding *oc_findings_find(const GPtrArray *findings, const char *id);
 

@@ -102,13 +102,11 @@ static oc_claim claim_later_call(const oc_finding *mismatch)
 void oc_restate_as_later_call(oc_finding *finding, const oc_finding *taken_up)
 {
     char *old[] = {finding->claim.expected, finding->claim.observed, finding->claim.place,
-                   finding->claim.subject,  finding->expected,       finding->observed,
-                   finding->witness};
+                   finding->claim.subject, finding->witness};
     for (size_t i = 0; i < G_N_ELEMENTS(old); i++)
         g_free(old[i]);
     finding->claim = claim_later_call(taken_up);
-    finding->expected = oc_claim_print(&finding->claim, false);
-    finding->observed = oc_claim_print(&finding->claim, true);
+    oc_finding_reword(finding);
     finding->witness = g_strdup(taken_up->case_text);
 }
 

@@ -9,8 +9,9 @@ typedef enum {
     FAKING = 2,
     DECOMPOSING = 4,
     COMPILING = 8,
+    DERIVING = 16,
     TRACING = FAKING | COMPILING,
-    ANY_LANE = EAGER | DECOMPOSING | TRACING,
+    ANY_LANE = EAGER | DECOMPOSING | TRACING | DERIVING,
 } scope;
 
 static const char NO_DTYPE[] = OC_NO_KERNEL_FOR_DTYPE;
@@ -38,6 +39,18 @@ static const struct {
     {ANY_LANE, NULL, "std::bad_alloc", NO_MEMORY},
     {ANY_LANE, NULL, "not linked with support", NO_KERNEL},
     {ANY_LANE, NULL, "not compiled with", NO_KERNEL},
+
+    {DERIVING, OC_NOT_APPLICABLE, NULL, "the case has no derivative in float64"},
+    {DERIVING, "NotImplementedError", NULL, OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "not implemented", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "not differentiable", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "not support", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "n't support", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "no autograd formula", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "autograd.Function", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "once_differentiable", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "modified by an inplace operation", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "ill-defined", OC_NO_DERIVATIVE},
 
     {EAGER, NULL, "not implemented for '", NO_DTYPE},
     {EAGER, NULL, "Could not run '", NO_KERNEL},
@@ -77,6 +90,7 @@ const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised)
     scope own = oc_lane_compiles(lane)                  ? COMPILING
                 : oc_lane_has(lane, OC_LANE_FAKES)      ? FAKING
                 : oc_lane_has(lane, OC_LANE_DECOMPOSES) ? DECOMPOSING
+                : lane->output == OC_YIELDS_DERIVATIVES ? DERIVING
                                                         : EAGER;
     for (size_t i = 0; i < G_N_ELEMENTS(skip_reasons); i++) {
         if (skip_reasons[i].scope & own &&

@@ -5,6 +5,7 @@
 #include "oracles/protocol/observation.h"
 
 #define OC_NO_KERNEL_FOR_DTYPE "no kernel for the dtype"
+#define OC_NO_DERIVATIVE "PyTorch does not implement the derivative"
 #define OC_NEEDS_DATA "the output depends on data"
 
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
@@ -13,6 +14,9 @@ const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised);
 /* Whether eager raised because it checks its arguments, and not for lack of a kernel or of memory.
  */
 bool oc_is_failed_check(const oc_observation *real);
+
+/* The probe's error for a respelling that does not fit the case. */
+#define OC_NOT_APPLICABLE "NotApplicable"
 
 /* Errors that the harness raises in the name of a run that gave no answer of its own. */
 #define OC_DEVICE_ASSERTION "DeviceAssertion"

@@ -32,7 +32,8 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
                                  const oc_finding *finding)
 {
     if (target.lane == OC_LANE_EAGER || oc_lane_compiles(target.lane) ||
-        oc_finding_is_death(finding))
+        oc_lane_doubts_eager(target.lane) || oc_finding_is_death(finding) ||
+        finding->claim.blames_eager)
         return NULL;
     oc_request request = {c, target, .calls = count_calls_to(c, finding->op),
                           .names_answerer = true};
@@ -62,7 +63,9 @@ static void describe_stage(GString *lines, const oc_verdict *verdict, const oc_l
         if (g_array_index(verdict->skipped, oc_skipped, i).target.lane == lane)
             skipped = &g_array_index(verdict->skipped, oc_skipped, i);
     g_string_append_printf(lines, "%s%s: ", lines->len ? "\n" : "", lane->name);
-    if (wrong)
+    if (wrong && wrong->claim.blames_eager)
+        g_string_append(lines, "is right, where eager is not");
+    else if (wrong)
         g_string_append_printf(lines, "goes wrong (%s)", oc_kind_names[wrong->kind]);
     else if (skipped)
         g_string_append_printf(lines, "skipped (%s)", skipped->reason);
@@ -92,7 +95,8 @@ void oc_stages_attribute(const oc_plan *plan, const oc_case *c, oc_target target
         const char *answerer = find_answerer(c, stage, observer, wrong ? wrong : finding);
         describe_stage(lines, verdict, stage.lane, wrong);
         if (wrong && !finding->stage && (is_own || !is_first)) {
-            finding->stage = g_strdup(stage.lane->name);
+            finding->stage =
+                g_strdup((wrong->claim.blames_eager ? OC_LANE_EAGER : stage.lane)->name);
             finding->answered_by = g_strdup(answerer);
         } else if (answerer) {
             g_string_append_printf(lines, ", by %s", answerer);

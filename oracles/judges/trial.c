@@ -3,6 +3,10 @@
 #include "cases/model/resize.h"
 #include "oracles/judges/cross_device.h"
 #include "oracles/judges/dynamic/guards.h"
+#include "oracles/judges/eager/derivatives.h"
+#include "oracles/judges/eager/equivalence.h"
+#include "oracles/judges/eager/fault.h"
+#include "oracles/judges/eager/respellings.h"
 #include "oracles/judges/execution.h"
 #include "oracles/judges/later_calls.h"
 #include "oracles/judges/lost_check.h"
@@ -56,6 +60,15 @@ static bool has_dynamic_output(const oc_op *op)
     return oc_op_has_tag(op, "dynamic_output_shape") || oc_op_has_tag(op, "data_dependent_output");
 }
 
+static bool asks_for_gradients(const oc_case *c)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++)
+        if (((const oc_value *)tensors->pdata[i])->tensor->grad)
+            return true;
+    return false;
+}
+
 /* Without its kind of symbol, a dynamic lane would only repeat the fake lane. */
 static bool has_work(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
 {
@@ -63,7 +76,7 @@ static bool has_work(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
         return oc_case_has_symbols(c, lane->symbol) ||
                (lane->symbol == 'u' && !oc_case_has_symbols(c, 's') &&
                 find_op(plan, c, has_dynamic_output));
-    return lane != OC_LANE_EAGER;
+    return lane->output == OC_YIELDS_DERIVATIVES ? asks_for_gradients(c) : lane != OC_LANE_EAGER;
 }
 
 /* Where no lane has work, each runs all the same; eager is then held against itself. */
@@ -93,6 +106,22 @@ static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
     return target.lane->alternate ? 2 : 1;
 }
 
+static void list_respellings(const oc_plan *plan, const oc_request *claim, oc_observer *observer,
+                             GArray *requests)
+{
+    oc_request eager = oc_eager_request(claim);
+    const oc_observation *real = observer->observe(observer, &eager);
+    g_autoptr(oc_ruling) ruling =
+        oc_rule_on(plan->rules, claim->c, 0, oc_device_type(claim->target.device));
+    if (real->outcome != OC_RETURNED || oc_ruling_refuses(ruling))
+        return;
+    g_autoptr(GPtrArray) respellings = oc_respellings_list(plan, claim, real);
+    for (guint i = 0; i < respellings->len; i++) {
+        oc_request respelled = oc_respelled_request(claim, respellings->pdata[i]);
+        g_array_append_val(requests, respelled);
+    }
+}
+
 void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *observer,
                             GArray *requests)
 {
@@ -106,6 +135,10 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
         g_array_append_val(requests, eager);
         bool waits_for_eager = oc_lane_waits_for_eager(target.lane);
         if (oc_plan_breakdown(plan, target.lane))
+            continue;
+        if (observer && target.lane->output == OC_YIELDS_RESPELLINGS)
+            list_respellings(plan, claims, observer, requests);
+        if (oc_lane_doubts_eager(target.lane))
             continue;
         claims->is_on_demand = observer && oc_lost_check_is_possible(plan, claims, observer);
         bool follows_eager = waits_for_eager && observer &&
@@ -142,6 +175,10 @@ static oc_opinion form_opinion(oc_trial *trial, const oc_request *claim)
         judge_fake(trial, claim, &opinion);
     else if (lane->output == OC_YIELDS_TRACE)
         oc_judge_tracing(trial, claim, &opinion);
+    else if (lane->output == OC_YIELDS_RESPELLINGS)
+        oc_judge_equivalence(trial, claim, &opinion);
+    else if (lane->output == OC_YIELDS_DERIVATIVES)
+        oc_judge_derivatives(trial, claim, &opinion);
     else
         oc_judge_execution(trial, claim, &opinion);
     if (trial->plan->recording)
@@ -164,6 +201,36 @@ static void drop_what_shows_earlier(oc_trial *trial, oc_target target, GPtrArray
     }
 }
 
+/* A lane that is right has no defect to report, where another lane is there to report eager's. */
+static void drop_what_eager_shows_alone(oc_trial *trial, oc_target target, GPtrArray *findings)
+{
+    const GPtrArray *known = trial->verdict->findings;
+    for (guint t = 0; t < trial->plan->targets->len && !trial->plan->leading_lane; t++) {
+        oc_target doubter = target_at(trial->plan, t);
+        if (doubter.lane->output != OC_YIELDS_RESPELLINGS || doubter.device != target.device ||
+            doubter.lane == target.lane)
+            continue;
+        for (guint i = findings->len; i-- > 0;) {
+            if (!((const oc_finding *)findings->pdata[i])->claim.blames_eager)
+                continue;
+            judge_target(trial, t);
+            bool is_shown = false;
+            for (guint k = 0; k < known->len; k++)
+                is_shown |= oc_finding_lane(known->pdata[k]) == doubter.lane &&
+                            ((const oc_finding *)known->pdata[k])->kind == OC_KIND_VALUE;
+            if (is_shown)
+                g_ptr_array_remove_index(findings, i);
+        }
+    }
+}
+
+static void keep_own_findings(oc_trial *trial, const oc_request *claim, GPtrArray *findings)
+{
+    drop_what_shows_earlier(trial, claim->target, findings);
+    oc_fault_assign(trial, claim, findings);
+    drop_what_eager_shows_alone(trial, claim->target, findings);
+}
+
 /* A chain's defect belongs to the last call of its shortest failing prefix. */
 static bool blame_prefix(oc_trial *trial, const oc_request *claim)
 {
@@ -172,7 +239,7 @@ static bool blame_prefix(oc_trial *trial, const oc_request *claim)
     oc_request prefix = *claim;
     for (prefix.calls = 1; prefix.calls < (int)trial->calls->len; prefix.calls++) {
         g_auto(oc_opinion) opinion = form_opinion(trial, &prefix);
-        drop_what_shows_earlier(trial, claim->target, opinion.findings);
+        keep_own_findings(trial, &prefix, opinion.findings);
         if (opinion.findings->len > 0) {
             oc_trial_enter(trial, &prefix, opinion.findings);
             return true;
@@ -189,7 +256,7 @@ static void judge_claim(oc_trial *trial, const oc_request *claim, oc_comparisons
     count->tried++;
     count->compared += !opinion.skip_reason && trial->verdict->is_valid;
     bool was_judged = !opinion.skip_reason || opinion.was_partly_judged;
-    drop_what_shows_earlier(trial, claim->target, opinion.findings);
+    keep_own_findings(trial, claim, opinion.findings);
     /* A call that cannot be traced must not hide those before it; compiling them would cost too
      * much. */
     bool may_hide = !was_judged && !oc_lane_waits_for_eager(claim->target.lane);

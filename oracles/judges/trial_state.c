@@ -191,15 +191,10 @@ void oc_trial_drop_consequences(const oc_trial *trial, oc_target earlier, const 
 static void weigh(oc_trial *trial, const oc_request *claim, oc_finding *finding)
 {
     oc_request eager = oc_eager_request(claim);
+    const oc_request *own = oc_lane_doubts_eager(claim->target.lane) ? &eager : claim;
     if (finding->contract == OC_CONTRACT_UNKNOWN)
         oc_rule_oracle_weigh(oc_trial_ruling(trial, claim), oc_trial_observe(trial, &eager),
-                             oc_trial_observe(trial, claim), finding);
-}
-
-static void add_detail(oc_finding *finding, const char *sentence)
-{
-    g_autofree char *earlier = finding->detail;
-    finding->detail = earlier ? g_strconcat(earlier, " ", sentence, NULL) : g_strdup(sentence);
+                             oc_trial_observe(trial, own), finding);
 }
 
 static void merge_dispatchers(oc_finding *known, const char *dispatcher)
@@ -225,11 +220,14 @@ void oc_trial_enter(oc_trial *trial, const oc_request *claim, GPtrArray *finding
             continue;
         }
         weigh(trial, claim, finding);
+        if (!finding->at_fault)
+            finding->at_fault = g_strdup(
+                oc_lane_doubts_eager(claim->target.lane) ? OC_LANE_EAGER->name : finding->lane);
         finding->claim.is_alternate = claim->is_alternate;
         finding->dispatcher =
             oc_lane_uses_dispatchers(claim->target.lane) ? g_strdup(dispatcher) : NULL;
         if (oc_lane_has(claim->target.lane, OC_LANE_DECOMPOSES) && claim->is_alternate)
-            add_detail(finding, "The decomposition is Inductor's own.");
+            oc_finding_add_detail(finding, "The decomposition is Inductor's own.");
         finding->case_text = oc_case_print(trial->c);
         finding->variant = oc_case_variant(trial->c);
         g_ptr_array_add(trial->verdict->findings, g_steal_pointer(&finding));

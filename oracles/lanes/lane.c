@@ -64,14 +64,19 @@ bool oc_lane_compiles(const oc_lane *lane)
     return oc_lane_has(lane, OC_LANE_COMPILES);
 }
 
+bool oc_lane_doubts_eager(const oc_lane *lane)
+{
+    return lane && lane->output > OC_YIELDS_VALUES;
+}
+
 bool oc_lane_waits_for_eager(const oc_lane *lane)
 {
-    return lane->output == OC_YIELDS_VALUES && lane != OC_LANE_EAGER;
+    return lane->output >= OC_YIELDS_VALUES && lane != OC_LANE_EAGER;
 }
 
 bool oc_lane_uses_dispatchers(const oc_lane *lane)
 {
-    return lane->alternate && lane->output != OC_YIELDS_VALUES;
+    return lane->alternate && lane->output < OC_YIELDS_VALUES;
 }
 
 bool oc_lane_builds_on(const oc_lane *lane, const oc_lane *base)
@@ -85,7 +90,25 @@ bool oc_lane_builds_on(const oc_lane *lane, const oc_lane *base)
 const oc_lane *oc_lane_for_tracing(char symbol)
 {
     const oc_lane *row = oc_lanes;
-    while (row->name && (row->output == OC_YIELDS_VALUES || row->symbol != symbol))
+    while (row->name && (row->output >= OC_YIELDS_VALUES || row->symbol != symbol))
+        row++;
+    g_assert(row->name);
+    return row;
+}
+
+const oc_lane *oc_lane_yielding(oc_lane_output output)
+{
+    const oc_lane *row = oc_lanes;
+    while (row->name && row->output != output)
+        row++;
+    g_assert(row->name);
+    return row;
+}
+
+const oc_lane *oc_lane_with(oc_lane_trait trait)
+{
+    const oc_lane *row = oc_lanes;
+    while (row->name && !oc_lane_has(row, trait))
         row++;
     g_assert(row->name);
     return row;

@@ -6,7 +6,14 @@
 #include <stdbool.h>
 
 /* What a lane yields, which picks its judge. */
-typedef enum { OC_YIELDS_VALUES, OC_YIELDS_METADATA, OC_YIELDS_TRACE } oc_lane_output;
+typedef enum {
+    OC_YIELDS_METADATA,
+    OC_YIELDS_TRACE,
+    /* From here on, real kernels run. */
+    OC_YIELDS_VALUES,
+    OC_YIELDS_RESPELLINGS, /* eager's values for the same call spelled in other ways */
+    OC_YIELDS_DERIVATIVES, /* eager's, beside finite differences */
+} oc_lane_output;
 
 typedef enum {
     OC_LANE_FAKES = 1 << 0,          /* it runs on fake tensors, or compiles from them */
@@ -33,6 +40,8 @@ typedef enum {
     OC_TRACK_DYNAMIC_KERNELS_FLOOR,
     OC_TRACK_PROGRAMS,
     OC_TRACK_REFUSALS,
+    OC_TRACK_RESPELLINGS,
+    OC_TRACK_DERIVATIVES,
     OC_TRACK_COUNT,
 } oc_track;
 
@@ -68,6 +77,8 @@ char *oc_lane_join_names(const char *separator, unsigned traits);
 /* False for NULL. */
 bool oc_lane_has(const oc_lane *lane, oc_lane_trait trait);
 bool oc_lane_compiles(const oc_lane *lane);
+/* Whether it tests eager itself, in several runs that each have a respelling. */
+bool oc_lane_doubts_eager(const oc_lane *lane);
 /* Whether it runs only the cases that eager runs. */
 bool oc_lane_waits_for_eager(const oc_lane *lane);
 /* Whether its alternate way is the Python dispatcher. */
@@ -79,6 +90,10 @@ bool oc_lane_builds_on(const oc_lane *lane, const oc_lane *base);
 /* The lane that runs on fake tensors alone: with static sizes for 0, else with that kind of symbol.
  */
 const oc_lane *oc_lane_for_tracing(char symbol);
+
+/* The first in the table. */
+const oc_lane *oc_lane_yielding(oc_lane_output output);
+const oc_lane *oc_lane_with(oc_lane_trait trait);
 
 /* By the order of the table. */
 int oc_lane_compare(const oc_lane *a, const oc_lane *b);

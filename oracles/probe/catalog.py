@@ -60,16 +60,24 @@ def _describe_operator(name: str, operator: Any) -> dict[str, Any]:
     }
 
 
+def _stem(name: str) -> str:
+    """What the in-place, out=, _copy and _foreach_ forms of an operator have in common."""
+    packet = name.rpartition(".")[0].replace("._foreach_", ".").rstrip("_")
+    return packet[: -len("_copy")] if packet.endswith("_copy") else packet
+
+
 def describe(names: list[str] | None) -> list[dict[str, Any]]:
-    """Describes those of `names` that exist, or else every operator of the dispatcher."""
-    if names is None:
-        names = [
-            (name if "." in name else name + ".default").replace("::", ".")
-            for name in torch._C._dispatch_get_all_op_names()
-            if not name.startswith(f"{control.NAMESPACE}::")
-        ]
+    """Describes those of `names` that exist and their other forms, or else every operator."""
+    registered = [
+        (name if "." in name else name + ".default").replace("::", ".")
+        for name in torch._C._dispatch_get_all_op_names()
+        if not name.startswith(f"{control.NAMESPACE}::")
+    ]
+    if names is not None:
+        stems = set(map(_stem, names))
+        registered = list(dict.fromkeys(names + [n for n in registered if _stem(n) in stems]))
     described = []
-    for name in names:
+    for name in registered:
         try:
             described.append(_describe_operator(name, find_operator(name)))
         except MissingError:

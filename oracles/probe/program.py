@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from typing import Any, Callable, Dict, Sequence, Tuple, Union
+from typing import Any, Callable, Dict, Iterator, Sequence, Tuple, Union
 
 import torch
 
@@ -13,6 +14,10 @@ Reply = Tuple[Dict[str, Any], Union[bytes, bytearray]]
 
 class MissingError(Exception):
     """This build has no such operator or constant."""
+
+
+class NotApplicable(Exception):
+    """This way to run a case does not fit it."""
 
 
 @functools.lru_cache(maxsize=None)
@@ -43,6 +48,15 @@ class Program:
 
     def __call__(self, *inputs: Any) -> Any:
         return self.run(inputs)
+
+    @contextlib.contextmanager
+    def owning_errors(self) -> Iterator[None]:
+        """A backward pass or a transform fails for the operators, though outside their calls."""
+        try:
+            yield
+        except Exception:
+            self.running_call = self.running_call or 0
+            raise
 
     def run(
         self,

@@ -39,6 +39,11 @@ def default_values(size: Any, dtype: torch.dtype, seed: int) -> torch.Tensor:
     return values[start : start + count].view(size)
 
 
+def widen(x: Any) -> Any:
+    """Floats in 64 bits, and other tensors as they are."""
+    return x.cdouble() if x.is_complex() else x.double() if x.is_floating_point() else x
+
+
 def _logical_values(spec: dict[str, Any], dtype: torch.dtype) -> torch.Tensor:
     if "fill" in spec:
         return torch.tensor(decode(spec["fill"], {}), dtype=dtype).expand(spec["size"])

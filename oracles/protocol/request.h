@@ -19,6 +19,7 @@ typedef struct {
     bool is_on_demand;        /* it may well raise, which would cost a shared graph */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
+    const char *respelling;    /* in the lanes that doubt eager */
     const oc_case *replayed;   /* if set, runs the graph traced from `c` on this case's inputs */
     oc_value_set later_values; /* if not 0, the same on the inputs of `c` with these values */
 } oc_request;

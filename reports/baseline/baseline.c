@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char NOT_RECORDED[] = "not recorded";
+
 const char *const oc_mark_names[OC_MARK_COUNT] = {"", "expected", "flaky", "skip"};
 
 static void free_row(void *item)
@@ -64,6 +66,7 @@ static oc_finding *describe_finding(const oc_baseline_row *row)
             read_name(row, "contract", oc_contract_names, OC_CONTRACT_COUNT, OC_CONTRACT_UNKNOWN),
         .expected = copy_cell(row, "expected"),
         .observed = copy_cell(row, "observed"),
+        .at_fault = copy_optional_cell(row, "at_fault"),
         .dispatcher = copy_optional_cell(row, "dispatcher"),
         .detail = copy_optional_cell(row, "detail"),
         .source = copy_optional_cell(row, "source"),
@@ -154,4 +157,17 @@ const oc_baseline_row *oc_baseline_find_pattern(const GPtrArray *baseline,
                                                 const oc_finding *finding)
 {
     return find_row(baseline, finding->op, covers_finding, finding);
+}
+
+/* A last row, so that the store keeps it. Nobody has edited it, so no report does. */
+void oc_baseline_mark_as_older(GPtrArray *baseline)
+{
+    oc_baseline_add(baseline, json_pack("{ss}", "at_fault", NOT_RECORDED));
+}
+
+bool oc_baseline_is_older_than(const GPtrArray *baseline, const oc_lane *lane)
+{
+    return oc_lane_doubts_eager(lane) && baseline->len > 0 &&
+           g_str_equal(oc_baseline_cell(baseline->pdata[baseline->len - 1], "at_fault"),
+                       NOT_RECORDED);
 }

@@ -226,6 +226,16 @@ static bool check_device(const GPtrArray *baseline, const oc_finding *of, GError
                                of->device, names);
 }
 
+static bool knows_every_lane(GPtrArray *columns, const GPtrArray *baseline)
+{
+    bool knows = g_ptr_array_find_with_equal_func(columns, "at_fault", g_str_equal, NULL) ||
+                 g_ptr_array_find_with_equal_func(columns, "compared", g_str_equal, NULL);
+    for (guint i = 0; i < baseline->len; i++)
+        knows |= oc_lane_doubts_eager(
+            oc_finding_lane(((const oc_baseline_row *)baseline->pdata[i])->finding));
+    return knows;
+}
+
 GPtrArray *oc_baseline_read(const char *path, GError **error)
 {
     g_autoptr(GPtrArray) sheet = oc_sheet_read(path, required_columns, error);
@@ -244,6 +254,8 @@ GPtrArray *oc_baseline_read(const char *path, GError **error)
         row = g_hash_table_lookup(lines, baseline->pdata[i]);
         sound = check_device(baseline, ((oc_baseline_row *)baseline->pdata[i])->finding, error);
     }
+    if (sound && !knows_every_lane(names, baseline))
+        oc_baseline_mark_as_older(baseline);
     if (sound)
         return g_steal_pointer(&baseline);
     g_prefix_error(error, "%s:%d: ", path, row->line);

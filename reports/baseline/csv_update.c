@@ -33,6 +33,7 @@ static void describe(json_t *cells, const oc_finding *finding)
     set_cell(cells, "source", finding->source);
     set_cell(cells, "detail", finding->detail);
     set_cell(cells, "hits", hits);
+    set_cell(cells, "at_fault", finding->at_fault);
 }
 
 /* A variant leaves the row only where its own case was replayed, and passed. */

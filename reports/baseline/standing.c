@@ -92,6 +92,12 @@ static void judge_unlisted(const oc_standings *standings, oc_standing *standing)
         g_free(standing->note);
         standing->note = g_strdup(unless_empty(note->str));
     }
+    if (standing->kind == OC_STANDING_NEW &&
+        oc_baseline_is_older_than(standings->baseline, oc_finding_lane(standing->finding))) {
+        standing->kind = OC_STANDING_NEWLY_FOUND;
+        g_free(standing->note);
+        standing->note = g_strdup("the baseline is older than this lane; write it again");
+    }
 }
 
 /* The first case speaks, which is the shortest. */

@@ -10,7 +10,7 @@ typedef enum {
     OC_STANDING_NEW,        /* unlisted, or listed without one of its variants */
     OC_STANDING_CHANGED, /* listed, but a case that passed now fails, or one fails in another form
                           */
-    OC_STANDING_NEWLY_FOUND, /* unlisted, but the old build shows it too */
+    OC_STANDING_NEWLY_FOUND, /* unlisted, but the old build shows it too, or its lane is new */
     OC_STANDING_FIXED,       /* listed, and neither its cases nor the sweep show it */
     OC_STANDING_FLAKY,       /* listed as flaky and seen, or a crash or hang that did not repeat */
     OC_STANDING_EXPECTED,    /* listed, and seen */

@@ -28,6 +28,7 @@ json_t *oc_json_finding(const oc_finding *finding)
     oc_json_set_text(object, "device", finding->device);
     oc_json_set_text(object, "status", oc_status_names[finding->status]);
     oc_json_set_text(object, "contract", oc_contract_names[finding->contract]);
+    oc_json_set_text(object, "at_fault", finding->at_fault ? finding->at_fault : OC_FAULT_UNKNOWN);
     oc_json_set_text(object, "case", finding->case_text);
     oc_json_set_text(object, "expected", finding->expected);
     oc_json_set_text(object, "observed", finding->observed);

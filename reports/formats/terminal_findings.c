@@ -51,6 +51,7 @@ void oc_terminal_print_sample(FILE *stream, const oc_finding *sample)
     oc_terminal_print_field(stream, "case", sample->case_text);
     oc_terminal_print_field(stream, "expected", sample->expected);
     oc_terminal_print_field(stream, "observed", sample->observed);
+    oc_terminal_print_field(stream, "at fault", sample->at_fault);
     oc_terminal_print_field(stream, "detail", sample->detail);
     oc_terminal_print_field(stream, "witness", sample->witness);
     oc_terminal_print_field(stream, "source", sample->source);

@@ -73,6 +73,8 @@ static const struct {
     [OC_CHECK_OVERWRITTEN] = {.compiled = "check_overwritten(f, inputs, $witness, $slot$options)"},
     [OC_CHECK_LATER_CALL] = {.compiled =
                                  "check_later_call(f, inputs, $witness, " READ "$tensors$options)"},
+    [OC_CHECK_DERIVATIVE] = {"check_derivative(f, lane, $entry$most)"},
+    [OC_CHECK_NO_DERIVATIVE] = {REJECTS("brief(result)")},
 };
 
 /* What goes into a script unquoted must be no more than a name or a list of numbers. */
@@ -154,6 +156,7 @@ static void set_variables(GHashTable *variables, const oc_finding *finding, cons
         {"slot", oc_claim_integer(MAX(finding->output, 0))},
         {"index", oc_claim_integer(claim->index)},
         {"tensors", spell_tensors(finding)},
+        {"entry", spell_answer(claim->place)},
         {"most", spell_tolerance(finding)},
         {"invariant", spell_invariant(claim->subject)},
         {"op", oc_python_operator(finding->op)},
@@ -197,8 +200,9 @@ char *oc_repro_check(const oc_finding *finding, const oc_run *run, const oc_case
     oc_check check = finding->claim.check;
     const char *call = finding->status == OC_PREDICTED   ? calls[check].predicted
                        : lane->output == OC_YIELDS_TRACE ? calls[check].traced
-                       : oc_lane_compiles(lane)          ? calls[check].compiled
-                                                         : NULL;
+                       : oc_lane_compiles(lane) || oc_lane_doubts_eager(lane)
+                           ? calls[check].compiled
+                           : NULL;
     call = call ? call : calls[check].plain;
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     set_variables(variables, finding, run);

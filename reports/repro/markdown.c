@@ -59,6 +59,7 @@ char *oc_repro_markdown(const oc_finding *finding, const oc_run *run, GError **e
     add_field(facts, "witness", finding->witness);
     add_field(facts, "expected", finding->expected);
     add_field(facts, "observed", finding->observed);
+    add_field(facts, "at fault", finding->at_fault);
     add_field(facts, "detail", finding->detail);
     add_field(facts, "source", finding->source);
     add_field(facts, "dispatcher", finding->dispatcher);
@@ -73,9 +74,12 @@ char *oc_repro_markdown(const oc_finding *finding, const oc_run *run, GError **e
 
     /* The script vouches for the operator's name: it is one of the parsed case. */
     GString *out = g_string_new(NULL);
-    g_string_printf(
-        out, "### Describe the bug\n\n`%s` %s %s.\n\n", finding->op, complaints[finding->kind],
-        (finding->kind == OC_KIND_PATH ? OC_LANE_EAGER : oc_finding_lane(finding))->in_words);
+    const oc_lane *lane = oc_finding_lane(finding);
+    bool is_eagers = finding->kind == OC_KIND_PATH || finding->claim.blames_eager;
+    bool raises_alone = finding->kind == OC_KIND_REJECTS && oc_lane_doubts_eager(lane);
+    g_string_printf(out, "### Describe the bug\n\n`%s` %s %s.\n\n", finding->op,
+                    raises_alone ? "raises for a valid call" : complaints[finding->kind],
+                    (is_eagers ? OC_LANE_EAGER : lane)->in_words);
     add_block(out, "text", facts->str);
     add_block(g_string_append(out, "\n### To reproduce\n\n"), "python", script);
     add_block(g_string_append(out, "\n### Versions\n\n"), "text", versions->str);

@@ -1,6 +1,7 @@
 #include "reports/repro/repro.h"
 
 #include "cases/notation/notation.h"
+#include "oracles/lanes/respelling.h"
 #include "reports/repro/checks.h"
 #include "reports/repro/excerpt.h"
 #include "reports/repro/python.h"
@@ -13,6 +14,9 @@ static char *spell_options(const oc_finding *finding, const oc_lane *lane, const
 {
     GString *out = g_string_new(NULL);
     g_autofree char *dims = oc_python_dynamic_dims(c);
+    g_autofree char *respelling = oc_respelling_in_python(finding->claim.respelling);
+    if (respelling)
+        g_string_append_printf(out, ", spelling=%s", respelling);
     if (lane->backend)
         g_string_append_printf(out, ", backend=\"%s\"", lane->backend);
     if (oc_lane_compiles(lane))
@@ -44,6 +48,13 @@ static void add_lane(GString *out, oc_spelling how, const oc_finding *finding, c
         add_function(out, "lane", "f", g_string_free(body, false));
         return;
     }
+    if (finding->claim.blames_eager) {
+        add_function(out, "right", "*args",
+                     g_strdup_printf("    return run_%s(f, list(args)%s)", lane->runner, options));
+        add_function(out, "lane", "_", g_strdup("    return eager(f, inputs)"));
+        g_string_free(body, true);
+        return;
+    }
     if (lane->output == OC_YIELDS_TRACE) {
         g_autofree char *names = oc_python_symbol_names(how.c, false),
                         *ints = oc_python_symbol_names(how.c, true),
@@ -52,7 +63,7 @@ static void add_lane(GString *out, oc_spelling how, const oc_finding *finding, c
         g_string_printf(body,
                         "    args = Trace(ShapeEnv(), symbolic_inputs, %s, ints=[%s], unbacked=%s)",
                         values, ints, lane->symbol == 'u' ? "True" : "False");
-    } else if (lane->output == OC_YIELDS_VALUES) {
+    } else if (lane->output >= OC_YIELDS_VALUES) {
         g_string_assign(body, "    args = inputs()");
     } else if (g_str_equal(how.device, "cpu")) {
         g_string_assign(
@@ -133,7 +144,8 @@ static char *assemble(const oc_finding *finding, const oc_run *run, const char *
     g_strcanon(version, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+.-_", '?');
     return g_strdup_printf("# %s: %s in the %s lane on %s, found in PyTorch %s.\n"
                            "# %s once it is gone, and 125 after any other error.\n%s",
-                           finding->op, oc_kind_names[finding->kind], finding->lane,
+                           finding->op, oc_kind_names[finding->kind],
+                           finding->claim.blames_eager ? OC_LANE_EAGER->name : finding->lane,
                            finding->device, version, ending, script);
 }
 
@@ -159,7 +171,8 @@ static char *write_body(const oc_finding *finding, const oc_run *run, const oc_c
                         const oc_case *witness)
 {
     const oc_lane *lane = oc_finding_lane(finding);
-    if (!lane || !calls_only_operators(c) ||
+    g_autofree char *respelling = oc_respelling_in_python(finding->claim.respelling);
+    if (!lane || !calls_only_operators(c) || (oc_lane_doubts_eager(lane) && !respelling) ||
         !g_regex_match_simple("^[a-z]+$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0))
         return NULL;
     oc_spelling how = {c, symbol_style(lane), finding->device}, real = how;
@@ -178,7 +191,11 @@ static char *write_body(const oc_finding *finding, const oc_run *run, const oc_c
         add_lane(out, how, finding, options);
     if (oc_finding_is_death(finding) && lane->output != OC_YIELDS_METADATA)
         g_string_append(out, "needed = inputs()\n");
-    g_autofree char *whole = for_each_function(check, names);
+    /* The lane gives what is expected, and eager is put to the test. */
+    g_autoptr(GString) call = g_string_new(check);
+    if (finding->claim.blames_eager)
+        g_string_replace(call, "(f, ", "(right, ", 1);
+    g_autofree char *whole = for_each_function(call->str, names);
     return g_strconcat(out->str, whole, NULL);
 }
 

@@ -80,7 +80,10 @@ static const char first_tables[] =
     "ALTER TABLE " table " ADD claim_subject TEXT;\n"                                              \
     "ALTER TABLE " table " ADD claim_role TEXT DEFAULT 'output';\n"                                \
     "ALTER TABLE " table " ADD claim_index INTEGER DEFAULT 0;\n"                                   \
-    "ALTER TABLE " table " ADD claim_alternate INTEGER DEFAULT 0;\n"
+    "ALTER TABLE " table " ADD claim_alternate INTEGER DEFAULT 0;\n"                               \
+    "ALTER TABLE " table " ADD claim_respelling TEXT;\n"                                           \
+    "ALTER TABLE " table " ADD claim_blames_eager INTEGER DEFAULT 0;\n"                            \
+    "ALTER TABLE " table " ADD at_fault TEXT DEFAULT 'unknown';\n"
 
 static const char gate_and_claims[] =
     "CREATE TABLE comparisons (\n"

@@ -126,13 +126,14 @@ static bool write_defect(oc_store *store, int64_t run, const oc_finding *finding
 }
 
 /* For OC_SAMPLE_COLUMNS. */
-#define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+#define SAMPLE_MARKS "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
 #define SAMPLE_VALUES(f)                                                                           \
     OC_TEXT((f)->id), OC_TEXT((f)->variant), OC_TEXT((f)->case_text), OC_TEXT((f)->expected),      \
         OC_TEXT((f)->observed), OC_TEXT((f)->dispatcher), OC_TEXT((f)->detail),                    \
-        OC_TEXT((f)->source), OC_TEXT((f)->witness), OC_TEXT((f)->claim.expected),                 \
-        OC_TEXT((f)->claim.observed), OC_TEXT((f)->claim.place), OC_TEXT((f)->claim.subject),      \
-        OC_INT((f)->claim.index), OC_INT((f)->claim.is_alternate),                                 \
+        OC_TEXT((f)->source), OC_TEXT((f)->witness), OC_TEXT((f)->at_fault),                       \
+        OC_TEXT((f)->claim.respelling), OC_INT((f)->claim.blames_eager),                           \
+        OC_TEXT((f)->claim.expected), OC_TEXT((f)->claim.observed), OC_TEXT((f)->claim.place),     \
+        OC_TEXT((f)->claim.subject), OC_INT((f)->claim.index), OC_INT((f)->claim.is_alternate),    \
         OC_TEXT(oc_checks[(f)->claim.check].name), OC_TEXT(oc_role_names[(f)->claim.role]),        \
         OC_TEXT(oc_kind_names[(f)->kind]), OC_TEXT(oc_status_names[(f)->status]),                  \
         OC_TEXT(oc_contract_names[(f)->contract])

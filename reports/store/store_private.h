@@ -16,5 +16,6 @@ GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding 
 /* What `samples` and `failures` both hold of a finding. */
 #define OC_SAMPLE_COLUMNS                                                                          \
     "id, variant, case_text, expected, observed, dispatcher, detail, source, witness,"             \
+    " at_fault, claim_respelling, claim_blames_eager,"                                             \
     " claim_expected, claim_observed, claim_place, claim_subject, claim_index, claim_alternate,"   \
     " claim_check, claim_role, kind, status, contract"

@@ -118,6 +118,8 @@ GPtrArray *oc_store_runs(oc_store *store, GError **error)
 
 static bool next_claim(cursor *at, oc_claim *claim)
 {
+    claim->respelling = next_text(at);
+    claim->blames_eager = next_integer(at);
     claim->expected = next_text(at);
     claim->observed = next_text(at);
     claim->place = next_text(at);
@@ -160,6 +162,7 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     sample->detail = next_text(&at);
     sample->source = next_text(&at);
     sample->witness = next_text(&at);
+    sample->at_fault = next_text(&at);
     bool is_known = next_claim(&at, &sample->claim);
     int kind = next_name(&at, oc_kind_names, OC_KIND_COUNT);
     int status = next_name(&at, oc_status_names, OC_STATUS_COUNT);

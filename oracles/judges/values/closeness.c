@@ -39,9 +39,7 @@ static bool is_finite(oc_number number)
     return isfinite(number.real) && isfinite(number.imaginary);
 }
 
-/* Infinite between a NaN or an infinity and anything else. Complex ones are all alike, since even
- * multiplying by 1 turns one into another. */
-static long double distance(oc_number a, oc_number b)
+long double oc_number_distance(oc_number a, oc_number b)
 {
     if ((a.imaginary != 0 || b.imaginary != 0) && !is_finite(a) && !is_finite(b))
         return 0;
@@ -63,7 +61,7 @@ oc_difference oc_elements_compare(const oc_elements *real, const oc_elements *cl
     oc_difference difference = {0};
     long double farthest = 0;
     for (int64_t i = 0; i < real->count; i++) {
-        long double apart = distance(real->items[i], claimed->items[i]);
+        long double apart = oc_number_distance(real->items[i], claimed->items[i]);
         if (apart == 0 || apart <= tolerance(real->dtype, real->items[i]) + slack)
             continue;
         difference.count++;
@@ -78,12 +76,12 @@ oc_difference oc_elements_compare(const oc_elements *real, const oc_elements *cl
 bool oc_elements_identical(const oc_elements *a, const oc_elements *b)
 {
     for (int64_t i = 0; a->count == b->count && i < a->count; i++)
-        if (distance(a->items[i], b->items[i]) != 0)
+        if (oc_number_distance(a->items[i], b->items[i]) != 0)
             return false;
     return a->count == b->count;
 }
 
-static oc_number overflow_as(oc_number number, oc_dtype dtype)
+oc_number oc_number_overflow(oc_number number, oc_dtype dtype)
 {
     long double largest = precisions[dtype].largest;
     if (largest > 0 && fabsl(number.real) >= largest)
@@ -91,21 +89,39 @@ static oc_number overflow_as(oc_number number, oc_dtype dtype)
     return number;
 }
 
+bool oc_number_fits(oc_number number, oc_dtype dtype)
+{
+    const oc_dtype_info *info = oc_dtype_describe(dtype);
+    if (info->class != OC_CLASS_INT)
+        return info->class == OC_CLASS_BOOL || magnitude(number) < precisions[dtype].largest;
+    long double limit = ldexpl(1, 8 * info->bytes - info->is_signed);
+    return number.real < limit && number.real >= (info->is_signed ? -limit : 0);
+}
+
+bool oc_elements_are_finite(const oc_elements *elements)
+{
+    for (int64_t i = 0; i < elements->count; i++)
+        if (!is_finite(elements->items[i]))
+            return false;
+    return true;
+}
+
 bool oc_equally_far(const oc_elements *real, const oc_elements *claimed, const oc_elements *exact)
 {
     /* Luck decides which element takes the error, so eager's worst speaks for all. */
     long double eager_error = 0;
     for (int64_t i = 0; i < real->count && precisions[real->dtype].epsilon > 0; i++) {
-        long double error = distance(real->items[i], exact->items[i]);
+        long double error = oc_number_distance(real->items[i], exact->items[i]);
         eager_error = isfinite(error) ? MAX(eager_error, error) : eager_error;
     }
     for (int64_t i = 0; i < real->count; i++) {
-        oc_number truth = overflow_as(exact->items[i], real->dtype);
+        oc_number truth = oc_number_overflow(exact->items[i], real->dtype);
         long double allowed = tolerance(real->dtype, truth);
-        bool agrees =
-            distance(real->items[i], claimed->items[i]) <= tolerance(real->dtype, real->items[i]);
-        long double own_error = MAX(eager_error, distance(real->items[i], truth));
-        if (!agrees && distance(claimed->items[i], truth) > ERROR_RATIO * own_error + allowed)
+        bool agrees = oc_number_distance(real->items[i], claimed->items[i]) <=
+                      tolerance(real->dtype, real->items[i]);
+        long double own_error = MAX(eager_error, oc_number_distance(real->items[i], truth));
+        if (!agrees &&
+            oc_number_distance(claimed->items[i], truth) > ERROR_RATIO * own_error + allowed)
             return false;
     }
     return true;

@@ -14,6 +14,16 @@ oc_difference oc_elements_compare(const oc_elements *real, const oc_elements *cl
                                   long double slack);
 bool oc_elements_identical(const oc_elements *a, const oc_elements *b);
 
+bool oc_elements_are_finite(const oc_elements *elements);
+
+/* Infinite between a NaN or an infinity and anything else. Complex ones are all alike, since even
+ * multiplying by 1 turns one into another. */
+long double oc_number_distance(oc_number a, oc_number b);
+/* Whether it is finite and within the range of the dtype. */
+bool oc_number_fits(oc_number number, oc_dtype dtype);
+/* The number, or the infinity that the dtype makes of it. */
+oc_number oc_number_overflow(oc_number number, oc_dtype dtype);
+
 /* Whether each element where the two differ is about as far from `exact` in both. */
 bool oc_equally_far(const oc_elements *real, const oc_elements *claimed, const oc_elements *exact);
 

@@ -140,7 +140,9 @@ static bool is_rounding(const dispute *d, place at, const oc_elements *real,
     g_autoptr(oc_elements) exact = wide ? read_at(wide_real, at, tensor_at(d->real, at)) : NULL;
     if (!exact)
         return agree_at(d->real, d->claimed, at, ROUNDING_STEPS);
-    if (oc_equally_far(real, claimed, exact))
+    /* Other lanes may be more accurate than eager. Between two spellings, eager is both sides. */
+    if (oc_equally_far(real, claimed, exact) &&
+        (!oc_lane_doubts_eager(d->claim->target.lane) || oc_equally_far(claimed, real, exact)))
         return true;
     /* Eager may have been lucky. A small error that float64 does not repeat is rounding too. */
     return agree_at(d->real, d->claimed, at, 0) &&
@@ -166,20 +168,9 @@ static oc_claim claim_element(const oc_layout *layout, place at, const oc_elemen
         claim.place = oc_claim_integer(index);
         return claim;
     }
-    g_autofree int64_t *coordinates = g_new(int64_t, layout->rank);
-    for (int dim = layout->rank - 1; dim >= 0; index /= layout->size[dim--])
-        coordinates[dim] = index % layout->size[dim];
     claim.check = g_str_equal(at.uniqueness, "magnitude") ? OC_CHECK_MAGNITUDES : OC_CHECK_VALUES;
-    claim.place = oc_claim_integers(coordinates, layout->rank);
+    claim.place = oc_claim_position(layout, index);
     return claim;
-}
-
-static bool is_finite(const oc_elements *elements)
-{
-    for (int64_t i = 0; i < elements->count; i++)
-        if (!isfinite(elements->items[i].real) || !isfinite(elements->items[i].imaginary))
-            return false;
-    return true;
 }
 
 /* Adds a finding for the first invariant that differs. False where none does, and one cannot be
@@ -195,7 +186,7 @@ static bool compare_invariants(const oc_ruling *ruling, const oc_observation *re
         g_autoptr(oc_elements) b =
             a ? oc_invariant_compute(invariant, claimed, at.index, ruling->returns_one_call) : NULL;
         bool rounds = b && oc_invariant_rounds(invariant);
-        if (!b || a->count != b->count || (rounds && !is_finite(a))) {
+        if (!b || a->count != b->count || (rounds && !oc_elements_are_finite(a))) {
             is_decided = false;
             continue;
         }

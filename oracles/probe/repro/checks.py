@@ -94,6 +94,14 @@ def check_values(f: Any, inputs: Any, lane: Any, read: Any, most: float = inf) -
         report(a, b, brief(a) == brief(b) and not close(a, b, most))
 
 
+def check_derivative(f: Any, lane: Any, entry: int, most: float = inf) -> None:
+    """The lane's table has the derivative in its first row, and then one-sided differences."""
+    table = lane(f)[1][0]
+    derived, numeric = table[0], table[3:5].mean(0)
+    slack = min(most, 1e-3 * abs(numeric[entry]) + 1e-5)
+    report(numeric, derived, not abs(derived[entry] - numeric[entry]) <= slack)
+
+
 def check_metadata(
     f: Any, inputs: Any, lane: Any, index: int, read: Any, is_stride: bool = False
 ) -> None:

@@ -71,6 +71,7 @@ function facts(finding) {
     ["Reason", finding.reason],
     ["Tracked at", webLink(finding.link)],
     ["Replay", !finding.absent && code(`opconform check ${finding.id} --run ${report.run.id}`)],
+    ["At fault", finding.at_fault],
     ["Status", finding.status],
     ["Contract", finding.contract],
     ["Output", finding.output?.toString()],
