@@ -50,6 +50,7 @@ static const struct {
     {DERIVING, NULL, "autograd.Function", OC_NO_DERIVATIVE},
     {DERIVING, NULL, "once_differentiable", OC_NO_DERIVATIVE},
     {DERIVING, NULL, "modified by an inplace operation", OC_NO_DERIVATIVE},
+    {DERIVING, NULL, "doesn't have storage", OC_NO_DERIVATIVE},
     {DERIVING, NULL, "ill-defined", OC_NO_DERIVATIVE},
 
     {EAGER, NULL, "not implemented for '", NO_DTYPE},

@@ -88,7 +88,7 @@ def with_scalars_as_tensors(f: Any, args: Any, op: str) -> Any:
     def convert(parameter: Any, value: Any) -> Any:
         if value is None or isinstance(value, torch.Tensor) or "Tensor" not in str(parameter.type):
             return value
-        dtype = torch.result_type(args[0], value)
+        dtype = torch.result_type(next((x for x in args if x.dtype != torch.bool), args[0]), value)
         tensor = torch.tensor(value, dtype=torch.complex128 if dtype.is_complex else torch.float64)
         if tensor.to(dtype).item() != value:
             raise NotApplicable("the dtype does not hold the scalar")

@@ -27,7 +27,6 @@ enum { FINE_GROUPS = 48, MOST_ELEMENTS = 4096 };
 static const long double SHORT_STEP = 0x1p-20, STEP_RATIO = 64;
 static const long double RELATIVE = 1e-4, ABSOLUTE = 1e-6, CLEAR_MARGIN = 10;
 
-static const char KINK[] = "the function has a kink, a tie or an edge there";
 static const char ILL_CONDITIONED[] = "finite differences are not accurate there";
 
 typedef struct {
@@ -49,7 +48,7 @@ static void read_column(reading *r, const long double at[ROWS], int64_t column, 
                     fabsl(at[SHORT_RIGHT] - at[SHORT_LEFT]) > slack + curved ||
                     !(fabsl(at[ADDED_UP] - near) <= slack * CLEAR_MARGIN / 2) || at[STAIRS] != 0;
     if (has_kink || fabsl(near - far) > slack) {
-        r->obstacle = has_kink ? KINK : ILL_CONDITIONED;
+        r->obstacle = has_kink ? OC_KINK : ILL_CONDITIONED;
         r->is_rough = true;
     } else if (!isfinite(at[DERIVED]) && !is_finite) {
         r->obstacle = "an input or an output is not finite";
@@ -186,6 +185,20 @@ static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
         has_floats |= oc_dtype_describe(input->dtype)->class >= OC_CLASS_FLOAT;
     }
     return has_floats ? NULL : "no input has a derivative";
+}
+
+bool oc_case_has_kink(oc_trial *trial, const oc_request *claim)
+{
+    oc_request request = oc_eager_request(claim);
+    const oc_observation *real = oc_trial_observe(trial, &request);
+    if (find_obstacle(trial, claim, real))
+        return false;
+    g_autofree char *outputs = list_outputs(oc_trial_ruling(trial, claim), real);
+    request.target.lane = oc_lane_yielding(OC_YIELDS_DERIVATIVES);
+    request.respelling = oc_respelling_new("'by_backward', [%s], %d", outputs, FINE_GROUPS);
+    const oc_observation *table = oc_trial_observe(trial, &request);
+    return table->outcome == OC_RETURNED &&
+           (read_table(table).is_rough || !json_is_true(oc_observation_fact(table, "finite")));
 }
 
 void oc_judge_derivatives(oc_trial *trial, const oc_request *claim, oc_opinion *opinion)

@@ -1,5 +1,6 @@
 #include "oracles/judges/eager/equivalence.h"
 
+#include "oracles/judges/eager/derivatives.h"
 #include "oracles/judges/eager/fault.h"
 #include "oracles/judges/eager/precision.h"
 #include "oracles/judges/eager/respellings.h"
@@ -82,6 +83,21 @@ static bool mentions(const char *message, const char *const *words)
 
 #define MENTIONS(raised, ...) mentions((raised)->message, (const char *const[]){__VA_ARGS__, NULL})
 
+/* A public operator on floats could be looped over. Integers may decide the sizes of results. */
+static bool deserves_batching(const oc_op *op, const oc_trial *trial, const oc_observation *raised)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(trial->c, OC_VALUE_TENSOR);
+    g_auto(GStrv) parts = g_strsplit(op->name, ".", 3);
+    g_autofree char *name = g_strconcat("::", parts[1], NULL);
+    bool is_deserving = *parts[1] != '_' && !strstr(name, "backward") && !oc_op_writes(op) &&
+                        strstr(raised->message, name) && oc_ruling_output(trial->ruling, 0, 0);
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_dtype dtype = ((oc_value *)tensors->pdata[i])->tensor->dtype;
+        is_deserving &= oc_dtype_describe(dtype)->class >= OC_CLASS_FLOAT;
+    }
+    return is_deserving;
+}
+
 /* An operator may say that it does not take a layout or a batch. Its backward pass may not, since
  * the caller has no say in what that receives. */
 static const char *refusal_in(const oc_trial *trial, const oc_request *respelled,
@@ -89,21 +105,21 @@ static const char *refusal_in(const oc_trial *trial, const oc_request *respelled
 {
     oc_family family = oc_respelling_family(respelled->respelling);
     const oc_op *op = oc_trial_last_op(trial, respelled);
-    bool is_public = !strstr(op->name, "._") && !strstr(op->name, "backward");
     if (MENTIONS(raised, "INTERNAL ASSERT FAILED"))
         return NULL;
     if (family == OC_FAMILY_VMAP && MENTIONS(raised, "Batching rule not implemented"))
-        return is_public && !oc_op_writes(op) && !is_backward ? NULL : "vmap lacks the operator";
+        return !is_backward && deserves_batching(op, trial, raised) ? NULL
+                                                                    : "vmap lacks the operator";
     if (family == OC_FAMILY_VMAP &&
         MENTIONS(raised, "vmap", "NYI", "atching rule", "doesn't have storage"))
         return "vmap refuses the call";
     bool is_viewing = oc_op_is_view(op) || strstr(op->name, "view");
     if (!is_backward && !(MENTIONS(raised, "view size") && !is_viewing) &&
-        MENTIONS(raised, "ontiguous", "stride", "memory location", "storage_offset", "conjugate",
-                 "negated", "negative bit"))
+        MENTIONS(raised, "contig", "Contig", "stride", "memory location", "storage_offset",
+                 "conjugate", "negated", "negative bit"))
         return "the operator refuses that layout";
-    if (is_backward && MENTIONS(raised, "modified by an inplace operation"))
-        return "the in-place form has no gradient";
+    if (MENTIONS(raised, "modified by an inplace operation", "automatic differentiation"))
+        return OC_NO_DERIVATIVE;
     return oc_skip_reason(OC_LANE_EAGER, raised);
 }
 
@@ -200,6 +216,16 @@ static void judge_respelling(oc_trial *trial, const oc_request *respelled,
         oc_judge_overrun(other, opinion->findings);
 }
 
+/* Where a function has no one derivative, each path may pick its own. */
+static void drop_subgradients(oc_trial *trial, const oc_request *respelled, oc_opinion *opinion)
+{
+    const oc_finding *first = opinion->findings->len ? opinion->findings->pdata[0] : NULL;
+    if (!first || first->claim.role != OC_ROLE_GRADIENT || !oc_case_has_kink(trial, respelled))
+        return;
+    oc_opinion_note_skip(opinion, OC_KINK, g_strdup(first->observed));
+    g_ptr_array_set_size(opinion->findings, 0);
+}
+
 static void name_sides(oc_trial *trial, const oc_request *respelled, GPtrArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {
@@ -225,6 +251,7 @@ void oc_judge_equivalence(oc_trial *trial, const oc_request *claim, oc_opinion *
     for (guint i = 0; i < respellings->len && opinion->findings->len == 0; i++) {
         oc_request respelled = oc_respelled_request(claim, respellings->pdata[i]);
         judge_respelling(trial, &respelled, real, opinion);
+        drop_subgradients(trial, &respelled, opinion);
         name_sides(trial, &respelled, opinion->findings);
     }
     if (opinion->findings->len > 0 || (real->outcome == OC_RETURNED && respellings->len > 0))

@@ -89,7 +89,7 @@ bool oc_fault_lies_as_written(oc_trial *trial, const oc_request *respelled,
     if (oc_respelling_is_plainer(respelled->respelling))
         return true;
     g_autoptr(GPtrArray) others = oc_respellings_list(trial->plan, respelled, d.real);
-    for (guint i = 0; i < others->len; i++) {
+    for (guint i = 0; i < others->len && finding->claim.role != OC_ROLE_INPUT; i++) {
         oc_request other = oc_respelled_request(respelled, others->pdata[i]);
         if (oc_respelling_family(other.respelling) == OC_FAMILY_PRECISION &&
             ask(&d, &other) == WITH_LANE)
@@ -106,9 +106,10 @@ static char *find_dissent(const dispute *d, bool *has_support)
     g_autoptr(GPtrArray) respellings = oc_respellings_list(d->trial->plan, &eager, d->real);
     for (guint i = 0; i < respellings->len; i++) {
         oc_request respelled = oc_respelled_request(&eager, respellings->pdata[i]);
-        /* A compiler may wrongly keep more digits between two calls than eager does. */
+        /* A compiler may wrongly keep more digits between two calls than eager does; and the wide
+         * call writes into copies. */
         if (oc_respelling_family(respelled.respelling) == OC_FAMILY_PRECISION &&
-            d->trial->calls->len > 1)
+            (d->trial->calls->len > 1 || d->finding->claim.role == OC_ROLE_INPUT))
             continue;
         side taken = ask(d, &respelled);
         if (taken == WITH_LANE && oc_respelling_is_sound(d->trial, &respelled, d->finding->output))

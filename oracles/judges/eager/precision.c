@@ -8,6 +8,8 @@
 
 enum { NUDGES = 5, SENSITIVITY_MARGIN = 4 };
 
+/* Rounding a scalar argument can cost more than half of the digits of float32. */
+static const long double LEAST_SHARE = 0.01;
 static const long double MODERATE = 1e4;
 
 bool oc_inputs_are_moderate(const oc_observation *real)
@@ -85,7 +87,9 @@ static void judge_tensor(oc_trial *trial, const oc_request *wide, const oc_obser
         narrow ? read_like(oc_trial_observe(trial, wide), role, index, tensor) : NULL;
     if (!exact)
         return;
-    long double slack = sqrtl(epsilon_of(real, narrow->dtype)) * MAX(1, oc_elements_scale(exact));
+    long double epsilon = epsilon_of(real, narrow->dtype);
+    long double share = epsilon > 0 ? MAX(sqrtl(epsilon), LEAST_SHARE) : 0;
+    long double slack = share * MAX(1, oc_elements_scale(exact));
     if (find_worst(narrow, exact, slack) < 0)
         return;
     slack += SENSITIVITY_MARGIN * measure_sensitivity(trial, wide, role, index, tensor, exact);

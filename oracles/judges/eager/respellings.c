@@ -23,7 +23,8 @@ typedef struct {
     GPtrArray *tensors, *list;
     const oc_op *op; /* the last */
     bool is_single, is_pointwise, writes, has_gradients;
-    bool reads_storage; /* the layout of an input is part of what the calls mean */
+    bool reads_storage;    /* the layout of an input is part of what the calls mean */
+    bool has_fixed_layout; /* the rule allows some input only in certain layouts */
     int64_t most_elements;
 } calls;
 
@@ -39,8 +40,13 @@ static oc_dtype_class class_of(const oc_tensor *tensor)
     return oc_dtype_describe(tensor->dtype)->class;
 }
 
-static bool addresses_storage(const oc_op *op)
+static bool addresses_storage(const oc_catalog *catalog, const oc_op *op)
 {
+    /* The functional form of an operator such as resize_ reads the storage as that one does. */
+    const char *overload = strrchr(op->name, '.');
+    g_autofree char *name = g_strdup_printf("%.*s_.default", (int)(overload - op->name), op->name);
+    const oc_op *in_place = oc_op_is_view(op) ? NULL : oc_catalog_find(catalog, name);
+    op = in_place && oc_op_has_tag(in_place, "inplace_view") ? in_place : op;
     return oc_op_has_tag(op, "inplace_view") || oc_op_find_parameter(op, "storage_offset") >= 0 ||
            (oc_op_find_parameter(op, "size") >= 0 && oc_op_find_parameter(op, "stride") >= 0);
 }
@@ -54,7 +60,7 @@ static bool read_calls(calls *of)
         if (!(of->op = oc_catalog_find(of->plan->catalog, ((oc_value *)listed->pdata[i])->text)))
             return false;
         of->writes |= oc_op_writes(of->op);
-        of->reads_storage |= addresses_storage(of->op);
+        of->reads_storage |= addresses_storage(of->plan->catalog, of->op);
     }
     of->is_single = listed->len == 1 && !of->claim->c->returns;
     of->is_pointwise = of->is_single && oc_op_has_tag(of->op, "pointwise");
@@ -115,7 +121,6 @@ static void add_layouts_of_input(calls *of, guint index, bool is_free)
 
 static void add_layouts(calls *of)
 {
-    bool are_free = true;
     guint odd = 0;
     int rank = 0;
     for (guint i = 0; i < of->tensors->len; i++) {
@@ -133,11 +138,11 @@ static void add_layouts(calls *of)
         return;
     for (guint i = 0; i < alone; i++) {
         bool is_free = may_have_gaps(of, i);
-        are_free &= is_free;
+        of->has_fixed_layout |= !is_free;
         add_layouts_of_input(of, i, is_free);
     }
     /* Fast paths ask that all operands have one layout. */
-    if (are_free && alone > 1 && rank > 1)
+    if (!of->has_fixed_layout && alone > 1 && rank > 1)
         ADD(of, "'all_in_layout', '%s'", rank > 3 ? "channels-last" : "transposed");
     static const char *const styles[] = {"transposed", "channels-last", "strided", "expanded"};
     for (size_t i = 0; of->real->gradients.count > 0 && !of->writes && i < G_N_ELEMENTS(styles);
@@ -177,9 +182,10 @@ static void add_vmap(calls *of)
         strstr(of->op->name, "._foreach_"))
         return;
     ADD(of, "'under_vmap', 'every input', 0");
-    ADD(of, "'under_vmap', 'input 0', -1");
+    int dim = of->has_fixed_layout ? 0 : -1;
+    ADD(of, "'under_vmap', 'input 0', %d", dim);
     if (of->tensors->len > 1 && !of->writes)
-        ADD(of, "'under_vmap', 'all but input 0', -1");
+        ADD(of, "'under_vmap', 'all but input 0', %d", dim);
 }
 
 /* A narrow dtype wraps a scalar around that it cannot hold, and a wide one does not. */
@@ -205,6 +211,9 @@ static void add_wide_dtypes(calls *of)
         has_float |= class_of(input) >= OC_CLASS_FLOAT;
         has_narrow_float |=
             class_of(input) >= OC_CLASS_FLOAT && input->dtype != OC_F64 && input->dtype != OC_C128;
+        /* That is the key of a generator, which draws other bits for a wider dtype. */
+        if (input->dtype == OC_U64 && has_float)
+            return;
         has_other_integer |= class_of(input) == OC_CLASS_INT && input->dtype != first->dtype;
     }
     oc_dtype result;
@@ -220,18 +229,18 @@ static void add_wide_dtypes(calls *of)
 
 static void add_kernels(calls *of)
 {
-    if (oc_op_is_view(of->op) || !g_str_equal(oc_device_type(of->claim->target.device), "cpu"))
-        ;
-    else if (of->most_elements >= (of->is_pointwise ? GRAIN_SIZE : FEWEST_FOR_THREADS))
+    if (oc_op_is_view(of->op) || of->most_elements == 0)
+        return;
+    if (g_str_equal(of->claim->target.device, "cpu") &&
+        of->most_elements >= (of->is_pointwise ? GRAIN_SIZE : FEWEST_FOR_THREADS))
         ADD(of, "'on_other_threads'");
-    if (!oc_op_is_view(of->op) && of->most_elements > 0)
-        ADD(of, "'without_libraries'");
+    ADD(of, "'without_libraries'");
 }
 
 static bool returns_only_tensors(const oc_observation *real)
 {
     for (int i = 0; i < real->output_count; i++)
-        if (!real->outputs[i].dtype || !real->outputs[i].layout.stride)
+        if (!real->outputs[i].element_bytes || !real->outputs[i].layout.stride)
             return false;
     return real->outcome == OC_RETURNED && real->output_count > 0;
 }

@@ -19,7 +19,7 @@ static int count_outs(const oc_op *op)
 static bool parameters_match(const oc_parameter *own, const oc_parameter *other, change how)
 {
     if (how == AS_TENSORS && own->type == OC_TYPE_SCALAR && other->type == OC_TYPE_TENSOR)
-        return !own->is_list && !other->is_list;
+        return !own->is_list && !other->is_list && g_str_equal(own->name, other->name);
     if (own->type != other->type || (own->is_optional && !other->is_optional))
         return false;
     if (how == IN_LISTS)
@@ -97,7 +97,10 @@ static void add_forms_of_functional(const search *s, const char *name, const oc_
         add_form(s, "as_in_place", g_strconcat(name, "_", NULL), SAME);
     if (real->gradients.count == 0 && !oc_observation_fact(real, "backward"))
         add_form(s, "as_out", g_strdup(name), WITH_OUT);
-    if (oc_op_has_tag(s->op, "pointwise"))
+    bool have_one_size = true;
+    for (int i = 1; i < real->before.count; i++)
+        have_one_size &= oc_metadata_same_size(real->before.items, &real->before.items[i]);
+    if (oc_op_has_tag(s->op, "pointwise") && have_one_size)
         add_form(s, "as_foreach", g_strconcat("_foreach_", name, NULL), IN_LISTS);
     add_form(s, "with_scalars_as_tensors", g_strdup(name), AS_TENSORS);
 }

@@ -33,7 +33,8 @@ def run_derivative(f: Any, args: Any, spelling: Any) -> Any:
 
 def flat(tensors: Any) -> Any:
     reals = [torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in tensors]
-    return torch.cat([x.reshape(-1) for x in reals])
+    # The product gives each piece a gradient of its own, at no offset, as view_as_real needs.
+    return torch.cat([x.reshape(-1) * 1 if x.requires_grad else x.reshape(-1) for x in reals])
 
 
 def pattern_like(vector: Any, seed: int) -> Any:

@@ -36,8 +36,8 @@ def run_respelled(f: Any, args: Any, spelling: Any) -> Any:
 def write_back(args: Any, copies: Any) -> None:
     """Some operators write where their schema does not say so, so this takes every input."""
     for x, copy in zip(args, copies):
-        if copy is not x and not x.requires_grad and 0 not in x.stride():
-            (x if x.shape == copy.shape else x.resize_(copy.shape)).copy_(copy.detach())
+        if copy is not x and 0 not in x.stride():
+            (x if x.shape == copy.shape else x.resize_(copy.shape)).data.copy_(copy.detach())
 
 
 def in_layout(f: Any, args: Any, index: int, style: str) -> Any:
@@ -123,7 +123,7 @@ def under_vmap(f: Any, args: Any, which: str, dim: int) -> Any:
         raise NotApplicable("the loop fails too") from error
     result = torch.vmap(f, tuple(dims))(*batches)
     write_back(args, [x if d is None else x.select(d, 1) for x, d in zip(batches, dims)])
-    return tree_map_only(torch.Tensor, lambda y: y[1], result)
+    return tree_map_only(torch.Tensor, lambda y: y[1] if len(y) == 3 else y, result)
 
 
 def in_wide_dtypes(f: Any, args: Any, integers: str, nudge: int) -> Any:
