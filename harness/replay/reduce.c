@@ -18,7 +18,7 @@
 enum { REFUSAL_EFFORT = 1, CRASH_EFFORT = 40, HANG_EFFORT = 400, LAST_TRIALS = 3 };
 
 /* The C++ compiler takes most of the time of one small graph, and hardly more for ten. */
-enum { CANDIDATES_A_GRAPH = 10, SAVING = 4, MOST_CALLS_MADE_PLAIN = 4 };
+enum { CANDIDATES_A_GRAPH = 10, SAVING = 4, USUAL_CALLS = 4, MOST_CALLS_MADE_PLAIN = 4 };
 
 /* The effort of naming a program, in trials of a single case. */
 enum { TRIALS_FOR_WRONG_VALUES = 14, TRIALS_FOR_OTHERS = 8 };
@@ -102,7 +102,10 @@ static answer try_case(reduction *r, const oc_case *c)
         r->budget.effort -= REFUSAL_EFFORT;
         return INCONCLUSIVE;
     }
-    r->budget.effort -= oc_reduction_trial_effort(r->first) / (r->shares_graphs ? SAVING : 1);
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    /* In a shared graph, tracing the calls is what takes time. */
+    int effort = oc_reduction_trial_effort(r->first);
+    r->budget.effort -= r->shares_graphs ? effort * MAX((int)calls->len, USUAL_CALLS) / USUAL_CALLS / SAVING : effort;
     /* A case that damages the heap and lives must not get the next one blamed. */
     g_autoptr(oc_worker) own =
         r->first->kind == OC_KIND_CRASH ? oc_worker_new(r->subject->template, 1) : NULL;
@@ -112,6 +115,9 @@ static answer try_case(reduction *r, const oc_case *c)
         return INCONCLUSIVE;
     const oc_finding *seen = find_defect(r, verdict->findings);
     if (seen) {
+        /* An error of a compiler mostly comes before any kernel is built. */
+        if (seen->kind == OC_KIND_REJECTS && oc_lane_compiles(r->target.lane))
+            r->budget.effort += effort - effort / SAVING;
         oc_finding_free(r->best);
         r->best = oc_finding_copy(seen);
         return SHOWS;

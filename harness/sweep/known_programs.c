@@ -1,5 +1,6 @@
 #include "harness/sweep/known_programs.h"
 
+#include "cases/notation/notation.h"
 #include "cases/reduce/steps.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ enum { RARITY = 8 };
 
 typedef struct {
     GPtrArray *ops; /* interned names */
+    char *symptom;
     int failed, tried, left_out;
 } form;
 
@@ -22,6 +24,7 @@ struct oc_known_programs {
 static void free_form(void *item)
 {
     g_ptr_array_unref(((form *)item)->ops);
+    g_free(((form *)item)->symptom);
     g_free(item);
 }
 
@@ -62,7 +65,14 @@ static bool contains(const GPtrArray *ops, const form *known)
     return matched == known->ops->len;
 }
 
-void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced)
+static char *symptom_of(const oc_finding *finding)
+{
+    return g_strjoin("|", finding->lane, finding->device, oc_kind_names[finding->kind],
+                     finding->exception, finding->source, NULL);
+}
+
+void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced,
+                           const oc_finding *finding)
 {
     g_autoptr(GPtrArray) ops = list_ops(reduced);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
@@ -73,7 +83,10 @@ void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced)
             return;
         }
     }
-    g_ptr_array_add(known->forms, g_memdup2(&(form){g_ptr_array_ref(ops), 1, 1}, sizeof(form)));
+    /* A call that raises breaks its whole graph, so once is reason enough to leave it out. */
+    bool is_costly = ops->len == 1 && finding->kind == OC_KIND_REJECTS;
+    form added = {g_ptr_array_ref(ops), symptom_of(finding), 1 + is_costly, 1};
+    g_ptr_array_add(known->forms, g_memdup2(&added, sizeof added));
 }
 
 bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program)
@@ -96,10 +109,17 @@ bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program
 
 bool oc_known_programs_want(oc_known_programs *known, const oc_finding *finding)
 {
-    g_autofree char *key =
-        g_strjoin("|", finding->lane, finding->device, oc_kind_names[finding->kind],
-                  finding->exception, finding->source, NULL);
+    g_autofree char *key = symptom_of(finding);
+    g_autoptr(oc_case) c = oc_case_parse(finding->case_text, NULL);
+    g_autoptr(GPtrArray) ops = list_ops(c);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
+    for (guint i = 0; finding->kind == OC_KIND_REJECTS && i < known->forms->len; i++) {
+        form *other = known->forms->pdata[i];
+        if (g_str_equal(other->symptom, key) && contains(ops, other)) {
+            other->failed++;
+            return false;
+        }
+    }
     int *seen = g_hash_table_lookup(known->symptoms, key);
     if (!seen)
         g_hash_table_insert(known->symptoms, g_steal_pointer(&key), seen = g_new0(int, 1));

@@ -79,7 +79,7 @@ bool oc_naming_reduce(const oc_sweep_state *state, oc_worker *worker, oc_verdict
         g_ptr_array_add(taken, g_ptr_array_steal_index(verdict->findings, i--));
         g_autoptr(oc_case) c = reduced ? oc_case_parse(reduced->case_text, NULL) : NULL;
         if (c)
-            oc_known_programs_add(state->known_programs, c);
+            oc_known_programs_add(state->known_programs, c, reduced);
         if (c && is_asked_for(state->sweep, c) && !oc_findings_find(named, reduced->id))
             g_ptr_array_add(named, g_steal_pointer(&reduced));
     }

@@ -228,10 +228,7 @@ static int count_batches(oc_scheduler *scheduler, int track)
         tracks[track].flavour == OC_FLAVOUR_COMPILED_DYNAMIC)
         return 1;
     int *size = &scheduler->graph_sizes[track];
-    /* Each case that fails has the others traced again, and programs fail more often. */
-    int most = tracks[track].flavour == OC_FLAVOUR_COMPILED_STATIC ? OC_LARGEST_BATCH
-                                                                   : OC_LARGEST_BATCH / 2;
-    return *size = MIN(*size + OC_CASES_PER_GRAPH / (*size ? 2 : 1), most);
+    return *size = MIN(*size + OC_CASES_PER_GRAPH, OC_LARGEST_BATCH);
 }
 
 bool oc_scheduler_take(oc_scheduler *scheduler, oc_assignment *assignment)

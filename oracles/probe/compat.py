@@ -201,31 +201,19 @@ def find_backend(name: str) -> Any:
 
 
 @contextlib.contextmanager
-def ordering_schedule(order: Callable[[list[Any]], list[Any]]) -> Iterator[None]:
-    """Has the last word on Inductor's order of steps, after its own pass that saves memory."""
-    scheduler = getattr(sys.modules.get("torch._inductor.scheduler"), "Scheduler", None)
-    original = getattr(scheduler, "compute_last_usage", None)
-    if scheduler is None or original is None:
+def building_kernels_with(defer: Callable[[Any, list[str], str], Any]) -> Iterator[None]:
+    """Hands `defer` Inductor's way to build a C++ kernel, with the types and source of each."""
+    builder = getattr(sys.modules.get("torch._inductor.async_compile"), "AsyncCompile", None)
+    if builder is None or _RELEASE < (2, 5):
         yield
         return
-
-    def compute_last_usage(self: Any) -> None:
-        with contextlib.suppress(AttributeError):
-            self.nodes = order(self.nodes)
-        original(self)
-
-    scheduler.compute_last_usage = compute_last_usage
+    original = builder.cpp_pybinding
+    build = _module("torch._inductor.codecache").CppPythonBindingsCodeCache.load_pybinding
+    builder.cpp_pybinding = lambda _, types, source: defer(build, types, source)
     try:
         yield
     finally:
-        scheduler.compute_last_usage = original
-
-
-def names_used_by(step: Any) -> list[str]:
-    """The buffers of a step of Inductor's schedule, its own names, and those of its ancestors."""
-    accesses = (*step.read_writes.reads, *step.read_writes.writes)
-    own = [part.get_name() for part in step.get_nodes()]
-    return [*(access.name for access in accesses), *own, *step.ancestors]
+        builder.cpp_pybinding = original
 
 
 def graph_nodes_in(value: Any) -> list[Any]:

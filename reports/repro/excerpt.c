@@ -108,7 +108,7 @@ static GHashTable *load(const char *name, GError **error)
         if (!*defined)
             add_imports(module, name, from, import + strlen("import "));
         else if (import && (import == text || import[-1] == '\n'))
-            define(module, defined, (definition){g_strdup(import)});
+            define(module, defined, (definition){(char *)g_intern_string(import)});
         else
             define(module, defined,
                    (definition){g_regex_replace_eval(pattern(ANNOTATED), text, -1, 0, 0,

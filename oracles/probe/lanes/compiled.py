@@ -6,11 +6,11 @@ import contextlib
 import itertools
 import json
 import operator
-from typing import Any, Callable
+from typing import Any, Callable, Sequence
 
 import torch
 
-from .. import compat, control, environment, shared_graph
+from .. import bundle, compat, control, environment, shared_graph
 from ..compat import set_config
 from ..describe import describe_failure
 from ..program import Program, Reply
@@ -75,6 +75,8 @@ def warm(backend: str) -> None:
 class _Backend:
     """Hands the graph to the real backend, and keeps what Dynamo would not show afterwards."""
 
+    owners: Sequence[int] = ()  # the case of each input of the latest graph
+
     def __init__(self, name: str, runs: list[RealRun]) -> None:
         self.name = name
         self.runs = runs
@@ -87,6 +89,8 @@ class _Backend:
     def compile(self, graph: Any, examples: list[Any]) -> Callable[..., Any]:
         placeholders = [node for node in graph.graph.nodes if node.op == "placeholder"]
         self.fakes = {id(x): compat.fake_input(node) for node, x in zip(placeholders, examples)}
+        cases = {id(x): case for case, run in enumerate(self.runs) for x in run.inputs}
+        _Backend.owners = [cases.get(id(x), 0) for x in examples]
         self.shape_env = torch._guards.TracingContext.get().fake_mode.shape_env
         self.compiled = compat.find_backend(self.name)(graph, examples)
         environment.restore_fatal_signals()  # compiling imports more libraries
@@ -175,9 +179,8 @@ def _run_static(requests: list[dict[str, Any]]) -> tuple[_Backend, list[Reply]]:
     programs = [Program(request["case"]) for request in requests]
     runs = [RealRun(program, request) for program, request in zip(programs, requests)]
     backend = _Backend(requests[0]["backend"], runs)
-    with contextlib.ExitStack() as stack:
-        if len(requests) > 1:
-            stack.enter_context(compat.ordering_schedule(shared_graph.gather_kernels))
+    # A case that runs alone, as in a confirmation, is built as it would be for a user.
+    with bundle.bundling() if len(requests) > 1 else contextlib.nullcontext():
         _run(programs, backend)
         return backend, reply_together(runs, backend.results, **backend.facts())
 
@@ -200,7 +203,7 @@ def _observe_cases(cases: list[list[dict[str, Any]]]) -> list[list[Reply]]:
     try:
         return _run_shared(cases)
     except Exception as error:
-        suspect = shared_graph.find_suspect(error)
+        suspect = shared_graph.find_suspect(error, _Backend.owners)
     if suspect is None or suspect >= len(cases):
         half = len(cases) // 2
         return _observe_cases(cases[:half]) + _observe_cases(cases[half:])
