@@ -16,7 +16,7 @@
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
-enum { PROGRAMS_PER_NEAR_MISS = 6 };
+enum { PROGRAMS_PER_NEAR_MISS = 8 };
 enum { SHORT_PROGRAM = 4, LONG_PROGRAM = 17, PROGRAMS_WITH_EDGE_VALUES = 4 /* percent */ };
 
 /* A long size may be multiplied or squared, or give as many outputs. Such a case costs the time and

@@ -1,6 +1,6 @@
 #include "harness/replay/backlog.h"
 
-static const double SHARE_OF_TIME = 0.2;
+static const double SHARE_OF_TIME = 0.15;
 
 static gboolean is_off;
 

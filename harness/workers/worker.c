@@ -64,15 +64,19 @@ static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_
         oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure));
 }
 
+/* Cases that are compiled apart have a graph each, and only their kernels are built together. */
+typedef enum { IN_TURN, AS_ONE_GRAPH, APART } sharing;
+
 static bool send_batch(oc_worker *worker, oc_process *process, const job *jobs, guint count,
-                       bool as_one_graph)
+                       sharing how)
 {
-    g_autoptr(GString) batch = g_string_new(as_one_graph ? "[[" : "[");
+    static const char *const brackets[][2] = {{"[", ""}, {"[[", "]"}, {"[{\"apart\":[", "}]"}};
+    g_autoptr(GString) batch = g_string_new(brackets[how][0]);
     for (guint i = 0; i < count; i++) {
         g_string_append(batch, jobs[i].text);
         g_string_append_c(batch, i + 1 < count ? ',' : ']');
     }
-    g_string_append(batch, as_one_graph ? "]" : "");
+    g_string_append(batch, brackets[how][1]);
     return !worker->failure && oc_process_send(process, batch->str, &worker->failure);
 }
 
@@ -85,7 +89,7 @@ static const oc_observation *keep(oc_worker *worker, const job *done, oc_observa
 /* A signal from outside says nothing about the case, which gets one more try. */
 static oc_observation *retry(oc_worker *worker, oc_process *process, const job *killed)
 {
-    if (!send_batch(worker, process, killed, 1, false))
+    if (!send_batch(worker, process, killed, 1, IN_TURN))
         return oc_process_unsent(process);
     g_autoptr(oc_observation) observation = receive(worker, process, killed->request);
     if (!oc_process_was_killed(observation))
@@ -104,7 +108,7 @@ static void run(oc_worker *worker, oc_process *process, const job *jobs, guint c
     bool is_sent = false;
     for (guint i = 0; i < count; i++) {
         if (!is_sent || !process->channel)
-            is_sent = send_batch(worker, process, jobs + i, count - i, false);
+            is_sent = send_batch(worker, process, jobs + i, count - i, IN_TURN);
         const oc_observation *seen =
             keep(worker, &jobs[i],
                  is_sent ? receive(worker, process, jobs[i].request) : oc_process_unsent(process));
@@ -135,9 +139,9 @@ static void trace_crash(oc_worker *worker, oc_process *process, const job *jobs,
 }
 
 /* A death or an overrun here names no case, so each is left to run alone when its judge asks. */
-static void run_as_one_graph(oc_worker *worker, oc_process *process, const job *jobs, guint count)
+static void run_together(oc_worker *worker, oc_process *process, const job *jobs, guint count, sharing how)
 {
-    if (count < 2 || !send_batch(worker, process, jobs, count, true))
+    if (count < 2 || !send_batch(worker, process, jobs, count, how))
         return;
     for (guint i = 0; i < count; i++) {
         g_autoptr(oc_observation) observation = receive(worker, process, jobs[i].request);
@@ -236,17 +240,17 @@ oc_observer *oc_worker_observer(oc_worker *worker)
  * with inputs that alias, whose failure would not say which case is to blame. */
 typedef struct {
     const oc_lane *lane; /* eager for the requests that share no graph */
-    bool has_gradients, has_aliases;
+    bool has_gradients, has_aliases, is_apart;
 } group;
 
 static group group_of(const oc_request *request)
 {
     if (!oc_lane_compiles(request->target.lane) || request->watched)
         return (group){OC_LANE_EAGER};
-    /* A graph has one set of guards. */
+    /* A graph has one set of guards, and one case that raises would cost it all the others. */
     g_autoptr(GArray) symbols = oc_case_symbols(request->c);
-    if (symbols->len > 0)
-        return (group){OC_LANE_EAGER};
+    if (symbols->len > 0 || request->may_raise)
+        return (group){request->target.lane, .is_apart = true};
     group own = {request->target.lane};
     g_autoptr(GPtrArray) tensors = oc_case_collect(request->c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++) {
@@ -265,7 +269,7 @@ static void run_group_in(oc_worker *worker, oc_process *process, const GArray *r
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
         group own = group_of(request);
-        if (request->is_on_demand || own.lane != wanted.lane ||
+        if (own.lane != wanted.lane || own.is_apart != wanted.is_apart ||
             own.has_gradients != wanted.has_gradients || own.has_aliases != wanted.has_aliases ||
             process_for(worker, request) != process || is_played_back(worker, request))
             continue;
@@ -275,8 +279,11 @@ static void run_group_in(oc_worker *worker, oc_process *process, const GArray *r
         g_array_append_vals(jobs, &(job){text, request}, 1);
         g_hash_table_add(texts, g_steal_pointer(&text));
     }
-    (wanted.lane == OC_LANE_EAGER ? run : run_as_one_graph)(worker, process,
-                                                            (const job *)jobs->data, jobs->len);
+    if (wanted.lane == OC_LANE_EAGER)
+        run(worker, process, (const job *)jobs->data, jobs->len);
+    else
+        run_together(worker, process, (const job *)jobs->data, jobs->len,
+                     wanted.is_apart ? APART : AS_ONE_GRAPH);
 }
 
 static void run_group(oc_worker *worker, const GArray *requests, group wanted)
@@ -309,6 +316,7 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
         last = lane;
         for (int traits = 0; traits < 4; traits++)
             run_group(worker, requests, (group){lane, traits & 1, traits & 2});
+        run_group(worker, requests, (group){lane, .is_apart = true});
     }
 }
 

@@ -140,10 +140,10 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
             list_respellings(plan, claims, observer, requests);
         if (oc_lane_doubts_eager(target.lane))
             continue;
-        claims->is_on_demand = observer && oc_lost_check_is_possible(plan, claims, observer);
+        claims->may_raise = observer && oc_lost_check_is_possible(plan, claims, observer);
         bool follows_eager = waits_for_eager && observer &&
                              !oc_execution_skip_reason(claims, observer->observe(observer, &eager));
-        if (!waits_for_eager || claims->is_on_demand || follows_eager)
+        if (!waits_for_eager || claims->may_raise || follows_eager)
             g_array_append_vals(requests, claims, (guint)count);
         oc_request later[OC_MOST_LATER_CALLS];
         count = follows_eager ? oc_later_calls_list(plan, claims, observer, later) : 0;

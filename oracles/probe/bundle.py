@@ -1,4 +1,4 @@
-"""Builds the C++ kernels of a shared graph in one run of the compiler.
+"""Builds the C++ kernels of several cases in one run of the compiler.
 
 Inductor writes a source file for each stretch between two calls of ATen. Nearly all the time of
 building one goes to its headers and to the linker, so twenty cost hardly more together than one.
@@ -17,7 +17,13 @@ _PLAIN = re.compile(r'\s*(#include \S+)\s*extern "C"\s+void\s+kernel\((.*)', re.
 _FAILED = re.compile(r"In function .void bundled(\d+)\(")
 
 
+class Held(BaseException):
+    """A kernel was called while more are still being gathered."""
+
+
 class _Bundle:
+    is_held = False
+
     def __init__(self, build: Callable[[list[str], str], Any], header: str) -> None:
         self.build, self.header = build, header
         self.kernels: dict[int, tuple[list[str], str]] = {}
@@ -51,6 +57,8 @@ class _Bundle:
         self.kernels[number] = types, body
 
         def kernel(*args: Any) -> None:
+            if _Bundle.is_held:
+                raise Held
             # Alone, a refused kernel raises where the graph calls it, which names its case.
             if not self.has(number):
                 self.build(types, source)(*args)
@@ -62,8 +70,11 @@ class _Bundle:
 
 
 @contextlib.contextmanager
-def bundling() -> Iterator[None]:
-    """A bundle is built when one of its kernels is first called; later kernels start a new one."""
+def bundling(is_held: bool = False) -> Iterator[None]:
+    """A bundle is built when one of its kernels is first called; later kernels start a new one.
+
+    With `is_held`, none is built before the end, so that several graphs can add to one.
+    """
     bundles: dict[str, _Bundle] = {}
 
     def defer(build: Callable[[list[str], str], Any], types: list[str], source: str) -> Any:
@@ -75,5 +86,9 @@ def bundling() -> Iterator[None]:
             bundles[match[1]] = _Bundle(build, match[1])
         return bundles[match[1]].add(types, match[2], source)
 
-    with compat.building_kernels_with(defer):
-        yield
+    _Bundle.is_held = is_held
+    try:
+        with compat.building_kernels_with(defer):
+            yield
+    finally:
+        _Bundle.is_held = False

@@ -57,11 +57,13 @@ def _configure(settings: dict[str, Any]) -> str | None:
 
 
 def _observe(request: Any) -> list[Reply]:
-    """A list of requests is compiled as one graph."""
+    """A list of requests is compiled as one graph, and one under "apart" as a graph each."""
     devices.seed(0)
     torch._C._set_grad_enabled(True)
     if isinstance(request, list):
         return list(_RUNNERS[request[0]["runner"]].observe_together(request))
+    if "apart" in request:
+        return list(_RUNNERS[request["apart"][0]["runner"]].observe_apart(request["apart"]))
     program = Program(request["case"])
     with answerer.noting(program, request) as facts:
         try:
@@ -73,7 +75,7 @@ def _observe(request: Any) -> list[Reply]:
 
 def _observe_guarded(request: Any) -> list[Reply]:
     """The device is idle afterwards, so that an error which comes late still names its case."""
-    requests = request if isinstance(request, list) else [request]
+    requests = request if isinstance(request, list) else request.get("apart", [request])
     for one in requests:
         devices.localise(one)
     environment.restore_fatal_signals()

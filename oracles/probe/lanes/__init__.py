@@ -9,6 +9,7 @@ configure()                Optional. Makes the settings of PyTorch that run_NAME
 prepare(backend)           Optional. Imports what each worker would, before any of them starts.
 warm(backend)              Optional. Does the work of a first case, unless a GPU is in use.
 observe_together(requests) Only for a lane that compiles. Runs several cases as one graph.
+observe_apart(requests)    The same, with a graph for each case.
 
 In a lane that compiles, a request with `replay` calls the code of its case on other inputs.
 

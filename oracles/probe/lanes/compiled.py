@@ -135,7 +135,8 @@ def _run(programs: list[Program], backend: _Backend) -> None:
     dynamic = [(index, dim) for index, spec in specs for dim, _ in _dynamic_dims(spec)]
     function = _as_function(programs)
     inputs = [tensor for run in backend.runs for tensor in run.inputs]
-    backend.results = list(run_compiled(function, [None, *inputs], backend.compile, dynamic))
+    with contextlib.suppress(bundle.Held):
+        backend.results = list(run_compiled(function, [None, *inputs], backend.compile, dynamic))
     backend.function = compat.without_guards(function)
 
 
@@ -212,6 +213,44 @@ def _observe_cases(cases: list[list[dict[str, Any]]]) -> list[list[Reply]]:
     return replies
 
 
+def _trace(request: dict[str, Any]) -> tuple[_Backend | Reply, dict[str, Any]]:
+    program = Program(request["case"])
+    backend = _Backend(request["backend"], [RealRun(program, request)])
+    try:
+        _run([program], backend)
+        is_dynamic = program.symbols and backend.shape_env
+        return backend, _describe_guards(program, backend) if is_dynamic else {}
+    except Exception as error:
+        return _failure(error), {}
+
+
+def _finish(request: dict[str, Any], traced: _Backend | Reply, facts: dict[str, Any]) -> Reply:
+    _batch[_key(request)] = traced
+    if not isinstance(traced, _Backend):
+        return traced
+    run = RealRun(Program(request["case"]), request)
+    try:
+        traced.results = list(traced.function(None, *run.inputs))
+        return reply_together([run], traced.results, **facts, **traced.facts())[0]
+    except Exception as error:
+        _batch[_key(request)] = failure = _failure(error)
+        return failure
+
+
+def observe_apart(requests: list[dict[str, Any]]) -> list[Reply]:
+    """Compiles each case as a graph of its own, and builds the kernels of all at once."""
+    _batch.clear()
+    firsts = [request for request in requests if "replay" not in request]
+    with bundle.bundling(is_held=True):
+        traces = {_key(request): _trace(request) for request in firsts if len(firsts) > 1}
+    return [
+        _finish(one, *traces.pop(_key(one)))
+        if _key(one) in traces
+        else observe(Program(one["case"]), one)
+        for one in requests
+    ]
+
+
 def observe_together(requests: list[dict[str, Any]]) -> list[Reply]:
     """Compiles static cases as one graph. The replays of a case follow its own request."""
     groups = itertools.groupby(requests, lambda request: json.dumps(request["case"]))
@@ -222,13 +261,19 @@ def _failure(error: Exception) -> Reply:
     return describe_failure(compat.root_cause(error), 0), b""
 
 
-# The latest request that was compiled alone, with its backend or its failure.
+# The latest request that was compiled alone, and the latest that were compiled apart, each with its
+# backend or its failure.
 _latest: dict[str, Any] = {}
+_batch: dict[str, Any] = {}
+
+
+def _key(request: dict[str, Any]) -> str:
+    return json.dumps({**request, "replay": None}, sort_keys=True)
 
 
 def observe(program: Program, request: dict[str, Any]) -> Reply:
-    key = json.dumps({**request, "replay": None}, sort_keys=True)
-    if "replay" not in request or key not in _latest:
+    key = _key(request)
+    if "replay" not in request or (key not in _latest and key not in _batch):
         _latest.clear()
         try:
             _latest[key], (reply,) = (_run_dynamic if program.symbols else _run_static)([request])
@@ -236,7 +281,7 @@ def observe(program: Program, request: dict[str, Any]) -> Reply:
             _latest[key] = reply = _failure(error)
         if "replay" not in request:
             return reply
-    kept: _Backend | Reply = _latest[key]
+    kept: _Backend | Reply = _latest.get(key) or _batch[key]
     try:
         return _call_again(kept, [request])[0] if isinstance(kept, _Backend) else kept
     except Exception as error:
