@@ -11,7 +11,8 @@ typedef enum {
     DECIMALS,
     EDGE_THEMES,
     /* These are for floats alone. */
-    WIDE = EDGE_THEMES,
+    ALL_DECIMALS = EDGE_THEMES,
+    WIDE,
     WIDEST,
     SOME_ZEROS,
     FRACTIONS,
@@ -40,13 +41,13 @@ static oc_value *draw_element(oc_arena *arena, oc_rng *rng, oc_dtype dtype, them
     static const double unusual[] = {NAN, INFINITY, -INFINITY, 0.0, -0.0};
     static const double decimals[] = {0.1, 0.1, 0.2, 0.3, 0.7, -0.1, 1, 1, 2, 3, -1};
     const oc_dtype_info *info = oc_dtype_describe(dtype);
-    if (chosen >= EDGE_THEMES)
+    if (chosen >= WIDE)
         return oc_value_float(arena, draw_float(rng, dtype, chosen));
     bool is_edge = chosen != TIES && oc_rng_percent(rng, 40);
     if (info->class == OC_CLASS_BOOL)
         return oc_value_bool(arena, oc_rng_percent(rng, 50));
     /* No float holds these exactly, so a quotient lands a last digit beside a whole number. */
-    if (chosen == DECIMALS && info->class == OC_CLASS_FLOAT)
+    if ((chosen == DECIMALS || chosen == ALL_DECIMALS) && info->class == OC_CLASS_FLOAT)
         return oc_value_float(arena, oc_rng_pick(rng, decimals));
     /* Complex infinities have no agreed arithmetic. */
     if (is_edge && info->class == OC_CLASS_FLOAT)
@@ -97,6 +98,11 @@ void oc_add_smooth_values(oc_case *c, oc_rng *rng)
     static const theme themes[] = {SOME_ZEROS, SOME_ZEROS, SOME_ZEROS, FRACTIONS,
                                    FRACTIONS,  ABOVE_ONE,  TIES};
     add_values(c, rng, oc_rng_pick(rng, themes));
+}
+
+void oc_add_decimals(oc_case *c, oc_rng *rng)
+{
+    add_values(c, rng, ALL_DECIMALS);
 }
 
 void oc_add_positive_fills(oc_case *c, oc_rng *rng)

@@ -14,6 +14,9 @@ void oc_add_wide_range(oc_case *c, oc_rng *rng, bool is_extreme);
  * most functions are defined. */
 void oc_add_smooth_values(oc_case *c, oc_rng *rng);
 
+/* Gives them numbers such as 0.1, which no float holds exactly. */
+void oc_add_decimals(oc_case *c, oc_rng *rng);
+
 /* Gives them a positive value each, so that a sum over them grows. */
 void oc_add_positive_fills(oc_case *c, oc_rng *rng);
 

@@ -16,7 +16,6 @@
 
 /* One case in ten is broken on purpose. Those take no place in the systematic plan. */
 enum { BROKEN_PERIOD = 10, ATTEMPTS = 8 };
-enum { PROGRAMS_PER_NEAR_MISS = 8 };
 enum { SHORT_PROGRAM = 4, LONG_PROGRAM = 17, PROGRAMS_WITH_EDGE_VALUES = 4 /* percent */ };
 
 /* A long size may be multiplied or squared, or give as many outputs. Such a case costs the time and
@@ -176,13 +175,13 @@ static const struct {
     [OC_FLAVOUR_VALUES] = {0, 40, 0, 0},
     [OC_FLAVOUR_PLAIN] = {0, 0, 0, 0},
     [OC_FLAVOUR_PROGRAMS] = {100, 0, 0, 0},
+    [OC_FLAVOUR_NEAR_MISSES] = {100, 0, 0, 0},
 };
 
 static oc_case *maybe_near_miss(const oc_generator *generator, const oc_op *op, int64_t index)
 {
     oc_rng rng = oc_rng_for(seed_of(generator), op->name, INT64_MAX / 2 + index);
-    return generator->flavour == OC_FLAVOUR_PROGRAMS && generator->pool &&
-                   oc_rng_below(&rng, PROGRAMS_PER_NEAR_MISS) == 0
+    return generator->flavour == OC_FLAVOUR_NEAR_MISSES && generator->pool
                ? oc_draw_near_miss(generator, op, &rng)
                : NULL;
 }

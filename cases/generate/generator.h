@@ -18,11 +18,12 @@ typedef enum {
     OC_FLAVOUR_COMPILED_STATIC,
     OC_FLAVOUR_COMPILED_DYNAMIC,
     OC_FLAVOUR_COMPILED_GRADIENTS,
-    OC_FLAVOUR_VALUES,    /* valid single calls, many with edge values */
-    OC_FLAVOUR_PLAIN,     /* valid single calls with default values, from which floors are picked */
-    OC_FLAVOUR_PROGRAMS,  /* only programs, with static sizes */
-    OC_FLAVOUR_MISUSED,   /* small single calls with one thing wrong */
-    OC_FLAVOUR_RESPELLED, /* valid single calls that strain the paths of an eager kernel */
+    OC_FLAVOUR_VALUES,   /* valid single calls, many with edge values */
+    OC_FLAVOUR_PLAIN,    /* valid single calls with default values, from which floors are picked */
+    OC_FLAVOUR_PROGRAMS, /* only programs, with static sizes */
+    OC_FLAVOUR_MISUSED,  /* small single calls with one thing wrong */
+    OC_FLAVOUR_NEAR_MISSES, /* programs, from the pool wherever it has one */
+    OC_FLAVOUR_RESPELLED,   /* valid single calls that strain the paths of an eager kernel */
     OC_FLAVOUR_DERIVATIVES, /* small valid single calls in float64, with gradients */
 } oc_flavour;
 

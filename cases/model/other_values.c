@@ -1,5 +1,8 @@
 #include "cases/model/other_values.h"
 
+#include "cases/generate/edge_values.h"
+#include "cases/notation/notation.h"
+
 /* Default values repeat with the seed after 251. */
 enum { SEED_STEP = 50, SEEDS = 251, MOST_REORDERED = 4096 };
 
@@ -28,8 +31,22 @@ static void reorder(oc_arena *arena, oc_value *data, oc_value_set set)
     data->items = items;
 }
 
+static oc_case *with_edge_values(const oc_case *c, oc_value_set set, bool *has_changed)
+{
+    oc_case *other = oc_case_copy(c);
+    g_autofree char *before = oc_case_print(c);
+    oc_rng rng = oc_rng_for(set, before, 0);
+    (set == OC_VALUES_DECIMALS ? oc_add_decimals : oc_add_edge_values)(other, &rng);
+    g_autofree char *after = has_changed ? oc_case_print(other) : NULL;
+    if (has_changed)
+        *has_changed = !g_str_equal(before, after);
+    return other;
+}
+
 oc_case *oc_case_with_values(const oc_case *c, oc_value_set set, bool *has_changed)
 {
+    if (set > OC_VALUES_SAME)
+        return with_edge_values(c, set, has_changed);
     oc_case *other = oc_case_copy(c);
     g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
     for (guint i = 0; set != OC_VALUES_SAME && i < tensors->len; i++) {

@@ -10,6 +10,9 @@ typedef enum {
     OC_VALUES_RESEEDED, /* listed values stay */
     OC_VALUES_RESEEDED_AGAIN,
     OC_VALUES_SAME,
+    /* Default values give way to those of cases/generate/edge_values.h. */
+    OC_VALUES_DECIMALS,
+    OC_VALUES_EDGES,
 } oc_value_set;
 
 /* `has_changed` is optional. */

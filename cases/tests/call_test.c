@@ -81,3 +81,26 @@ Test(call, an_unknown_operator_gets_near_matches)
         cr_expect_str_eq(suggestion, rows[i][1], "%s%s", rows[i][0], suggestion);
     }
 }
+
+static oc_catalog *parse_one(const char *name, json_int_t length)
+{
+    json_auto_t *described =
+        json_pack("[{ss ss s[{ss s[ss] sI}]}]", "name", name, "schema", "", "parameters", "name",
+                  "size", "type", "ListType", "IntType", "length", length);
+    return oc_catalog_parse(described, NULL);
+}
+
+Test(catalog, an_operator_needs_a_namespace)
+{
+    g_autoptr(oc_catalog) catalog = parse_one("add", 0);
+    cr_expect_null(catalog);
+}
+
+Test(catalog, an_impossible_length_is_no_length)
+{
+    static const json_int_t lengths[][2] = {{3, 3}, {-1, 0}, {G_MAXINT, 0}, {G_MAXINT64, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
+        g_autoptr(oc_catalog) catalog = parse_one("a.f.default", lengths[i][0]);
+        cr_expect_eq(oc_catalog_find(catalog, "a.f.default")->parameters[0].length, lengths[i][1]);
+    }
+}

@@ -97,12 +97,12 @@ Test(near_miss, a_large_program_is_scaled_down)
     cr_expect_eq(count_draws("demo.fold.default", "\\[\\d(,\\d)?\\]"), 400);
 }
 
-Test(near_miss, one_program_in_six_is_one)
+Test(near_miss, its_flavour_takes_the_turn_of_any_operator)
 {
     pool = oc_program_pool_new(true);
     add(PROGRAM);
     g_autoptr(oc_program_ops) ops = oc_program_ops_new(demo.catalog, demo.book, NULL);
-    oc_generator generator = {demo.book, 7, NULL, OC_FLAVOUR_PROGRAMS, demo.catalog, ops, pool};
+    oc_generator generator = {demo.book, 7, NULL, OC_FLAVOUR_NEAR_MISSES, demo.catalog, ops, pool};
     int count = 0;
     for (int index = 0; index < 600; index++) {
         const char *fault;
@@ -111,5 +111,5 @@ Test(near_miss, one_program_in_six_is_one)
         g_autofree char *text = oc_case_print(c);
         count += g_str_has_prefix(text, "x = ");
     }
-    cr_expect(count > 70 && count < 130, "%d", count);
+    cr_expect(count > 500, "%d", count);
 }

@@ -81,9 +81,9 @@ static oc_finding *take(oc_backlog *backlog, bool is_sweep_done, oc_reduction_bu
     if (backlog->waiting->len == 0 || !is_due(backlog, is_sweep_done))
         return NULL;
     /* With no case left to run, reduction takes time from nothing, and the run's limit ends it. */
+    gint64 left_us = (backlog->allowance_us - backlog->spent_us) / backlog->jobs;
     if (backlog->allowance_us && !is_sweep_done)
-        budget->deadline_us =
-            g_get_monotonic_time() + (backlog->allowance_us - backlog->spent_us) / backlog->jobs;
+        budget->deadline_us = g_get_monotonic_time() + MIN(left_us, OC_LONGEST_TIMED_REDUCTION_US);
     guint next = 0;
     for (guint i = 1; i < backlog->waiting->len; i++)
         if (rank_of(backlog->waiting->pdata[i]) < rank_of(backlog->waiting->pdata[next]))

@@ -105,7 +105,9 @@ static answer try_case(reduction *r, const oc_case *c)
     g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
     /* In a shared graph, tracing the calls is what takes time. */
     int effort = oc_reduction_trial_effort(r->first);
-    r->budget.effort -= r->shares_graphs ? effort * MAX((int)calls->len, USUAL_CALLS) / USUAL_CALLS / SAVING : effort;
+    r->budget.effort -= r->shares_graphs
+                            ? effort * MAX((int)calls->len, USUAL_CALLS) / USUAL_CALLS / SAVING
+                            : effort;
     /* A case that damages the heap and lives must not get the next one blamed. */
     g_autoptr(oc_worker) own =
         r->first->kind == OC_KIND_CRASH ? oc_worker_new(r->subject->template, 1) : NULL;
@@ -341,9 +343,11 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
 }
 
 oc_finding *oc_reduce_to_name(const oc_subject *subject, oc_worker *worker,
-                              const oc_finding *finding, GError **error)
+                              const oc_finding *finding, bool is_timed, GError **error)
 {
     int trials = oc_finding_is_wrong_value(finding) ? TRIALS_FOR_WRONG_VALUES : TRIALS_FOR_OTHERS;
-    oc_reduction_budget budget = {trials * oc_reduction_trial_effort(finding)};
+    oc_reduction_budget budget = {trials * oc_reduction_trial_effort(finding),
+                                  is_timed ? g_get_monotonic_time() + OC_LONGEST_TIMED_REDUCTION_US
+                                           : 0};
     return reduce(subject, worker, finding, budget, true, error);
 }

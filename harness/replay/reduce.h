@@ -8,6 +8,9 @@
  * every machine. A trial in the fake lane costs 4. */
 enum { OC_EFFORT_IN_A_RUN = 1200, OC_EFFORT_ON_DEMAND = 12000 };
 
+/* In a timed sweep, a finding whose kernels are slow to build must leave time for the others. */
+enum { OC_LONGEST_TIMED_REDUCTION_US = 8 * G_USEC_PER_SEC };
+
 typedef struct {
     int effort;
     gint64 deadline_us; /* on the monotonic clock, or 0 for none */
@@ -26,4 +29,4 @@ oc_finding *oc_reduce(const oc_subject *subject, oc_worker *worker, const oc_fin
 /* Cuts the program of a finding, which `worker` has just shown, down to the calls that the defect
  * needs, and takes the id from those. The result is not confirmed. NULL as for oc_reduce. */
 oc_finding *oc_reduce_to_name(const oc_subject *subject, oc_worker *worker,
-                              const oc_finding *finding, GError **error);
+                              const oc_finding *finding, bool is_timed, GError **error);

@@ -11,7 +11,8 @@ void oc_known_programs_free(oc_known_programs *known);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_known_programs, oc_known_programs_free)
 
 /* Notes that a program was reduced to this case. */
-void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced, const oc_finding *finding);
+void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced,
+                           const oc_finding *finding);
 
 /* Whether to leave the program out. One that is not left out counts as tried. */
 bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program);

@@ -71,7 +71,8 @@ bool oc_naming_reduce(const oc_sweep_state *state, oc_worker *worker, oc_verdict
             continue;
         g_autoptr(oc_finding) reduced = NULL;
         if (!repeats(taken, finding) && is_worth_reducing(state, finding, verdict) &&
-            !(reduced = oc_reduce_to_name(state->sweep->subject, worker, finding, error))) {
+            !(reduced = oc_reduce_to_name(state->sweep->subject, worker, finding,
+                                          state->sweep->time_limit_s > 0, error))) {
             if (*error || oc_stop_was_requested())
                 return false;
             continue; /* only a prefix shows it, which has given it its id */

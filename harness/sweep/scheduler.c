@@ -18,11 +18,11 @@ static const struct track {
     [OC_TRACK_DYNAMIC] = {OC_FLAVOUR_DYNAMIC, OC_FOCUS_RULED, 6, 20, 2},
     [OC_TRACK_UNBACKED] = {OC_FLAVOUR_UNBACKED, OC_FOCUS_RULED, 4, 10, 2},
     [OC_TRACK_GRAPHS] = {OC_FLAVOUR_COMPILED, OC_FOCUS_RULED, 2, 6, 5},
-    [OC_TRACK_KERNELS] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_LOWERED, 8, 1, 30},
+    [OC_TRACK_KERNELS] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_LOWERED, 7, 1, 30},
     [OC_TRACK_DYNAMIC_KERNELS] = {OC_FLAVOUR_COMPILED_DYNAMIC, OC_FOCUS_LOWERED, 7, 1, 20},
     /* Fake tensors take most of the first track's time, so decompositions also run without. */
     [OC_TRACK_VALUES] = {OC_FLAVOUR_VALUES, OC_FOCUS_RULED, 3, 0, 5},
-    [OC_TRACK_BACKWARD_KERNELS] = {OC_FLAVOUR_COMPILED_GRADIENTS, OC_FOCUS_LOWERED, 7, 1, 30},
+    [OC_TRACK_BACKWARD_KERNELS] = {OC_FLAVOUR_COMPILED_GRADIENTS, OC_FOCUS_LOWERED, 6, 1, 30},
     [OC_TRACK_FLOOR] = {OC_FLAVOUR_STATIC, .time_share = 60, .is_floor = true},
     [OC_TRACK_DYNAMIC_FLOOR] = {OC_FLAVOUR_DYNAMIC, .time_share = 14, .is_floor = true,
                                 .payer = OC_TRACK_DYNAMIC},
@@ -30,10 +30,12 @@ static const struct track {
                                  .payer = OC_TRACK_UNBACKED},
     [OC_TRACK_DYNAMIC_KERNELS_FLOOR] = {OC_FLAVOUR_COMPILED_DYNAMIC, .time_share = 6,
                                         .is_floor = true},
-    [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_PROGRAMS, 44, 2, 30},
+    [OC_TRACK_PROGRAMS] = {OC_FLAVOUR_PROGRAMS, OC_FOCUS_PROGRAMS, 46, 1, 30},
     [OC_TRACK_REFUSALS] = {OC_FLAVOUR_MISUSED, OC_FOCUS_REPLACED, 6, 0, 30},
-    [OC_TRACK_RESPELLINGS] = {OC_FLAVOUR_RESPELLED, OC_FOCUS_KERNELS, 14, 20, 5},
-    [OC_TRACK_DERIVATIVES] = {OC_FLAVOUR_DERIVATIVES, OC_FOCUS_DIFFERENTIABLE, 9, 10, 10},
+    [OC_TRACK_RESPELLINGS] = {OC_FLAVOUR_RESPELLED, OC_FOCUS_KERNELS, 15, 20, 2},
+    [OC_TRACK_DERIVATIVES] = {OC_FLAVOUR_DERIVATIVES, OC_FOCUS_DIFFERENTIABLE, 10, 10, 2},
+    /* These are slow to name, so they have a share of their own to use up. */
+    [OC_TRACK_NEAR_MISSES] = {OC_FLAVOUR_NEAR_MISSES, OC_FOCUS_PROGRAMS, 6, 1, 10},
 };
 
 enum { COMPILE_ESTIMATE_US = 250000 };
@@ -228,7 +230,8 @@ static int count_batches(oc_scheduler *scheduler, int track)
         return 1;
     int *size = &scheduler->graph_sizes[track];
     bool is_dynamic = tracks[track].flavour == OC_FLAVOUR_COMPILED_DYNAMIC;
-    return *size = MIN(*size + OC_CASES_PER_GRAPH, is_dynamic ? OC_CASES_PER_GRAPH : OC_LARGEST_BATCH);
+    return *size =
+               MIN(*size + OC_CASES_PER_GRAPH, is_dynamic ? OC_CASES_PER_GRAPH : OC_LARGEST_BATCH);
 }
 
 bool oc_scheduler_take(oc_scheduler *scheduler, oc_assignment *assignment)

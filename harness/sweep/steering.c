@@ -16,9 +16,8 @@ static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
 double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus focus)
 {
     bool is_core = oc_op_has_tag(op, "core");
-    /* A rare operator mostly fails for reasons of its own, and that costs its whole graph. */
     if (focus == OC_FOCUS_PROGRAMS)
-        return !oc_op_is_common_in_programs(rules, op) ? 1 : is_core ? 32 : 12;
+        return oc_op_turns_in_programs(rules, op);
     bool is_foreach = strstr(op->name, "._foreach_") != NULL;
     if (focus == OC_FOCUS_KERNELS)
         return is_foreach || !oc_rulebook_find(rules, op->name) ? 1 : oc_op_is_derived(op) ? 2 : 5;

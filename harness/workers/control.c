@@ -33,7 +33,9 @@ bool oc_control_run(oc_worker *worker, const oc_plan *plan, oc_target target, ch
 {
     oc_template *template = oc_worker_template(worker);
     /* No rule or recording speaks of these operators, so the CPU must stand in. */
-    if (target.is_absent || oc_template_settings(template)->recording)
+    /* Nor need a device have float64, without which its cases are counted skips. */
+    if (target.is_absent || oc_template_settings(template)->recording ||
+        target.lane->output == OC_YIELDS_DERIVATIVES)
         target = (oc_target){target.lane, g_intern_static_string("cpu")};
     g_autoptr(oc_case) c = oc_case_parse(target.lane->control_case, error);
     g_autoptr(oc_catalog) catalog =

@@ -139,7 +139,8 @@ static void trace_crash(oc_worker *worker, oc_process *process, const job *jobs,
 }
 
 /* A death or an overrun here names no case, so each is left to run alone when its judge asks. */
-static void run_together(oc_worker *worker, oc_process *process, const job *jobs, guint count, sharing how)
+static void run_together(oc_worker *worker, oc_process *process, const job *jobs, guint count,
+                         sharing how)
 {
     if (count < 2 || !send_batch(worker, process, jobs, count, how))
         return;

@@ -5,6 +5,8 @@
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/judge.h"
 
+enum { ORDINARY_CALLS = 2 };
+
 static oc_request eager_on(const oc_request *claim, const oc_case *other)
 {
     return oc_eager_request(&(oc_request){other, claim->target});
@@ -20,7 +22,8 @@ static bool is_usable(const oc_plan *plan, const oc_request *claim, oc_value_set
     /* Listed values may be in order for a reason, which only a rule would know. */
     g_autoptr(oc_ruling) ruling =
         oc_rule_on(plan->rules, other, 0, oc_device_type(claim->target.device));
-    if (set < OC_VALUES_RESEEDED ? ruling->validity != OC_VALID : oc_ruling_refuses(ruling))
+    bool needs_rule = set < OC_VALUES_RESEEDED || set > OC_VALUES_SAME;
+    if (needs_rule ? ruling->validity != OC_VALID : oc_ruling_refuses(ruling))
         return false;
     oc_request eager = eager_on(claim, other);
     const oc_observation *real = observer->observe(observer, &eager);
@@ -33,10 +36,13 @@ int oc_later_calls_list(const oc_plan *plan, const oc_request *claim, oc_observe
     int count = 0;
     if (!oc_lane_compiles(claim->target.lane) || claim->calls || plan->is_follow_up)
         return 0;
-    for (oc_value_set set = OC_VALUES_ROTATED; set <= OC_VALUES_SAME; set++) {
-        if (set == OC_VALUES_SAME
-                ? count > 0
-                : count == OC_MOST_LATER_CALLS || !is_usable(plan, claim, set, observer))
+    /* In a program, the last digit of such a value could decide a later call's result. */
+    g_autoptr(GPtrArray) listed = oc_case_collect(claim->c, OC_VALUE_CALL);
+    oc_value_set last = listed->len == 1 ? OC_VALUES_EDGES : OC_VALUES_SAME;
+    for (oc_value_set set = OC_VALUES_ROTATED; set <= last; set++) {
+        if (set == OC_VALUES_SAME ? count > 0
+                                  : (set < OC_VALUES_SAME && count == ORDINARY_CALLS) ||
+                                        !is_usable(plan, claim, set, observer))
             continue;
         calls[count] = *claim;
         calls[count++].later_values = set;

@@ -3,7 +3,7 @@
 
 #include "oracles/judges/trial_state.h"
 
-enum { OC_MOST_LATER_CALLS = 2 };
+enum { OC_MOST_LATER_CALLS = 4 };
 
 /* The further calls that a claim gets, on values that the rules and eager take. Returns how many.
  */

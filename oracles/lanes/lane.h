@@ -42,6 +42,7 @@ typedef enum {
     OC_TRACK_REFUSALS,
     OC_TRACK_RESPELLINGS,
     OC_TRACK_DERIVATIVES,
+    OC_TRACK_NEAR_MISSES,
     OC_TRACK_COUNT,
 } oc_track;
 

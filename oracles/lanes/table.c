@@ -123,7 +123,8 @@ const oc_lane oc_lanes[] = {
         .traits = OC_LANE_FAKES | OC_LANE_COMPILES | OC_LANE_BUILDS_KERNELS |
                   OC_LANE_DIFFERENTIATES | OC_LANE_DEFAULT,
         .tracks = TRACK(KERNELS) | TRACK(DYNAMIC_KERNELS) | TRACK(BACKWARD_KERNELS) | TRACK(FLOOR) |
-                  TRACK(DYNAMIC_KERNELS_FLOOR) | TRACK(PROGRAMS) | TRACK(REFUSALS),
+                  TRACK(DYNAMIC_KERNELS_FLOOR) | TRACK(PROGRAMS) | TRACK(NEAR_MISSES) |
+                  TRACK(REFUSALS),
         .runner = "compiled",
         .backend = "inductor",
         .timeout_factor = 40,

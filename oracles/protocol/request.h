@@ -16,7 +16,7 @@ typedef struct {
     bool names_answerer;      /* the reply says which Python function answered the last call */
     bool has_other_poison;    /* in guarded memory, and nothing else changed */
     bool is_held_against_cpu; /* eager on a GPU, as a claim */
-    bool may_raise;        /* it may well raise, which would cost a shared graph */
+    bool may_raise;           /* it may well raise, which would cost a shared graph */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
     const char *respelling;    /* in the lanes that doubt eager */

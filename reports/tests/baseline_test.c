@@ -46,7 +46,8 @@ Test(baseline, the_forms_of_spreadsheets_read_like_the_clean_file)
 
 Test(baseline, a_row_above_the_header_may_have_several_lines)
 {
-    g_autoptr(GPtrArray) rows = read_text(ID ",a.b,\"x\n\n\"\"y\"\"\"\nid,op,reason,at_fault\n", NULL);
+    g_autoptr(GPtrArray) rows =
+        read_text(ID ",a.b,\"x\n\n\"\"y\"\"\"\nid,op,reason,at_fault\n", NULL);
     cr_assert(rows && rows->len == 1);
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "reason"), "x\n\n\"y\"");
 }

@@ -91,10 +91,24 @@ static int weight_of(const oc_op *op)
     return op->has_lowering ? 6 : op->is_composite ? 1 : 2;
 }
 
-bool oc_op_is_common_in_programs(const oc_rulebook *rules, const oc_op *op)
+/* Pointwise operators are many, and a compiler treats them all alike. A rare operator mostly fails
+ * for reasons of its own, and that costs its whole graph. */
+int oc_op_turns_in_programs(const oc_rulebook *rules, const oc_op *op)
 {
     const oc_op_rule *fitted = oc_rulebook_find(rules, op->name);
-    return fitted && part_of(fitted) != NO_PART && weight_of(op) > 2;
+    int part = fitted ? part_of(fitted) : NO_PART;
+    if (part == NO_PART || part == OC_PART_OUT)
+        return 1;
+    if (part == OC_PART_POINTWISE || part == OC_PART_UPDATE || part == OC_PART_FOREACH_UPDATE)
+        return weight_of(op) > 2 ? 10 : 2;
+    return weight_of(op) >= 30 ? 160 : weight_of(op) > 2 ? 64 : 6;
+}
+
+bool oc_op_is_fused(const oc_op_rule *fitted)
+{
+    int part = fitted ? part_of(fitted) : NO_PART;
+    return part == OC_PART_POINTWISE || part == OC_PART_REDUCTION || part == OC_PART_LAYER ||
+           part == OC_PART_GATHER;
 }
 
 static void add_ops(GPtrArray *const *by_part, const GPtrArray *ops, const oc_rulebook *rules)

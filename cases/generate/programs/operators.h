@@ -33,8 +33,11 @@ oc_program_ops *oc_program_ops_new(const oc_catalog *catalog, const oc_rulebook 
 void oc_program_ops_free(oc_program_ops *ops);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_program_ops, oc_program_ops_free)
 
-/* Whether it is among those that are drawn most. */
-bool oc_op_is_common_in_programs(const oc_rulebook *rules, const oc_op *op);
+/* How many programs should be built around it, relative to the others. */
+int oc_op_turns_in_programs(const oc_rulebook *rules, const oc_op *op);
+
+/* Whether it computes something that a compiler fuses, and neither makes a view nor writes. */
+bool oc_op_is_fused(const oc_op_rule *fitted);
 
 /* Whether a last-digit change of a float operand can change the result by much. */
 bool oc_op_is_discontinuous(const oc_op *op);

@@ -264,8 +264,8 @@ oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const o
     if (oc_op_has_tag(op, "nondeterministic_seeded"))
         return NULL;
     rng->is_systematic = false;
-    bool leans_to_storage = oc_op_writes(op) || oc_op_is_view(op);
-    theme chosen = !spec.is_differentiable && oc_rng_percent(rng, leans_to_storage ? 80 : 50)
+    const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
+    theme chosen = !spec.is_differentiable && oc_rng_percent(rng, oc_op_is_fused(fitted) ? 20 : 80)
                        ? STORAGE
                        : FUSION;
     g_autoptr(oc_case) c = oc_case_new();
@@ -273,7 +273,6 @@ oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const o
     oc_builder b = {generator, c, rng, OC_F32, !spec.is_resized, pool};
     b.dtype = spec.is_differentiable ? OC_F32 : oc_rng_pick(rng, dtypes[chosen]);
     int length = draw_length(rng, spec.most_calls);
-    const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
     add_first_input(&b, chosen);
     grow(&b, chosen, !spec.is_differentiable, oc_rng_below(rng, length));
     if (!fitted || !add_on_live_value(&b, fitted)) {

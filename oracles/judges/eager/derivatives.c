@@ -169,7 +169,7 @@ static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
 {
     const oc_ruling *ruling = oc_trial_ruling(trial, claim);
     g_autoptr(GPtrArray) tensors = oc_case_collect(claim->c, OC_VALUE_TENSOR);
-    bool has_floats = false;
+    bool has_leaves = false;
     if (real->outcome != OC_RETURNED)
         return "eager refuses the case";
     if (oc_ruling_refuses(ruling))
@@ -182,9 +182,9 @@ static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
         const oc_tensor *input = ((const oc_value *)tensors->pdata[i])->tensor;
         if (input->base || oc_layout_numel(&input->layout) > MOST_ELEMENTS)
             return "the inputs alias, or are too large for finite differences";
-        has_floats |= oc_dtype_describe(input->dtype)->class >= OC_CLASS_FLOAT;
+        has_leaves |= input->grad;
     }
-    return has_floats ? NULL : "no input has a derivative";
+    return has_leaves ? NULL : "no input is marked grad";
 }
 
 bool oc_case_has_kink(oc_trial *trial, const oc_request *claim)

@@ -58,8 +58,7 @@ class Flattened:
     def __init__(self, f: Any, args: Any, outputs: list[int], groups: int) -> None:
         self.f, self.groups, self.outputs = f, groups, outputs
         self.args = [widen(x.detach()).resolve_conj().resolve_neg() for x in args]
-        inexact = [i for i, x in enumerate(args) if x.is_floating_point() or x.is_complex()]
-        self.chosen = [i for i in inexact if args[i].requires_grad] or inexact
+        self.chosen = [i for i, x in enumerate(args) if x.requires_grad]
         self.point = flat([self.args[i] for i in self.chosen])
         try:
             self.results(self.point)
