@@ -51,6 +51,14 @@ oc_case *oc_eager_recipe_retype(const oc_eager_recipe *recipe, const oc_case *c)
         else if (class == OC_CLASS_COMPLEX && recipe->floats == OC_F64)
             tensor->dtype = OC_C128;
     }
+    g_autoptr(GPtrArray) constants = oc_case_collect(other, OC_VALUE_CONSTANT);
+    for (guint i = 0; i < constants->len && recipe->floats == OC_F64; i++) {
+        oc_value *constant = constants->pdata[i];
+        oc_dtype dtype;
+        if (oc_dtype_from_torch_name(constant->text, &dtype) &&
+            oc_dtype_describe(dtype)->class == OC_CLASS_FLOAT)
+            constant->text = oc_dtype_describe(OC_F64)->torch_name;
+    }
     return other;
 }
 

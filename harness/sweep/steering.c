@@ -22,7 +22,10 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
     if (focus == OC_FOCUS_KERNELS)
         return is_foreach || !oc_rulebook_find(rules, op->name) ? 1 : oc_op_is_derived(op) ? 2 : 5;
     if (focus == OC_FOCUS_DIFFERENTIABLE)
-        return !oc_rulebook_find(rules, op->name) || oc_op_is_derived(op) ? 1 : 12;
+        return !oc_rulebook_find(rules, op->name) || oc_op_is_derived(op) ||
+                       strstr(op->name, "_backward")
+                   ? 1
+                   : 24;
     if (focus == OC_FOCUS_ALL)
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))

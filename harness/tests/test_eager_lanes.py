@@ -36,8 +36,13 @@ INNOCENT = {
     "aten.igamma.default(f64[2]{fill=1,grad}, f64[2]{fill=2})": (
         "PyTorch does not implement the derivative"
     ),
-    "aten.embedding.default(f64[3,2]{grad}, i64[2]{data=[0,1]}, 1)": (
+    "aten.scatter_add.default(f64[2]{grad}, 0, i64[1]{fill=0}, f64[3]{grad})": (
         "no output promises a derivative"
+    ),
+    "aten.svd.default(f64[2,1]{grad}, False)": None,
+    "aten.mul.Tensor(f32[2], -1)": None,
+    "aten.log_sigmoid_backward.default(f64[2], f64[2]{grad}, f64[2])": (
+        "a backward operator is judged as a second derivative"
     ),
     "aten.view.default(f32[2,3], [6])": "the operator refuses that layout",
     "aten.resize_as.default(f32[2,3], f32[6])": None,

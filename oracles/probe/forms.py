@@ -68,8 +68,11 @@ def as_functional(f: Any, args: Any, op: str) -> Any:
 
 def as_foreach(f: Any, args: Any, op: str) -> Any:
     def in_lists(values: list[Any], _: Any) -> Any:
+        if any(type(x) is not torch.Tensor and "Tensor" in kind for x, kind in zip(values, kinds)):
+            raise NotApplicable("a list of tensors takes no number")
         return call_with(op, [[x] if isinstance(x, torch.Tensor) else x for x in values])[0]
 
+    kinds = [str(parameter.type) for parameter in find_operator(op)._schema.arguments]
     with Substitute(in_lists):
         return f(*args)
 

@@ -1,12 +1,12 @@
 #include "oracles/judges/eager/derivatives.h"
 
-#include "oracles/judges/memory.h"
 #include "oracles/judges/skip_reason.h"
-#include "oracles/judges/values/elements.h"
+#include "oracles/judges/values/closeness.h"
 #include "oracles/lanes/respelling.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* The rows of the probe's table. The quotients are one-sided, over a short and a long step. */
 enum {
@@ -164,6 +164,18 @@ static char *list_outputs(const oc_ruling *ruling, const oc_observation *real)
     return g_string_free(list, false);
 }
 
+static bool names_narrow_dtype(const oc_case *c)
+{
+    g_autoptr(GPtrArray) constants = oc_case_collect(c, OC_VALUE_CONSTANT);
+    for (guint i = 0; i < constants->len; i++) {
+        oc_dtype dtype;
+        if (oc_dtype_from_torch_name(((const oc_value *)constants->pdata[i])->text, &dtype) &&
+            oc_dtype_epsilon(dtype) > DBL_EPSILON)
+            return true;
+    }
+    return false;
+}
+
 static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
                                  const oc_observation *real)
 {
@@ -178,8 +190,19 @@ static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
         return "the values are random";
     if (ruling->has_loose_step)
         return "the values are not unique";
+    if (names_narrow_dtype(claim->c))
+        return "the case has no derivative in float64";
+    const oc_op *op = oc_trial_last_op(trial, claim);
+    /* Its formula counts on arguments that the forward pass saved, which a step would leave behind.
+     */
+    if (op && strstr(op->name, "_backward"))
+        return "a backward operator is judged as a second derivative";
     for (guint i = 0; i < tensors->len; i++) {
         const oc_tensor *input = ((const oc_value *)tensors->pdata[i])->tensor;
+        if (op && oc_op_find_parameter(op, "size") >= 0 &&
+            oc_op_find_parameter(op, "stride") >= 0 &&
+            (!oc_layout_is_contiguous(&input->layout) || input->layout.offset))
+            return "the operator addresses a storage that is not dense";
         if (input->base || oc_layout_numel(&input->layout) > MOST_ELEMENTS)
             return "the inputs alias, or are too large for finite differences";
         has_leaves |= input->grad;

@@ -118,7 +118,8 @@ static const char *refusal_in(const oc_trial *trial, const oc_request *respelled
         MENTIONS(raised, "contig", "Contig", "stride", "memory location", "storage_offset",
                  "conjugate", "negated", "negative bit"))
         return "the operator refuses that layout";
-    if (MENTIONS(raised, "modified by an inplace operation", "automatic differentiation"))
+    if (MENTIONS(raised, "modified by an inplace operation", "automatic differentiation",
+                 "In-place"))
         return OC_NO_DERIVATIVE;
     return oc_skip_reason(OC_LANE_EAGER, raised);
 }
@@ -172,7 +173,7 @@ static bool is_worth_judging(oc_trial *trial, const oc_request *respelled,
     if (oc_respelling_family(respelled->respelling) != OC_FAMILY_BATCH)
         return true;
     if (oc_values_roughly_agree(oc_trial_ruling(trial, respelled), real, other) ||
-        !oc_inputs_are_moderate(real))
+        !oc_inputs_are_moderate(real, false))
         return false;
     for (int i = 0; i < real->output_count; i++)
         if (oc_respelling_is_sound(trial, respelled, real->outputs[i].slot))
@@ -184,8 +185,13 @@ static void judge_results(oc_trial *trial, const oc_request *respelled, const oc
                           const oc_observation *other, oc_opinion *opinion)
 {
     oc_metadata_compare(real, other, opinion->findings);
+    /* A gradient that was not asked for may be None, or computed all the same. */
+    if (real->output_count == other->output_count &&
+        (strstr(real->structure, "None") || strstr(other->structure, "None")) &&
+        opinion->findings->len > 0 && !g_str_equal(real->structure, other->structure))
+        g_ptr_array_set_size(opinion->findings, 0);
     drop_unpromised(trial, respelled, opinion->findings);
-    if (opinion->findings->len > 0 || real->output_count != other->output_count)
+    if (opinion->findings->len > 0 || !g_str_equal(real->structure, other->structure))
         return;
     oc_judge_values(trial, respelled, real, other, opinion);
     drop_unpromised(trial, respelled, opinion->findings);

@@ -12,13 +12,14 @@ enum { NUDGES = 5, SENSITIVITY_MARGIN = 4 };
 static const long double LEAST_SHARE = 0.01;
 static const long double MODERATE = 1e4;
 
-bool oc_inputs_are_moderate(const oc_observation *real)
+bool oc_inputs_are_moderate(const oc_observation *real, bool allows_infinity)
 {
     for (int i = 0; i < real->before.count; i++) {
         g_autoptr(oc_elements) input = oc_elements_read(&real->before.items[i]);
         for (int64_t k = 0; input && k < input->count; k++) {
             long double size = oc_number_distance(input->items[k], (oc_number){0});
-            if (isfinite(size) && size > 0 && (size > MODERATE || size < 1 / MODERATE))
+            bool is_exempt = isnan(input->items[k].real) || (allows_infinity && isinf(size));
+            if (!is_exempt && size > 0 && (size > MODERATE || size < 1 / MODERATE))
                 return false;
         }
     }
@@ -93,7 +94,7 @@ static void judge_tensor(oc_trial *trial, const oc_request *wide, const oc_obser
     if (find_worst(narrow, exact, slack) < 0)
         return;
     slack += SENSITIVITY_MARGIN * measure_sensitivity(trial, wide, role, index, tensor, exact);
-    int64_t worst = oc_inputs_are_moderate(real) ? find_worst(narrow, exact, slack) : -1;
+    int64_t worst = oc_inputs_are_moderate(real, true) ? find_worst(narrow, exact, slack) : -1;
     if (worst < 0) {
         oc_opinion_note_skip(opinion, "rounding or extreme values may explain a difference",
                              oc_output_print(tensor));

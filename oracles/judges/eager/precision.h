@@ -8,5 +8,5 @@
 void oc_judge_precision(oc_trial *trial, const oc_request *wide, const oc_observation *real,
                         oc_opinion *opinion);
 
-/* Whether no input has a finite number so large or small that a formula may rightly overflow. */
-bool oc_inputs_are_moderate(const oc_observation *real);
+/* Whether no input has a number so large or small that a formula may rightly overflow. */
+bool oc_inputs_are_moderate(const oc_observation *real, bool allows_infinity);
