@@ -92,15 +92,15 @@ static oc_catalog *parse_one(const char *name, json_int_t length)
 
 Test(catalog, an_operator_needs_a_namespace)
 {
-    g_autoptr(oc_catalog) catalog = parse_one("add", 0);
-    cr_expect_null(catalog);
+    g_autoptr(oc_catalog) parsed = parse_one("add", 0);
+    cr_expect_null(parsed);
 }
 
 Test(catalog, an_impossible_length_is_no_length)
 {
     static const json_int_t lengths[][2] = {{3, 3}, {-1, 0}, {G_MAXINT, 0}, {G_MAXINT64, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
-        g_autoptr(oc_catalog) catalog = parse_one("a.f.default", lengths[i][0]);
-        cr_expect_eq(oc_catalog_find(catalog, "a.f.default")->parameters[0].length, lengths[i][1]);
+        g_autoptr(oc_catalog) parsed = parse_one("a.f.default", lengths[i][0]);
+        cr_expect_eq(oc_catalog_find(parsed, "a.f.default")->parameters[0].length, lengths[i][1]);
     }
 }

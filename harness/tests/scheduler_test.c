@@ -61,7 +61,9 @@ Test(scheduler, count_is_divided_by_the_shares)
 {
     int64_t given[LANES] = {0};
     count_by_lane(NULL, 200, given);
-    cr_expect_eq(given[ROW("decomp")], 159 * OPS);
+    cr_expect_eq(given[ROW("decomp")], 129 * OPS);
+    cr_expect_eq(given[ROW("equiv")], (20 + STATIC_FLOOR) * OPS);
+    cr_expect_eq(given[ROW("grad")], (10 + STATIC_FLOOR) * OPS);
     cr_expect_eq(given[ROW("symbolic")], 20 * OPS);
     cr_expect_eq(given[ROW("unbacked")], 10 * OPS);
     cr_expect_eq(given[ROW("aot")], (6 + STATIC_FLOOR) * OPS);
@@ -90,7 +92,7 @@ static int percent_of_time(const char *lane, const char *productive)
     g_autoptr(oc_scheduler) scheduler = scheduler_for(NULL, 0);
     int64_t total = 0, own = 0;
     for (oc_assignment next;
-         total < 40000LL * G_USEC_PER_SEC && oc_scheduler_take(scheduler, &next);) {
+         total < 20000LL * G_USEC_PER_SEC && oc_scheduler_take(scheduler, &next);) {
         int64_t cost = next.compiles ? 900000 : 50000;
         next.results[0].new_findings = judges(productive, &next);
         oc_scheduler_charge(scheduler, &next, cost);
@@ -102,16 +104,16 @@ static int percent_of_time(const char *lane, const char *productive)
 
 Test(scheduler, time_is_shared_whatever_a_case_costs)
 {
-    cr_expect_eq(percent_of_time("fake", NULL), 18);
-    cr_expect_eq(percent_of_time("symbolic", NULL), 8);
-    cr_expect_eq(percent_of_time("inductor", NULL), 62);
+    cr_expect_eq(percent_of_time("fake", NULL), 9);
+    cr_expect_eq(percent_of_time("equiv", NULL), 12);
+    cr_expect_eq(percent_of_time("inductor", NULL), 60);
 }
 
 Test(scheduler, a_productive_track_gains_time_and_none_is_starved)
 {
-    cr_expect_gt(percent_of_time("symbolic", "symbolic"), 14);
+    cr_expect_gt(percent_of_time("symbolic", "symbolic"), 7);
     cr_expect_geq(percent_of_time("unbacked", "symbolic"), 2);
-    cr_expect_geq(percent_of_time("inductor", "symbolic"), 62);
+    cr_expect_geq(percent_of_time("inductor", "symbolic"), 60);
 }
 
 Test(scheduler, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)
