@@ -26,10 +26,11 @@ const oc_term *oc_result_as_argument(oc_arena *arena, const oc_term *result)
     oc_tensor *tensor =
         oc_value_tensor(arena, (oc_dtype)dtype->integer, shape->count, size)->tensor;
     tensor->layout.offset = result->items[OC_OUTPUT_OFFSET]->integer;
-    bool has_strides =
-        oc_term_is_text(strides, "contiguous") ||
-        (strides->count == shape->count && result->items[OC_OUTPUT_OFFSET]->kind == OC_TERM_INT &&
-         oc_term_get_ints(strides, tensor->layout.stride));
+    /* A result with strides and no offset has a storage of its own. */
+    bool has_offset = result->items[OC_OUTPUT_OFFSET]->kind != OC_TERM_UNKNOWN;
+    bool has_strides = oc_term_is_text(strides, "contiguous") ||
+                       (strides->kind == OC_TERM_LIST && strides->count == shape->count &&
+                        has_offset && oc_term_get_ints(strides, tensor->layout.stride));
     return oc_term_tensor(arena, tensor, has_strides ? OC_COMPUTED : OC_COMPUTED_WITHOUT_STRIDES);
 }
 

@@ -12,7 +12,9 @@ typedef struct {
     oc_ruling *ruling;
     GPtrArray *reshaped; /* values whose size or strides a call may have changed in place */
     GPtrArray *written;  /* the owners of the storages that calls so far wrote into */
+    oc_witness *witness;
     bool has_written_loosely;
+    guint last_write; /* the position of the latest call that wrote */
 } analysis;
 
 static guint position_in(GPtrArray *values, const oc_value *value)
@@ -171,11 +173,34 @@ static void note_write(analysis *t, const oc_op *op, const oc_value *call, const
         note_write(t, op, call, target->items[i], is_out);
     for (int i = 0; target->kind != OC_VALUE_LIST && i < call->count; i++)
         t->ruling->has_loose_step |= races(t, target, call->items[i]);
+    t->last_write = position_in(t->calls, call);
     g_ptr_array_add(t->written, (oc_value *)owner_of(t, target));
     const oc_tensor *known = oc_result_as_argument(t->ruling->arena, term_of(t, target))->tensor;
     if (oc_op_has_tag(op, "inplace_view") ||
         (is_out && (!known || oc_layout_is_empty(&known->layout))))
         g_ptr_array_add(t->reshaped, (oc_value *)oc_case_resolve(t->c, target));
+}
+
+static const oc_term *argument_of(const analysis *t, const oc_value *value, bool needs_values)
+{
+    oc_arena *arena = t->ruling->arena;
+    const oc_value *own = oc_case_resolve(t->c, value);
+    if (needs_values && own->kind == OC_VALUE_LIST) {
+        oc_term *list = oc_term_new(arena, OC_TERM_LIST, own->count);
+        for (int i = 0; i < own->count; i++)
+            list->items[i] = argument_of(t, own->items[i], true);
+        return list;
+    }
+    bool is_item = own->kind == OC_VALUE_ITEM;
+    const oc_value *call = is_item ? oc_case_resolve(t->c, own->items[0]) : own;
+    guint position = position_in(t->calls, call);
+    const oc_value *seen = needs_values && call->kind == OC_VALUE_CALL && position >= t->last_write
+                               ? t->witness->result_of(t->witness, (int)position,
+                                                       is_item ? (int)own->integer : -1, arena)
+                               : NULL;
+    /* It is no input, so it gets a position that none has. */
+    return seen ? oc_term_tensor(arena, seen->tensor, (int)t->tensors->len)
+                : oc_result_as_argument(arena, term_of(t, value));
 }
 
 static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char *device)
@@ -194,10 +219,11 @@ static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char
     const oc_term **arguments = oc_arena_array(arena, const oc_term *, count);
     for (int p = 0; p < count; p++) {
         const oc_parameter *parameter = &fitted->op->parameters[p];
-        arguments[p] = bound[p]
-                           ? oc_parameter_widen(arena, parameter,
-                                                oc_result_as_argument(arena, term_of(t, bound[p])))
-                           : oc_parameter_default(arena, parameter);
+        arguments[p] =
+            bound[p]
+                ? oc_parameter_widen(arena, parameter,
+                                     argument_of(t, bound[p], t->witness && fitted->may_be_loose))
+                : oc_parameter_default(arena, parameter);
     }
     for (int p = 0; p < count; p++)
         if (bound[p] && fitted->op->parameters[p].is_written)
@@ -236,6 +262,12 @@ static const oc_term *list_returns(const analysis *t, int calls)
 
 oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, const char *device)
 {
+    return oc_rule_on_witnessed(book, c, calls, device, NULL);
+}
+
+oc_ruling *oc_rule_on_witnessed(const oc_rulebook *book, const oc_case *c, int calls,
+                                const char *device, oc_witness *witness)
+{
     oc_arena *arena = oc_arena_new();
     oc_ruling *ruling = oc_arena_array(arena, oc_ruling, 1);
     ruling->arena = arena;
@@ -250,7 +282,8 @@ oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, cons
                   oc_arena_array(arena, const oc_term *, all_calls->len),
                   ruling,
                   reshaped,
-                  written};
+                  written,
+                  witness};
     for (guint i = 0; i < (calls ? (guint)calls : all_calls->len); i++)
         t.returns[i] = rule_on_call(&t, all_calls->pdata[i], device);
     ruling->returns = list_returns(&t, calls);

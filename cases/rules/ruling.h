@@ -20,6 +20,18 @@ typedef struct {
 /* Rules on the first `calls` calls, or on the whole case for 0. `device` is a type, such as "cpu".
  * A NULL book has no rules. */
 oc_ruling *oc_rule_on(const oc_rulebook *book, const oc_case *c, int calls, const char *device);
+
+/* Knows what the calls of a case really returned. */
+typedef struct oc_witness oc_witness;
+struct oc_witness {
+    /* A tensor with the values of item `item` of a call's result, or of all of it for -1; or NULL.
+     */
+    oc_value *(*result_of)(oc_witness *witness, int call, int item, oc_arena *arena);
+};
+
+/* The same, with the values of computed arguments where they decide whether a result is unique. */
+oc_ruling *oc_rule_on_witnessed(const oc_rulebook *book, const oc_case *c, int calls,
+                                const char *device, oc_witness *witness);
 void oc_ruling_free(oc_ruling *ruling);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_ruling, oc_ruling_free)
 

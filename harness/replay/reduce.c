@@ -71,13 +71,8 @@ static const oc_observation *run_eager(reduction *r, const oc_case *c, int calls
 static oc_value *result_of(oc_step_judge *judge, const oc_case *c, int call, int item,
                            oc_arena *arena)
 {
-    const oc_observation *real = run_eager((reduction *)judge, c, call + 1);
-    bool is_there = real->outcome == OC_RETURNED &&
-                    (item == OC_WHOLE_RESULT ? g_str_has_prefix(real->structure, "tensor")
-                                             : item < real->output_count);
-    return is_there
-               ? oc_output_stand_in(arena, &real->outputs[MAX(item, 0)], OC_MOST_PINNED_ELEMENTS)
-               : NULL;
+    return oc_result_stand_in(arena, run_eager((reduction *)judge, c, call + 1), item,
+                              OC_MOST_PINNED_ELEMENTS);
 }
 
 static const oc_finding *find_defect(const reduction *r, GPtrArray *findings)

@@ -41,7 +41,7 @@ static const struct track {
 enum { COMPILE_ESTIMATE_US = 250000 };
 
 /* Nothing else finds as much in a second as an operator's first cases in the first track. */
-static const double FIRST_TURN_FAVOUR = 8;
+static const double FIRST_TURN_FAVOUR = 20;
 
 struct oc_scheduler {
     const oc_sweep *sweep;

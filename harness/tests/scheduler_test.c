@@ -152,9 +152,10 @@ Test(scheduler, graphs_grow_to_the_largest_batch)
     g_autoptr(oc_scheduler) scheduler = scheduler_for("aot", 0);
     oc_assignment next;
     cr_expect(oc_scheduler_take(scheduler, &next) && next.count == OC_CASES_PER_GRAPH);
-    for (int i = 0; i < 10; i++)
-        cr_assert(oc_scheduler_take(scheduler, &next));
-    cr_expect_eq(next.count, OC_LARGEST_BATCH / 2);
+    int largest = 0;
+    for (int i = 0; i < 20 && oc_scheduler_take(scheduler, &next); i++)
+        largest = MAX(largest, next.count);
+    cr_expect_eq(largest, OC_LARGEST_BATCH);
 }
 
 Test(scheduler, first_turns_get_most_of_the_time_until_every_operator_has_had_one)

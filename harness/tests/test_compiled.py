@@ -60,10 +60,10 @@ def compile_together(workspace, cases, code):
     return steps[steps.index(f"graph {len(cases)}") :]
 
 
-def test_calls_of_aten_kernels_do_not_multiply_the_sources_of_a_graph(workspace):
+def test_the_kernels_of_a_graph_are_built_from_one_source(workspace):
     chain = "aten.cos.default(staged.sound.default(aten.sin.default(f32[{}])))"
     steps = compile_together(workspace, [chain.format(size) for size in range(2, 8)], code=0)
-    assert steps == ["graph 6", "source", "source"]
+    assert steps == ["graph 6", "source"]
 
 
 @pytest.mark.parametrize("op", ["staged.unlowerable.default", "counted.late.default"])

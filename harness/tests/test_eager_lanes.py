@@ -44,7 +44,7 @@ INNOCENT = {
     "aten.log_sigmoid_backward.default(f64[2], f64[2]{grad}, f64[2])": (
         "a backward operator is judged as a second derivative"
     ),
-    "aten.view.default(f32[2,3], [6])": "the operator refuses that layout",
+    "aten.view.default(f32[2,3], [6])": None,
     "aten.resize_as.default(f32[2,3], f32[6])": None,
     "aten.cumsum.default(f32[3,2], 0)": None,
     "aten.floor_divide.default(bf16[2]{fill=1}, bf16[2]{fill=0.1})": None,

@@ -362,7 +362,8 @@ def test_output_leaves_every_other_file_alone(copy, name, run):
     own = reports.pop(name)
     others = [copy.database.read_bytes(), b"import torch\n", b"id,op\n1,add\n", *reports.values()]
     path = copy.folder / "out"
-    for contents in [*others, own[:-3], own + b"Our notes.\n", own + b"\xfc"]:
+    cut_short = own.rstrip(b",\r\n")[:-1]
+    for contents in [*others, cut_short, own + b"Our notes.\n", own + b"\xfc"]:
         path.write_bytes(contents)
         result = copy("report", "--format", name, "--run", run, "-o", path, code=2)
         assert "out is left alone" in result.stderr

@@ -127,16 +127,34 @@ static oc_value **draw_arguments(oc_builder *b, const oc_op_rule *fitted, const 
     return drawn.call && oc_call_bind(op, drawn.call, values, NULL) ? values : NULL;
 }
 
+/* A call that takes strides needs a storage whose layout the rules know. A copy has one, which
+ * differs from that of its source if that is a part of something. */
+static oc_live *give_own_storage(oc_builder *b, oc_live *value)
+{
+    if (!value->call && value == oc_builder_root(b, value) && oc_rng_percent(b->rng, 50))
+        return value;
+    oc_live *part = oc_rng_percent(b->rng, 60) ? oc_builder_trim(b, value) : NULL;
+    oc_value *format = oc_value_text(b->c->arena, OC_VALUE_CONSTANT, "contiguous_format");
+    return oc_builder_add_named(b, "aten.clone.default",
+                                (oc_value *const[]){(part ? part : value)->spelling, format, NULL});
+}
+
+/* Most calls in real code leave out what they can. */
+static void use_defaults(const oc_op *op, oc_value **bound)
+{
+    for (int p = 0; p < op->parameter_count; p++)
+        if (op->parameters[p].default_value && op->parameters[p].type != OC_TYPE_TENSOR)
+            bound[p] = NULL;
+}
+
 oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *first)
 {
     const oc_op *op = fitted->op;
     oc_builder_mark mark = oc_builder_save(b);
-    /* A call that takes strides needs a storage of its own, which a view gets by a copy. */
-    if (oc_op_find_parameter(op, "storage_offset") >= 0 && first != oc_builder_root(b, first) &&
-        !(first = oc_builder_add_named(b, "aten.clone.default",
-                                       (oc_value *const[]){first->spelling, NULL})))
-        return NULL;
-    bool takes_tensor = op->parameter_count > 0 && op->parameters[0].type == OC_TYPE_TENSOR;
+    if (oc_op_find_parameter(op, "storage_offset") >= 0)
+        first = give_own_storage(b, first);
+    bool takes_tensor =
+        first && op->parameter_count > 0 && op->parameters[0].type == OC_TYPE_TENSOR;
     oc_value **bound = takes_tensor ? draw_arguments(b, fitted, first) : NULL;
     if (!bound) {
         oc_builder_restore(b, mark);
@@ -144,6 +162,8 @@ oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *
     }
     if (oc_rng_percent(b->rng, 20))
         neutralise(b, op, bound, &first->tensor->layout);
+    else if (oc_op_is_fused(fitted) && oc_rng_percent(b->rng, 35))
+        use_defaults(op, bound);
     oc_live *view = oc_rng_percent(b->rng, 45) ? add_matching_view(b, op, bound) : NULL;
     if (view)
         bound[1] = view->spelling;

@@ -70,6 +70,11 @@ static int part_of(const oc_op_rule *fitted)
     return is_pointwise ? OC_PART_POINTWISE : NO_PART;
 }
 
+oc_part oc_op_part(const oc_op_rule *fitted)
+{
+    return (oc_part)(fitted ? part_of(fitted) : NO_PART);
+}
+
 /* The compiler has code of its own for the first kind, and calls eager's kernel for most others. A
  * second operand is what can overlap the first. */
 static int weight_of(const oc_op *op)
@@ -96,7 +101,7 @@ static int weight_of(const oc_op *op)
 int oc_op_turns_in_programs(const oc_rulebook *rules, const oc_op *op)
 {
     const oc_op_rule *fitted = oc_rulebook_find(rules, op->name);
-    int part = fitted ? part_of(fitted) : NO_PART;
+    int part = oc_op_part(fitted);
     if (part == NO_PART || part == OC_PART_OUT)
         return 1;
     if (part == OC_PART_POINTWISE || part == OC_PART_UPDATE || part == OC_PART_FOREACH_UPDATE)
@@ -106,7 +111,7 @@ int oc_op_turns_in_programs(const oc_rulebook *rules, const oc_op *op)
 
 bool oc_op_is_fused(const oc_op_rule *fitted)
 {
-    int part = fitted ? part_of(fitted) : NO_PART;
+    int part = oc_op_part(fitted);
     return part == OC_PART_POINTWISE || part == OC_PART_REDUCTION || part == OC_PART_LAYER ||
            part == OC_PART_GATHER;
 }
@@ -116,7 +121,7 @@ static void add_ops(GPtrArray *const *by_part, const GPtrArray *ops, const oc_ru
     for (guint i = 0; i < ops->len; i++) {
         const oc_op *op = ops->pdata[i];
         const oc_op_rule *fitted = oc_rulebook_find(rules, op->name);
-        int part = fitted ? part_of(fitted) : NO_PART;
+        int part = oc_op_part(fitted);
         for (int k = part == NO_PART ? 0 : weight_of(op); k > 0; k--)
             g_ptr_array_add(by_part[part], (oc_op_rule *)fitted);
     }

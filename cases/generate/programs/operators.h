@@ -33,6 +33,9 @@ oc_program_ops *oc_program_ops_new(const oc_catalog *catalog, const oc_rulebook 
 void oc_program_ops_free(oc_program_ops *ops);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_program_ops, oc_program_ops_free)
 
+/* OC_PART_COUNT for an operator that plays none, or for NULL. */
+oc_part oc_op_part(const oc_op_rule *fitted);
+
 /* How many programs should be built around it, relative to the others. */
 int oc_op_turns_in_programs(const oc_rulebook *rules, const oc_op *op);
 

@@ -151,6 +151,14 @@ static void maybe_echo(oc_builder *b, const oc_live *result)
         echo(b, result);
 }
 
+/* A compiler that takes a call for a no-op hands on its operand, which shows once that changes. */
+static void maybe_overwrite_source(oc_builder *b, const oc_live *result, oc_live *source)
+{
+    if (result && result->call && !result->is_final && result->storage != source->storage &&
+        oc_tensors_are_alike(result->tensor, source->tensor) && oc_rng_percent(b->rng, 35))
+        oc_builder_draw_part(b, OC_PART_OVERWRITE, source, false);
+}
+
 /* For a write through a view. */
 static oc_live *narrow_down(oc_builder *b, oc_live *value)
 {
@@ -172,21 +180,25 @@ static void grow(oc_builder *b, theme chosen, bool may_write, int calls)
         oc_live *first = pick_value(b, writes);
         if (first && writes && oc_rng_percent(b->rng, 45))
             first = narrow_down(b, first);
-        if (first)
-            maybe_echo(b, oc_builder_draw_part(b, part, first, false));
+        const oc_live *result = first ? oc_builder_draw_part(b, part, first, false) : NULL;
+        maybe_echo(b, result);
+        if (chosen == STORAGE)
+            maybe_overwrite_source(b, result, first);
         /* Calls of one kind are what compilers merge: two views, two reductions, two writes. */
         if (oc_rng_percent(b->rng, part == OC_PART_REDUCTION ? 55 : 85))
             part = draw_part(b->rng, chosen, may_write);
     }
 }
 
-static bool add_on_live_value(oc_builder *b, const oc_op_rule *fitted)
+static bool add_on_live_value(oc_builder *b, const oc_op_rule *fitted, theme chosen)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         oc_live *first = pick_value(b, oc_op_writes(fitted->op));
         oc_live *result = first ? oc_builder_draw_call(b, fitted, first) : NULL;
         if (result) {
             maybe_echo(b, result);
+            if (chosen == STORAGE)
+                maybe_overwrite_source(b, result, first);
             return true;
         }
     }
@@ -275,12 +287,18 @@ oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const o
     int length = draw_length(rng, spec.most_calls);
     add_first_input(&b, chosen);
     grow(&b, chosen, !spec.is_differentiable, oc_rng_below(rng, length));
-    if (!fitted || !add_on_live_value(&b, fitted)) {
+    oc_part part = oc_op_part(fitted);
+    oc_live *latest =
+        part < OC_PART_OVERWRITE && oc_rng_percent(rng, 25) ? pick_value(&b, false) : NULL;
+    if (latest)
+        oc_builder_draw_part(&b, part, latest, false);
+    if (!fitted || !add_on_live_value(&b, fitted, chosen)) {
         oc_builder_restore(&b, (oc_builder_mark){0});
         if (!add_as_drawn(&b, op, single))
             return NULL;
     }
-    grow(&b, chosen, !spec.is_differentiable, length);
+    /* A view that is only returned is made again outside the graph, which tests little. */
+    grow(&b, chosen, !spec.is_differentiable, MAX(length, b.calls + oc_op_is_view(op)));
     bool fits = b.calls >= FEWEST_CALLS && b.calls <= spec.most_calls + FEWEST_CALLS;
     return fits && finish(&b) ? g_steal_pointer(&c) : NULL;
 }

@@ -4,7 +4,7 @@ import os
 
 import torch
 from opconform_probe.lanes import compiled
-from torch._inductor.async_compile import AsyncCompile
+from torch._inductor.codecache import CppPythonBindingsCodeCache as Builder
 
 log = os.open("compiled.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 
@@ -18,7 +18,7 @@ def logging(function, describe):
 
 
 compiled._run_static = logging(compiled._run_static, lambda requests: f"graph {len(requests)}")
-AsyncCompile.cpp_pybinding = logging(AsyncCompile.cpp_pybinding, lambda *_: "source")
+Builder.load_pybinding = logging(Builder.load_pybinding, lambda *_: "source")
 
 library = torch.library.Library("counted", "DEF")
 library.define("late(Tensor x) -> Tensor")

@@ -3,6 +3,7 @@
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/invariants.h"
+#include "oracles/judges/values/witness.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -127,6 +128,7 @@ typedef struct {
     oc_trial *trial;
     const oc_request *claim;
     const oc_observation *real, *claimed;
+    const oc_ruling *ruling;
 } dispute;
 
 static bool is_rounding(const dispute *d, place at, const oc_elements *real,
@@ -226,7 +228,7 @@ static void leave_out(const dispute *d, place at, const char *reason, oc_opinion
 /* Why the values of a tensor that has elements cannot even be laid side by side, or NULL. */
 static const char *find_obstacle(const dispute *d, place at)
 {
-    if (oc_ruling_refuses(oc_trial_ruling(d->trial, d->claim)))
+    if (oc_ruling_refuses(d->ruling))
         return "no values are promised for an invalid case";
     if (!g_str_equal(at.uniqueness, "unspecified"))
         return NULL;
@@ -236,9 +238,8 @@ static const char *find_obstacle(const dispute *d, place at)
 /* Eager's own eigenvectors are wrong beside eigenvalues in another order. */
 static bool has_reordered_sibling(const dispute *d)
 {
-    const oc_ruling *ruling = oc_trial_ruling(d->trial, d->claim);
     for (int i = 0; i < d->real->output_count; i++)
-        if (g_str_equal(place_of(ruling, d->real, OC_ROLE_OUTPUT, i).uniqueness, "any_order") &&
+        if (g_str_equal(place_of(d->ruling, d->real, OC_ROLE_OUTPUT, i).uniqueness, "any_order") &&
             !agree_at(d->real, d->claimed, (place){OC_ROLE_OUTPUT, i, "exact"}, ROUNDING_STEPS))
             return true;
     return false;
@@ -246,8 +247,8 @@ static bool has_reordered_sibling(const dispute *d)
 
 static void judge_loose_tensor(const dispute *d, place at, oc_opinion *opinion)
 {
-    if (!at.may_inherit && compare_invariants(oc_trial_ruling(d->trial, d->claim), d->real,
-                                              d->claimed, at, opinion->findings))
+    if (!at.may_inherit &&
+        compare_invariants(d->ruling, d->real, d->claimed, at, opinion->findings))
         return;
     leave_out(d, at, NOT_UNIQUE, opinion);
     /* A shorter prefix may still return the very result that has invariants. */
@@ -326,8 +327,8 @@ static void judge_number(const dispute *d, place at, oc_opinion *opinion)
 void oc_judge_values(oc_trial *trial, const oc_request *claim, const oc_observation *real,
                      const oc_observation *claimed, oc_opinion *opinion)
 {
-    const oc_ruling *ruling = oc_trial_ruling(trial, claim);
-    dispute d = {trial, claim, real, claimed};
+    const oc_ruling *ruling = oc_trial_ruling_on_values(trial, claim);
+    dispute d = {trial, claim, real, claimed, ruling};
     /* A wrong output makes wrong gradients, which are no news. */
     for (oc_role role = OC_ROLE_OUTPUT; role <= OC_ROLE_GRADIENT; role++) {
         oc_output_list list = oc_observation_list(real, role);

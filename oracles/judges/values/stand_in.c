@@ -38,3 +38,11 @@ oc_value *oc_output_stand_in(oc_arena *arena, const oc_output *output, int most_
         tensor->data->items[i] = spell_number(arena, elements->items[i], dtype);
     return value;
 }
+
+oc_value *oc_result_stand_in(oc_arena *arena, const oc_observation *run, int item, int most_listed)
+{
+    bool is_there =
+        run->outcome == OC_RETURNED &&
+        (item < 0 ? g_str_has_prefix(run->structure, "tensor") : item < run->output_count);
+    return is_there ? oc_output_stand_in(arena, &run->outputs[MAX(item, 0)], most_listed) : NULL;
+}
