@@ -45,7 +45,7 @@ lowering.register_lowering(define("unlowerable"))(refuse)
 define_composite("configured", negated_if_configured)
 
 torch.library.register_autograd(define("gradient"), lambda _, g: negated_if_traced(g), lib=library)
-torch.library.register_autograd(define("sound_gradient"), lambda _, g: g * 2, lib=library)
+torch.library.register_autograd(define("sound_gradient"), lambda _, g: g * 1, lib=library)
 
 EXACT = [torch.Tag.needs_exact_strides]
 define("keeps_strides", tags=EXACT)

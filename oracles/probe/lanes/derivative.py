@@ -138,7 +138,7 @@ def tabulate(case: Flattened, g: Any, point: Any, derive: Any, is_reverse: bool)
     value = g(point).detach()
     is_usable = value.isfinite()
     parts = case.directions(point, 3)
-    directions = [*parts, sum(parts)] if len(parts) > 1 else parts
+    directions: list[Any] = [*parts, sum(parts)] if len(parts) > 1 else parts
     weights = pattern_like(value, 100) * is_usable
     derived = derive(g, point, weights if is_reverse else directions[-1]).detach()
     rises = [[sample(g, point + t * d, value) / t for t in STEPS] for d in directions]
@@ -182,7 +182,7 @@ def push_forward_nested(g: Any, point: Any, direction: Any) -> Any:
     return torch.func.jvp(g, (point,), (direction,))[1]
 
 
-def gradient_of(case: Flattened) -> Any:
+def gradient_of(case: Flattened) -> tuple[Any, Any]:
     """As a function of the inputs and of the incoming gradient; and the point of both."""
     count, value = len(case.point), case(case.point)
 

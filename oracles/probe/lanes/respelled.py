@@ -110,7 +110,9 @@ def under_vmap(f: Any, args: Any, which: str, dim: int) -> Any:
     """The inputs are the second of three samples."""
     # A sample that is out of the operator's domain would spoil the gradient of a shared input.
     factors = (1, 1) if any(x.requires_grad for x in args) else (0.5, 0.25)
-    others = [[x.detach() * k if x.is_floating_point() else x.detach() for x in args] for k in factors]
+    others = [
+        [x.detach() * k if x.is_floating_point() else x.detach() for x in args] for k in factors
+    ]
     chosen = {"every input": range(len(args)), "input 0": [0]}.get(which, range(1, len(args)))
     dims = [dim if i in chosen else None for i in range(len(args))]
     batches = [
