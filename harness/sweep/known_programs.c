@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-/* Programs are left out while more than one in so many that contain a form fail by it. As few of
- * those still run, so that the form can clear its name and another defect can show behind it. */
-enum { RARITY = 8 };
+/* Programs are left out while more than one in NUISANCE that contain a form fail by it. One in
+ * RARITY still runs, so that the form can clear its name and another defect can show behind it. */
+enum { NUISANCE = 3, RARITY = 8 };
 
 typedef struct {
     GPtrArray *ops; /* interned names */
@@ -97,7 +97,7 @@ bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program
         form *other = known->forms->pdata[i];
         if (!contains(ops, other))
             continue;
-        if (other->failed > 1 && other->failed * RARITY > other->tried &&
+        if (other->failed > 1 && other->failed * NUISANCE > other->tried &&
             ++other->left_out % RARITY)
             return true;
         g_ptr_array_add(contained, other);

@@ -30,8 +30,10 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))
         return 1;
+    /* A lost check matters where users pass the arguments, which autograd and helpers do not. */
+    bool is_internal = strstr(op->name, "._") || strstr(op->name, "_backward");
     if (focus == OC_FOCUS_REPLACED)
-        return op->has_lowering || op->is_decomposed ? 32 : 1;
+        return !(op->has_lowering || op->is_decomposed) || is_internal ? 1 : is_core ? 64 : 32;
     /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
     if (focus == OC_FOCUS_LOWERED)
         return op->has_lowering ? 32 : is_core ? 16 : 3;

@@ -104,15 +104,15 @@ static int percent_of_time(const char *lane, const char *productive)
 
 Test(scheduler, time_is_shared_whatever_a_case_costs)
 {
-    cr_expect_eq(percent_of_time("fake", NULL), 9);
-    cr_expect_eq(percent_of_time("equiv", NULL), 12);
-    cr_expect_eq(percent_of_time("inductor", NULL), 60);
+    cr_expect_eq(percent_of_time("fake", NULL), 7);
+    cr_expect_eq(percent_of_time("equiv", NULL), 11);
+    cr_expect_eq(percent_of_time("inductor", NULL), 64);
 }
 
 Test(scheduler, a_productive_track_gains_time_and_none_is_starved)
 {
-    cr_expect_gt(percent_of_time("symbolic", "symbolic"), 7);
-    cr_expect_geq(percent_of_time("unbacked", "symbolic"), 2);
+    cr_expect_gt(percent_of_time("symbolic", "symbolic"), 5);
+    cr_expect_geq(percent_of_time("unbacked", "symbolic"), 1);
     cr_expect_geq(percent_of_time("inductor", "symbolic"), 60);
 }
 
