@@ -34,9 +34,12 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
     bool is_internal = strstr(op->name, "._") || strstr(op->name, "_backward");
     if (focus == OC_FOCUS_REPLACED)
         return !(op->has_lowering || op->is_decomposed) || is_internal ? 1 : is_core ? 64 : 32;
-    /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. */
+    /* Inductor calls eager's kernel for the rest, or decomposes as the decomp lane does. A
+     * pointwise call ends up in its own arithmetic, and is cheap to compile. */
+    bool is_fused = op->is_decomposed && !is_internal &&
+                    oc_op_part(oc_rulebook_find(rules, op->name)) == OC_PART_POINTWISE;
     if (focus == OC_FOCUS_LOWERED)
-        return op->has_lowering ? 32 : is_core ? 16 : 3;
+        return op->has_lowering || is_fused ? 32 : is_core ? 16 : 3;
     return is_core ? 9 : 6;
 }
 

@@ -59,3 +59,17 @@ def test_repro_makes_the_later_call(swept, name, words):
     assert words in finding["observed"]
     (swept.folder / "repro.py").write_text(swept("repro", finding["id"]).stdout)
     assert "observed" in swept.shell(f"{python_of(MAIN_RELEASE)} repro.py", code=1).stdout
+
+
+def test_dynamic_cases_that_are_built_together_keep_their_own_verdicts(workspace):
+    """The quotient is wrong only on decimals, which a later call brings."""
+    ops = [
+        "neg.default(f32[s0:5])",
+        "floor_divide.default(f32[s0:9], f32[s0])",
+        "abs.default(i64[s0:3])",
+    ]
+    workspace.run_cases([f"aten.{op}" for op in ops], "--lanes", "inductor", "-j", 1, code=1)
+    (finding,) = workspace.findings()
+    assert (finding["op"], finding["kind"]) == ("aten.floor_divide.default", "value")
+    assert "data=" in finding["case"]
+    assert [row["compared"] for row in workspace.ops().values()] == [1, 1, 1]

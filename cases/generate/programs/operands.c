@@ -60,12 +60,24 @@ oc_live *oc_builder_trim(oc_builder *b, oc_live *whole)
     return cut_out(b, whole, part);
 }
 
+/* A part that lies where `relative` does would make a write from one to the other a no-op. */
+static oc_live *cut_out_elsewhere(oc_builder *b, const oc_tensor *wanted, const oc_live *relative)
+{
+    oc_builder_mark mark = oc_builder_save(b);
+    for (int left = 3;; left--) {
+        oc_live *part = cut_out(b, oc_builder_root(b, relative), wanted);
+        if (!part || left == 0 || part->tensor->layout.offset != relative->tensor->layout.offset)
+            return part;
+        oc_builder_restore(b, mark);
+    }
+}
+
 static oc_live *derive(oc_builder *b, const oc_tensor *wanted, oc_live *relative)
 {
     oc_live *root = oc_builder_root(b, relative);
     if (!oc_tensors_are_alike(relative->tensor, wanted) ||
         (root != relative && oc_rng_percent(b->rng, 65)))
-        return cut_out(b, root, wanted);
+        return cut_out_elsewhere(b, wanted, relative);
     return oc_builder_draw_part(
         b, oc_rng_percent(b->rng, 75) ? OC_PART_REARRANGING : OC_PART_POINTWISE, relative, true);
 }
