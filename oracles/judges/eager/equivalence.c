@@ -83,14 +83,19 @@ static bool mentions(const char *message, const char *const *words)
 
 #define MENTIONS(raised, ...) mentions((raised)->message, (const char *const[]){__VA_ARGS__, NULL})
 
-/* A public operator on floats could be looped over. Integers may decide the sizes of results. */
+/* A public operator on floats could be looped over. With integers, values may decide the sizes of
+ * results. */
 static bool deserves_batching(const oc_op *op, const oc_trial *trial, const oc_observation *raised)
 {
     g_autoptr(GPtrArray) tensors = oc_case_collect(trial->c, OC_VALUE_TENSOR);
     g_auto(GStrv) parts = g_strsplit(op->name, ".", 3);
     g_autofree char *name = g_strconcat("::", parts[1], NULL);
-    bool is_deserving = *parts[1] != '_' && !strstr(name, "backward") && !oc_op_writes(op) &&
-                        strstr(raised->message, name) && oc_ruling_output(trial->ruling, 0, 0);
+    const oc_term *output = oc_ruling_output(trial->ruling, 0, 0);
+    bool is_deserving =
+        *parts[1] != '_' && !strstr(name, "backward") && !oc_op_writes(op) &&
+        strstr(raised->message, name) && output &&
+        oc_dtype_describe((oc_dtype)output->items[OC_OUTPUT_DTYPE]->integer)->class >=
+            OC_CLASS_FLOAT;
     for (guint i = 0; i < tensors->len; i++) {
         oc_dtype dtype = ((oc_value *)tensors->pdata[i])->tensor->dtype;
         is_deserving &= oc_dtype_describe(dtype)->class >= OC_CLASS_FLOAT;

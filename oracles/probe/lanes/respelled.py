@@ -59,8 +59,13 @@ def with_gradient_in_layout(f: Any, args: Any, style: str) -> Any:
     is_split = style == "expanded"
     twins = tree_flatten(f(*[x.clone() for x in args]))[0] if is_split else [style] * len(outputs)
     relay = GradientExpanded.apply if is_split else GradientLaidOut.apply
+    # The two parts of a split gradient are rounded to the dtype of the output.
+    finest = min((torch.finfo(x.dtype).eps for x in args if x.requires_grad), default=1)
     for i, y in enumerate(outputs):
-        outputs[i] = relay(y, twins[i]) if getattr(y, "requires_grad", False) else y
+        if getattr(y, "requires_grad", False) and not (
+            is_split and torch.finfo(y.dtype).eps > finest
+        ):
+            outputs[i] = relay(y, twins[i])
     return tree_unflatten(outputs, tree)
 
 
