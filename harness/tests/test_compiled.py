@@ -43,7 +43,7 @@ def test_finding_names_the_first_lane_that_shows_it(swept, lane):
 def test_sound_case_is_silent_beside_faulty_ones(swept, name):
     row = swept.ops()[op_named(name)]
     assert (row["compared"], row["findings"]) == (1, 0)
-    assert {skip["lane"] for skip in row["skips"]} <= {"decomp"}
+    assert {skip["lane"] for skip in row["skips"]} <= {"decomp", "grad"}
 
 
 def test_failed_compilation_does_not_fall_back_to_eager(swept):

@@ -39,7 +39,9 @@ INNOCENT = {
     "aten.scatter_add.default(f64[2]{grad}, 0, i64[1]{fill=0}, f64[3]{grad})": (
         "no output promises a derivative"
     ),
-    "aten.nextafter.default(f64[2]{data=[1,2],grad}, f64[1]{fill=2})": "no output promises a derivative",
+    "aten.nextafter.default(f64[2]{data=[1,2],grad}, f64[1]{fill=2})": (
+        "no output promises a derivative"
+    ),
     "aten.nonzero_numpy.default(f32[2])": "vmap lacks the operator",
     "aten._autocast_to_reduced_precision.default(f32[3,2,2]{grad}, False, True, "
     "torch.float16, torch.bfloat16)": None,

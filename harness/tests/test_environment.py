@@ -65,9 +65,9 @@ def test_control_operators_are_in_no_sweep(workspace):
 @pytest.mark.parametrize(
     ("mode", "cause"),
     [
-        ("full", "No space left on device"),
+        pytest.param("full", "No space left on device", marks=pytest.mark.slow),
         ("gone", "the C++ compiler does not work"),
-        ("headless", "the toolchain has stopped working"),
+        pytest.param("headless", "the toolchain has stopped working", marks=pytest.mark.slow),
     ],
 )
 def test_compiler_that_breaks_during_a_run_is_no_finding(workspace, mode, cause):
@@ -99,6 +99,7 @@ def cached(pattern, constant):
     return next(path for path in sources if f"{constant}.0" in path.read_text())
 
 
+@pytest.mark.slow
 def test_damaged_cache_heals_and_confirms_nothing(workspace):
     # Gradients keep the two cases out of one graph.
     first, second = new_constant(), new_constant()

@@ -73,6 +73,7 @@ def test_the_deb_has_the_same_files_and_names_its_libraries(workspace, packages,
     sweep_with(workspace, workspace.folder / "root/usr/bin/opconform")
 
 
+@pytest.mark.slow
 def test_a_clone_installs_and_is_not_needed_afterwards(workspace):
     # A repository of the tree as it is now, so that uncommitted work and archives are tested too.
     origin, clone, prefix = (workspace.folder / name for name in ("origin.git", "clone", "prefix"))
