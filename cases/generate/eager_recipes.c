@@ -9,19 +9,21 @@ static const oc_eager_recipe respelled[] = {
     {false, false, OC_FILL_DEFAULT},
     {true, true, OC_FILL_DEFAULT, OC_F32},
     {true, false, OC_FILL_POSITIVE, OC_BF16, BEYOND_BF16},
-    {false, false, OC_FILL_EDGES},
+    {false, false, OC_FILL_EDGES, .may_be_trivial = true},
     {true, false, OC_FILL_WIDE},
     {true, true, OC_FILL_DEFAULT},
-    {true, false, OC_FILL_EDGES},
+    {true, true, OC_FILL_SMOOTH},
     {true, false, OC_FILL_POSITIVE, OC_BF16, BEYOND_BF16},
-    {false, false, OC_FILL_DEFAULT},
-    {true, true, OC_FILL_SMOOTH, OC_F32},
+    {false, true, OC_FILL_DEFAULT, .may_be_trivial = true},
+    {true, false, OC_FILL_EDGES},
     {true, false, OC_FILL_POSITIVE, OC_F16, BEYOND_F16},
 };
 
 static const oc_eager_recipe derivatives[] = {
-    {true, true, OC_FILL_DEFAULT, OC_F64}, {true, true, OC_FILL_SMOOTH, OC_F64},
-    {true, true, OC_FILL_WIDE, OC_F64},    {false, true, OC_FILL_DEFAULT, OC_F64},
+    {true, true, OC_FILL_DEFAULT, OC_F64},
+    {true, true, OC_FILL_ZEROS, OC_F64},
+    {true, true, OC_FILL_WIDE, OC_F64},
+    {false, true, OC_FILL_DEFAULT, OC_F64, .may_be_trivial = true},
     {true, true, OC_FILL_SMOOTH, OC_F64},
 };
 
@@ -33,7 +35,7 @@ oc_eager_recipe oc_eager_recipe_for(const oc_generator *generator, const oc_op *
     recipe.has_gradients &= !oc_op_writes(op);
     /* Such an operator adds nothing up, but its vector code has its own ways with large numbers. */
     if (recipe.long_size && oc_op_has_tag(op, "pointwise"))
-        return (oc_eager_recipe){true, false, OC_FILL_WIDEST, index % 2 ? OC_F32 : OC_BOOL};
+        return (oc_eager_recipe){true, false, OC_FILL_WIDEST, index % 3 ? OC_F32 : OC_BOOL};
     return recipe;
 }
 
@@ -69,6 +71,8 @@ oc_case *oc_eager_recipe_refill(const oc_eager_recipe *recipe, const oc_case *c,
         oc_add_edge_values(other, rng);
     else if (recipe->fill == OC_FILL_SMOOTH)
         oc_add_smooth_values(other, rng);
+    else if (recipe->fill == OC_FILL_ZEROS)
+        oc_add_some_zeros(other, rng);
     else if (recipe->fill == OC_FILL_POSITIVE)
         oc_add_positive_fills(other, rng);
     else if (other)

@@ -10,6 +10,7 @@ typedef enum {
     OC_FILL_WIDE,
     OC_FILL_WIDEST,
     OC_FILL_SMOOTH,
+    OC_FILL_ZEROS,
     OC_FILL_POSITIVE,
 } oc_fill;
 
@@ -18,6 +19,7 @@ typedef struct {
     oc_fill fill;
     oc_dtype floats; /* the dtype of every float tensor; OC_BOOL leaves them as they are */
     int64_t long_size;
+    bool may_be_trivial; /* empty, or of an element or two, where values and layouts show little */
 } oc_eager_recipe;
 
 oc_eager_recipe oc_eager_recipe_for(const oc_generator *generator, const oc_op *op, int64_t index);

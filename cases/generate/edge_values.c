@@ -95,14 +95,18 @@ void oc_add_wide_range(oc_case *c, oc_rng *rng, bool is_extreme)
 
 void oc_add_smooth_values(oc_case *c, oc_rng *rng)
 {
-    static const theme themes[] = {SOME_ZEROS, SOME_ZEROS, SOME_ZEROS, FRACTIONS,
-                                   FRACTIONS,  ABOVE_ONE,  TIES};
+    static const theme themes[] = {SOME_ZEROS, FRACTIONS, FRACTIONS, ABOVE_ONE, TIES};
     add_values(c, rng, oc_rng_pick(rng, themes));
 }
 
 void oc_add_decimals(oc_case *c, oc_rng *rng)
 {
     add_values(c, rng, ALL_DECIMALS);
+}
+
+void oc_add_some_zeros(oc_case *c, oc_rng *rng)
+{
+    add_values(c, rng, SOME_ZEROS);
 }
 
 void oc_add_positive_fills(oc_case *c, oc_rng *rng)

@@ -13,6 +13,8 @@ void oc_add_wide_range(oc_case *c, oc_rng *rng, bool is_extreme);
 /* Gives them floats that differ, some of them 0; or floats between 0 and 1, or just above 1, where
  * most functions are defined. */
 void oc_add_smooth_values(oc_case *c, oc_rng *rng);
+/* Always the first of those. */
+void oc_add_some_zeros(oc_case *c, oc_rng *rng);
 
 /* Gives them numbers such as 0.1, which no float holds exactly. */
 void oc_add_decimals(oc_case *c, oc_rng *rng);

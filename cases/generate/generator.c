@@ -30,6 +30,14 @@ static bool is_bulky(const oc_case *c, const oc_term *returns)
     return oc_limits_count_bytes(c) > OC_BULKY_BYTES || oc_returns_are_bulky(returns);
 }
 
+static bool is_trivial(const oc_case *c)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    const oc_layout *first =
+        tensors->len ? &((const oc_value *)tensors->pdata[0])->tensor->layout : NULL;
+    return first && (oc_layout_numel(first) < 3 || oc_layout_may_overlap(first));
+}
+
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_rng *rng,
                            char **fault)
 {
@@ -40,8 +48,11 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
     bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
                         (generator->flavour == OC_FLAVOUR_PLAIN && rng->index % 2 == 0);
     int64_t long_size = may_be_long ? oc_draw_long_size(rng) : 0;
+    bool may_be_trivial = true;
     if (generator->flavour >= OC_FLAVOUR_RESPELLED) {
         oc_eager_recipe recipe = oc_eager_recipe_for(generator, fitted->op, rng->index);
+        may_be_trivial = recipe.may_be_trivial;
+        rng->is_systematic &= may_be_trivial;
         wants_floats = recipe.wants_floats;
         long_size = recipe.long_size ? recipe.long_size : long_size;
     }
@@ -62,6 +73,8 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
             long_size = attempt < ATTEMPTS / 2 ? long_size : 0;
             continue;
         }
+        if (!may_be_trivial && attempt < ATTEMPTS / 2 && is_trivial(c))
+            continue;
         /* Default values follow from a tensor's position, which is only known now. */
         g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
         if ((ruling->validity == OC_VALID || ruling->validity == OC_UNDECIDED) &&

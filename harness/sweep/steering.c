@@ -20,7 +20,7 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
         return oc_op_turns_in_programs(rules, op);
     bool is_foreach = strstr(op->name, "._foreach_") != NULL;
     if (focus == OC_FOCUS_KERNELS)
-        return is_foreach || !oc_rulebook_find(rules, op->name) ? 1 : oc_op_is_derived(op) ? 2 : 5;
+        return is_foreach || !oc_rulebook_find(rules, op->name) ? 1 : oc_op_is_derived(op) ? 3 : 5;
     if (focus == OC_FOCUS_DIFFERENTIABLE)
         return !oc_rulebook_find(rules, op->name) || oc_op_is_derived(op) ||
                        strstr(op->name, "_backward")

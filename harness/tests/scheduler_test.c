@@ -105,8 +105,8 @@ static int percent_of_time(const char *lane, const char *productive)
 Test(scheduler, time_is_shared_whatever_a_case_costs)
 {
     cr_expect_eq(percent_of_time("fake", NULL), 7);
-    cr_expect_eq(percent_of_time("equiv", NULL), 11);
-    cr_expect_eq(percent_of_time("inductor", NULL), 64);
+    cr_expect_eq(percent_of_time("equiv", NULL), 13);
+    cr_expect_eq(percent_of_time("inductor", NULL), 61);
 }
 
 Test(scheduler, a_productive_track_gains_time_and_none_is_starved)

@@ -125,3 +125,9 @@ def test_values_too_large_to_read_are_a_counted_skip(workspace):
     workspace.run_cases(["aten.neg.default(f64[9000000]{fill=1})"], "--lanes", "decomp", code=0)
     (skip,) = workspace.ops()["aten.neg.default"]["skips"]
     assert skip["reason"] == "the values cannot be read"
+
+
+def test_wide_result_of_a_program_may_carry_the_rounding_of_a_narrow_call(workspace):
+    case = f"aten.mul.Tensor({op_named('rounds')}({SOUND['rounds']}), f64[8])"
+    workspace.run_cases([case], "--lanes", "decomp", *LOAD, code=0)
+    assert workspace.ops()["aten.mul.Tensor"]["compared"] == 1

@@ -112,7 +112,6 @@ static void add_layouts_of_input(calls *of, guint index, bool is_free)
         {"shifted", is_free && numel > 0},
         {"expanded", has_order && input->fill && !of->writes},
         {"conjugated", numel > 0 && class_of(input) == OC_CLASS_COMPLEX && !input->conj},
-        {"negated", numel > 0 && class_of(input) >= OC_CLASS_FLOAT && !input->neg},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(styles); i++)
         if (styles[i].applies)
@@ -148,6 +147,17 @@ static void add_layouts(calls *of)
     for (size_t i = 0; of->real->gradients.count > 0 && !of->writes && i < G_N_ELEMENTS(styles);
          i++)
         ADD(of, "'with_gradient_in_layout', '%s'", styles[i]);
+}
+
+/* Few users ever meet the negative bit, so its defects must not stand in front of others. */
+static void add_negations(calls *of)
+{
+    for (guint i = 0; i < MIN(of->tensors->len, MOST_INPUTS_ALONE); i++) {
+        const oc_tensor *input = input_at(of->tensors, i);
+        if (of->real->outcome == OC_RETURNED && !oc_layout_is_empty(&input->layout) &&
+            class_of(input) >= OC_CLASS_FLOAT && !input->neg)
+            ADD(of, "'in_layout', %u, 'negated'", i);
+    }
 }
 
 static void add_sizes(calls *of)
@@ -266,6 +276,8 @@ GPtrArray *oc_respellings_list(const oc_plan *plan, const oc_request *claim,
         add_wide_dtypes(&of);
     }
     add_kernels(&of);
+    if (!of.reads_storage)
+        add_negations(&of);
     return of.list;
 }
 

@@ -131,6 +131,19 @@ typedef struct {
     const oc_ruling *ruling;
 } dispute;
 
+/* A wide result of a program is no more exact than what an earlier call made of a narrow input. */
+static bool is_within_narrow_rounding(const dispute *d, const oc_elements *real,
+                                      const oc_elements *claimed)
+{
+    g_autoptr(GPtrArray) inputs = oc_case_collect(d->claim->c, OC_VALUE_TENSOR);
+    long double epsilon = 0;
+    for (guint i = 0; i < inputs->len; i++)
+        epsilon =
+            MAX(epsilon, oc_dtype_epsilon(((const oc_value *)inputs->pdata[i])->tensor->dtype));
+    return d->trial->calls->len > 1 && oc_dtype_epsilon(real->dtype) > 0 &&
+           oc_elements_compare(real, claimed, sqrtl(epsilon) * scale_of(d->real, real)).count == 0;
+}
+
 static bool is_rounding(const dispute *d, place at, const oc_elements *real,
                         const oc_elements *claimed)
 {
@@ -147,7 +160,7 @@ static bool is_rounding(const dispute *d, place at, const oc_elements *real,
         (!oc_lane_doubts_eager(d->claim->target.lane) || oc_equally_far(claimed, real, exact)))
         return true;
     /* Eager may have been lucky. A small error that float64 does not repeat is rounding too. */
-    return agree_at(d->real, d->claimed, at, 0) &&
+    return (agree_at(d->real, d->claimed, at, 0) || is_within_narrow_rounding(d, real, claimed)) &&
            agree_at(wide_real, oc_trial_observe(d->trial, &wide_claim), at, ROUNDING_STEPS);
 }
 
