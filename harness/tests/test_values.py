@@ -129,5 +129,5 @@ def test_values_too_large_to_read_are_a_counted_skip(workspace):
 
 def test_wide_result_of_a_program_may_carry_the_rounding_of_a_narrow_call(workspace):
     case = f"aten.mul.Tensor({op_named('rounds')}({SOUND['rounds']}), f64[8])"
-    workspace.run_cases([case], "--lanes", "decomp", *LOAD, code=0)
+    workspace.run_cases([case], "--lanes", "decomp", "--load", MODULES / "decomposed.py", code=0)
     assert workspace.ops()["aten.mul.Tensor"]["compared"] == 1
