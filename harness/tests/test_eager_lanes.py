@@ -42,6 +42,9 @@ INNOCENT = {
     "aten.nextafter.default(f64[2]{data=[1,2],grad}, f64[1]{fill=2})": (
         "no output promises a derivative"
     ),
+    "aten.to.dtype_layout(f32[1,1,1,1], memory_format=torch.channels_last)": None,
+    "aten._fused_sgd_.default([f32[1]], [f32[1]], [f32[1]], weight_decay=1.0, momentum=1.0, "
+    "lr=1.0, dampening=1.0, nesterov=False, maximize=False, is_first_step=False)": None,
     "aten.nonzero_numpy.default(f32[2])": "vmap lacks the operator",
     "aten._autocast_to_reduced_precision.default(f32[3,2,2]{grad}, False, True, "
     "torch.float16, torch.bfloat16)": None,
@@ -110,7 +113,7 @@ def test_a_lane_that_stands_alone_is_at_fault(swept):
     assert (finding["lane"], finding["at_fault"]) == ("decomp", "decomp")
 
 
-@pytest.mark.parametrize("name", ["strides", "raises", "form", "second"])
+@pytest.mark.parametrize("name", ["strides", "raises", "form", "narrow_sum", "second"])
 def test_a_script_fails_until_the_operator_is_mended(swept, name):
     workspace, findings, _ = swept
     script = workspace("repro", of_op(findings, f"doubted.{name}.default")[0]["id"]).stdout

@@ -116,12 +116,12 @@ static const char *refusal_in(const oc_trial *trial, const oc_request *respelled
         return !is_backward && deserves_batching(op, trial, raised) ? NULL
                                                                     : "vmap lacks the operator";
     if (family == OC_FAMILY_VMAP &&
-        MENTIONS(raised, "vmap", "NYI", "atching rule", "doesn't have storage"))
+        MENTIONS(raised, "vmap", "NYI", "atching rule", "required rank", "doesn't have storage"))
         return "vmap refuses the call";
     bool is_viewing = oc_op_is_view(op) || strstr(op->name, "view");
     if (!is_backward && !(MENTIONS(raised, "view size") && !is_viewing) &&
         MENTIONS(raised, "contig", "Contig", "stride", "memory location", "storage_offset",
-                 "conjugate", "negated", "negative bit"))
+                 "conjugate", "negated", "negation", "negative bit"))
         return "the operator refuses that layout";
     if (MENTIONS(raised, "modified by an inplace operation", "automatic differentiation",
                  "In-place"))

@@ -91,7 +91,9 @@ def check_same(f: Any, inputs: Any, lane: Any, read: Any) -> None:
 
 def check_values(f: Any, inputs: Any, lane: Any, read: Any, most: float = inf) -> None:
     for a, b in zip(read(*eager(f, inputs)), read(*lane(f))):
-        report(a, b, brief(a) == brief(b) and not close(a, b, most))
+        # The right answer may have been computed in 64 bits.
+        right = a.to(b.dtype) if a.element_size() >= 8 else a
+        report(a, b, brief(right) == brief(b) and not close(right, b, most))
 
 
 def check_derivative(f: Any, lane: Any, entry: int, most: float = inf) -> None:
