@@ -154,8 +154,7 @@ static void add_negations(calls *of)
 {
     for (guint i = 0; i < MIN(of->tensors->len, MOST_INPUTS_ALONE); i++) {
         const oc_tensor *input = input_at(of->tensors, i);
-        if (of->real->outcome == OC_RETURNED && !oc_layout_is_empty(&input->layout) &&
-            class_of(input) >= OC_CLASS_FLOAT && !input->neg)
+        if (!oc_layout_is_empty(&input->layout) && class_of(input) >= OC_CLASS_FLOAT && !input->neg)
             ADD(of, "'in_layout', %u, 'negated'", i);
     }
 }

@@ -135,13 +135,14 @@ typedef struct {
 static bool is_within_narrow_rounding(const dispute *d, const oc_elements *real,
                                       const oc_elements *claimed)
 {
+    if (d->trial->calls->len < 2 || oc_dtype_epsilon(real->dtype) == 0)
+        return false;
     g_autoptr(GPtrArray) inputs = oc_case_collect(d->claim->c, OC_VALUE_TENSOR);
     long double epsilon = 0;
     for (guint i = 0; i < inputs->len; i++)
         epsilon =
             MAX(epsilon, oc_dtype_epsilon(((const oc_value *)inputs->pdata[i])->tensor->dtype));
-    return d->trial->calls->len > 1 && oc_dtype_epsilon(real->dtype) > 0 &&
-           oc_elements_compare(real, claimed, sqrtl(epsilon) * scale_of(d->real, real)).count == 0;
+    return oc_elements_compare(real, claimed, sqrtl(epsilon) * scale_of(d->real, real)).count == 0;
 }
 
 static bool is_rounding(const dispute *d, place at, const oc_elements *real,
