@@ -71,7 +71,7 @@ def test_what_cannot_be_compared_is_a_counted_skip(workspace):
         f"aten.neg.default({tie}[1])": ["the values are not unique"],
         f"aten.abs.default({tie}[0])": [],
     }
-    workspace.run_cases(list(reasons), *OPTIONS, code=0, MENDED="1")
+    workspace.run_cases(list(reasons), *OPTIONS, code=0, MENDED="1", CI="true")
     rows = workspace.ops()
     for case, expected in reasons.items():
         assert [skip["reason"] for skip in rows[case.partition("(")[0]]["skips"]] == expected, case

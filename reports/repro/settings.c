@@ -15,7 +15,8 @@ static void add_text(GString *out, const char *before, const char *text, const c
 char *oc_repro_environment(const json_t *settings)
 {
     GString *out = g_string_new(
-        "sys.excepthook = lambda *error: (sys.__excepthook__(*error), sys.exit(125))\n");
+        "sys.excepthook = lambda *error: (sys.__excepthook__(*error), sys.exit(125))\n"
+        "os.environ.pop(\"CI\", None)  # it makes PyTorch stricter than users see it\n");
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(settings, "environment"), name, value) {
