@@ -38,18 +38,24 @@ static bool is_trivial(const oc_case *c)
     return first && (oc_layout_numel(first) < 3 || oc_layout_may_overlap(first));
 }
 
+static bool doubts_eager(oc_flavour flavour)
+{
+    return flavour == OC_FLAVOUR_RESPELLED || flavour == OC_FLAVOUR_DERIVATIVES;
+}
+
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_rng *rng,
                            char **fault)
 {
     g_autofree char *complaint = NULL;
     bool may_be_long =
         generator->flavour != OC_FLAVOUR_DYNAMIC && generator->flavour != OC_FLAVOUR_UNBACKED &&
-        generator->flavour != OC_FLAVOUR_MISUSED && generator->flavour != OC_FLAVOUR_DERIVATIVES;
+        generator->flavour != OC_FLAVOUR_MISUSED && generator->flavour != OC_FLAVOUR_DERIVATIVES &&
+        generator->flavour != OC_FLAVOUR_DYNAMIC_PROGRAMS;
     bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
                         (generator->flavour == OC_FLAVOUR_PLAIN && rng->index % 2 == 0);
     int64_t long_size = may_be_long ? oc_draw_long_size(rng) : 0;
     bool may_be_trivial = true;
-    if (generator->flavour >= OC_FLAVOUR_RESPELLED) {
+    if (doubts_eager(generator->flavour)) {
         oc_eager_recipe recipe = oc_eager_recipe_for(generator, fitted->op, rng->index);
         may_be_trivial = recipe.may_be_trivial;
         rng->is_systematic &= may_be_trivial;
@@ -189,6 +195,7 @@ static const struct {
     [OC_FLAVOUR_PLAIN] = {0, 0, 0, 0},
     [OC_FLAVOUR_PROGRAMS] = {100, 0, 0, 0},
     [OC_FLAVOUR_NEAR_MISSES] = {100, 0, 0, 0},
+    [OC_FLAVOUR_DYNAMIC_PROGRAMS] = {100, 0, 0, 100, 's'},
 };
 
 static oc_case *maybe_near_miss(const oc_generator *generator, const oc_op *op, int64_t index)
@@ -218,7 +225,7 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     oc_flavour flavour = generator->flavour;
     if (flavour == OC_FLAVOUR_MISUSED)
         return misuse(generator, c, op, &rng);
-    if (flavour >= OC_FLAVOUR_RESPELLED) {
+    if (doubts_eager(flavour)) {
         oc_eager_recipe recipe = oc_eager_recipe_for(generator, op, index);
         vary(generator, &c, oc_eager_recipe_retype(&recipe, c));
         vary(generator, &c, oc_eager_recipe_refill(&recipe, c, &rng));
@@ -231,7 +238,8 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     bool has_symbols = oc_rng_percent(
         &rng, makes_sizes && flavour == OC_FLAVOUR_UNBACKED ? 30 : recipes[flavour].symbols);
     /* A program with dynamic sizes is compiled alone, and so is each step of its reduction. */
-    oc_program_spec spec = {has_symbols ? SHORT_PROGRAM : LONG_PROGRAM, has_gradients, has_symbols};
+    oc_program_spec spec = {has_symbols ? SHORT_PROGRAM : LONG_PROGRAM, has_gradients, has_symbols,
+                            .is_traced = flavour == OC_FLAVOUR_DYNAMIC_PROGRAMS};
     bool is_program = false;
     if (oc_rng_percent(&rng, MAX(recipes[flavour].programs, makes_sizes ? 40 : 0)))
         for (int attempt = 0; !is_program && attempt < ATTEMPTS / 2; attempt++)
@@ -241,7 +249,7 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     if (has_gradients)
         ask_for_gradients(c, &rng);
     if (has_symbols)
-        oc_add_symbols(c, recipes[flavour].letter, false, generator->rules, generator->catalog,
-                       &rng);
+        oc_add_symbols(c, recipes[flavour].letter, is_program && oc_rng_percent(&rng, 50),
+                       generator->rules, generator->catalog, &rng);
     return c;
 }

@@ -22,9 +22,10 @@ typedef enum {
     OC_FLAVOUR_PLAIN,    /* valid single calls with default values, from which floors are picked */
     OC_FLAVOUR_PROGRAMS, /* only programs, with static sizes */
     OC_FLAVOUR_MISUSED,  /* small single calls with one thing wrong */
-    OC_FLAVOUR_NEAR_MISSES, /* programs, from the pool wherever it has one */
-    OC_FLAVOUR_RESPELLED,   /* valid single calls that strain the paths of an eager kernel */
-    OC_FLAVOUR_DERIVATIVES, /* small valid single calls in float64, with gradients */
+    OC_FLAVOUR_NEAR_MISSES,      /* programs, from the pool wherever it has one */
+    OC_FLAVOUR_RESPELLED,        /* valid single calls that strain the paths of an eager kernel */
+    OC_FLAVOUR_DERIVATIVES,      /* small valid single calls in float64, with gradients */
+    OC_FLAVOUR_DYNAMIC_PROGRAMS, /* short programs that compute with dynamic sizes */
 } oc_flavour;
 
 typedef struct {

@@ -15,7 +15,7 @@ typedef struct {
     oc_case *c;
     const oc_rulebook *rules;
     place places[MOST_PLACES];
-    int count;
+    int count, size_count; /* the sizes of inputs come first */
 } board;
 
 /* PyTorch pins 0 and 1 whatever they are called, and -1 is mostly a flag. */
@@ -44,6 +44,7 @@ static void list_places(board *b, const oc_catalog *catalog)
         for (int d = 0; d < tensor->layout.rank; d++)
             add_place(b, &tensor->symbol[d], tensor->layout.size[d]);
     }
+    b->size_count = b->count;
     for (guint i = 0; i < calls->len; i++) {
         const oc_op *op = oc_catalog_find(catalog, ((oc_value *)calls->pdata[i])->text);
         g_autofree oc_value **bound = g_new(oc_value *, op ? op->parameter_count : 0);
@@ -107,15 +108,17 @@ bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook 
     board b = {c, rules};
     list_places(&b, catalog);
     int order[MOST_PLACES], made = 0;
-    for (int i = 0; i < b.count; i++)
+    /* The numbers in a program are mostly constants, whatever the size of its inputs. */
+    int pivots = c->count > 1 && b.size_count && oc_rng_percent(rng, 70) ? b.size_count : b.count;
+    for (int i = 0; i < pivots; i++)
         order[i] = i;
-    oc_rng_shuffle(rng, order, b.count);
+    oc_rng_shuffle(rng, order, pivots);
     int wanted = oc_rng_percent(rng, 55) ? 1 : 2 + oc_rng_below(rng, MOST_SYMBOLS - 1);
     wanted = wants_most ? MOST_SYMBOLS : wanted;
     /* Without a rule, equal sizes are likelier tied than not. */
     g_autoptr(oc_ruling) ruling = oc_rule_on(rules, c, 0, "cpu");
     bool ties_all = oc_rng_percent(rng, ruling->validity == OC_VALID ? 10 : 70);
-    for (int i = 0; i < b.count && made < wanted; i++) {
+    for (int i = 0; i < pivots && made < wanted; i++) {
         place *pivot = &b.places[order[i]];
         if (!*pivot->symbol)
             made += tie(&b, pivot, letter == 's' ? made + 1 : -(made + 1), ties_all);

@@ -36,6 +36,7 @@ static const struct track {
     [OC_TRACK_DERIVATIVES] = {OC_FLAVOUR_DERIVATIVES, OC_FOCUS_DIFFERENTIABLE, 11, 10, 2},
     /* These are slow to name, so they have a share of their own to use up. */
     [OC_TRACK_NEAR_MISSES] = {OC_FLAVOUR_NEAR_MISSES, OC_FOCUS_PROGRAMS, 5, 1, 10},
+    [OC_TRACK_DYNAMIC_PROGRAMS] = {OC_FLAVOUR_DYNAMIC_PROGRAMS, OC_FOCUS_PROGRAMS, 3, 0, 5},
 };
 
 enum { COMPILE_ESTIMATE_US = 250000 };

@@ -28,6 +28,8 @@ typedef struct {
     bool lists_values; /* inputs get distinct small integers */
     GPtrArray *pool;   /* of oc_live, in the case's arena */
     bool keeps_dtypes; /* of the operands that a call was drawn with */
+    bool wants_floats; /* calls work on those, so that gradients reach them */
+    int identities;    /* the percentage of calls that are made to look like one */
     int calls, depth;
 } oc_builder;
 

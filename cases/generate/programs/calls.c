@@ -2,6 +2,7 @@
  * replaced by live ones, and some numbers by those that make the call look like an identity. */
 #include "cases/generate/from_rule.h"
 #include "cases/generate/programs/builder.h"
+#include "cases/generate/scale.h"
 #include "cases/model/call.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@ static bool has_default_values(const oc_value *value)
 static void compute_mask(oc_builder *b, oc_value **mask)
 {
     oc_live *input = oc_builder_add_input(b, *mask), *computed = NULL;
-    if (oc_rng_percent(b->rng, 50))
+    if (oc_rng_percent(b->rng, 75))
         computed = oc_builder_add_named(b, "aten.bitwise_not.default",
                                         (oc_value *const[]){input->spelling, NULL});
     *mask = (computed ? computed : input)->spelling;
@@ -63,17 +64,38 @@ oc_live *oc_builder_connect(oc_builder *b, const oc_op *op, oc_value **bound, oc
     return first;
 }
 
-/* A factor of 0 or 1, or a bound that is a size. */
+/* The length of the dim that the call works along, or of any. */
+static int64_t length_along(oc_builder *b, const oc_op *op, oc_value *const *bound,
+                            const oc_layout *layout)
+{
+    for (int p = 0; p < op->parameter_count; p++) {
+        const oc_value *dim = bound[p] ? bound[p] : op->parameters[p].default_value;
+        if (oc_parameter_names_dims(&op->parameters[p]) && dim && dim->kind == OC_VALUE_INT &&
+            dim->integer >= -layout->rank && dim->integer < layout->rank)
+            return layout->size[(dim->integer + layout->rank) % layout->rank];
+    }
+    return layout->size[oc_rng_below(b->rng, layout->rank)];
+}
+
+/* A factor of 0 or 1, or bounds that take in a whole dim. */
 static void neutralise(oc_builder *b, const oc_op *op, oc_value **bound, const oc_layout *layout)
 {
-    int p = oc_rng_below(b->rng, op->parameter_count);
-    const oc_parameter *parameter = &op->parameters[p];
-    if (parameter->is_list || strstr(parameter->name, "dim"))
-        return;
-    if (parameter->type == OC_TYPE_SCALAR)
-        bound[p] = oc_value_int(b->c->arena, oc_rng_below(b->rng, 2));
-    else if (parameter->type == OC_TYPE_INT && layout->rank > 0)
-        bound[p] = oc_value_int(b->c->arena, layout->size[oc_rng_below(b->rng, layout->rank)]);
+    int64_t length = layout->rank ? length_along(b, op, bound, layout) : 1;
+    for (int p = 0; p < op->parameter_count; p++) {
+        const oc_parameter *parameter = &op->parameters[p];
+        const char *name = parameter->name;
+        if (parameter->is_list || strstr(name, "dim") || oc_rng_percent(b->rng, 12))
+            continue;
+        if (parameter->type == OC_TYPE_SCALAR)
+            bound[p] = oc_value_int(b->c->arena, oc_rng_below(b->rng, 2));
+        else if (parameter->type == OC_TYPE_INT)
+            bound[p] =
+                oc_value_int(b->c->arena, strstr(name, "step") ? 1
+                                          : strstr(name, "start") || strstr(name, "offset") ||
+                                                  strstr(name, "index")
+                                              ? 0
+                                              : length + oc_rng_percent(b->rng, 20));
+    }
 }
 
 /* The view that X_scatter writes into is X with the same arguments. */
@@ -160,7 +182,7 @@ oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *
         oc_builder_restore(b, mark);
         return NULL;
     }
-    if (oc_rng_percent(b->rng, 20))
+    if (oc_rng_percent(b->rng, b->identities))
         neutralise(b, op, bound, &first->tensor->layout);
     else if (oc_op_is_fused(fitted) && oc_rng_percent(b->rng, 35))
         use_defaults(op, bound);
@@ -179,14 +201,17 @@ oc_live *oc_builder_draw_call(oc_builder *b, const oc_op_rule *fitted, oc_live *
     return result;
 }
 
-/* A result that rounds can hide a small error, and shuts out the calls that would magnify one. */
+/* A result that rounds can hide a small error, and shuts out the calls that would magnify one. A
+ * single number leaves little for later calls to do. */
 static bool is_welcome(oc_builder *b, const oc_live *result, const oc_live *first, oc_part part)
 {
     bool rounds = first->storage->is_exact && !result->is_final && !result->storage->is_exact;
     if (part == OC_PART_POINTWISE && rounds)
         return oc_rng_percent(b->rng, 25);
+    if (part == OC_PART_MASKING)
+        return result->is_final;
     return result->is_final || oc_layout_numel(&result->tensor->layout) > 1 ||
-           oc_rng_percent(b->rng, 40);
+           oc_rng_percent(b->rng, b->calls > 1 ? 40 : 8);
 }
 
 oc_live *oc_builder_draw_part(oc_builder *b, oc_part part, oc_live *first, bool keeps_type)

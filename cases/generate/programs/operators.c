@@ -21,6 +21,13 @@ bool oc_op_is_discontinuous(const oc_op *op)
                     "equal_", "less_", "greater_", "logical_", "hist", "unique", "nonzero");
 }
 
+bool oc_op_finds_places(const oc_op *op)
+{
+    return MENTIONS(op->name, ".argm", ".argsort") ||
+           (op->return_count == 2 && !MENTIONS(op->name, "minmax", "softmax") &&
+            MENTIONS(op->name, "max", "min.", "sort", "topk", "median"));
+}
+
 static int part_of_write(const oc_op_rule *fitted, const char *family, bool is_pointwise)
 {
     if (oc_parameter_is_out(&fitted->op->parameters[fitted->op->parameter_count - 1]))
@@ -85,7 +92,8 @@ static int weight_of(const oc_op *op)
     if (oc_op_writes(op))
         return tensors == 2 ? 6 : 1;
     /* These must keep track of places: in a storage, or among the elements. */
-    if (op->has_lowering && MENTIONS(op->name, ".arg", "strided.", "unfold", "slice", "select"))
+    if (op->has_lowering &&
+        (oc_op_finds_places(op) || MENTIONS(op->name, "strided.", "unfold", "slice", "select")))
         return 30;
     /* Models call these far more often than the rest. */
     if (oc_op_has_tag(op, "core") && MENTIONS(op->name, ".add.", ".mul.", ".sum.", ".mean.",
@@ -122,8 +130,11 @@ static void add_ops(GPtrArray *const *by_part, const GPtrArray *ops, const oc_ru
         const oc_op *op = ops->pdata[i];
         const oc_op_rule *fitted = oc_rulebook_find(rules, op->name);
         int part = oc_op_part(fitted);
-        for (int k = part == NO_PART ? 0 : weight_of(op); k > 0; k--)
+        for (int k = part == NO_PART ? 0 : weight_of(op); k > 0; k--) {
             g_ptr_array_add(by_part[part], (oc_op_rule *)fitted);
+            if (part == OC_PART_GATHER && oc_op_has_tag(op, "dynamic_output_shape"))
+                g_ptr_array_add(by_part[OC_PART_MASKING], (oc_op_rule *)fitted);
+        }
     }
 }
 

@@ -13,7 +13,8 @@ typedef enum {
     OC_PART_GATHER,
     OC_PART_SCATTER,
     OC_PART_JOIN,
-    OC_PART_LAYER, /* padding, normalisation, pooling, products and scans */
+    OC_PART_LAYER,   /* padding, normalisation, pooling, products and scans */
+    OC_PART_MASKING, /* gathers whose size depends on a mask */
     OC_PART_OVERWRITE,
     OC_PART_UPDATE,
     OC_PART_INDEXED_UPDATE,
@@ -41,6 +42,9 @@ int oc_op_turns_in_programs(const oc_rulebook *rules, const oc_op *op);
 
 /* Whether it computes something that a compiler fuses, and neither makes a view nor writes. */
 bool oc_op_is_fused(const oc_op_rule *fitted);
+
+/* Whether it returns the places of elements, which the order of memory must not change. */
+bool oc_op_finds_places(const oc_op *op);
 
 /* Whether a last-digit change of a float operand can change the result by much. */
 bool oc_op_is_discontinuous(const oc_op *op);

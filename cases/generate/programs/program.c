@@ -1,71 +1,33 @@
 #include "cases/generate/programs/program.h"
 
 #include "cases/generate/programs/builder.h"
+#include "cases/generate/programs/themes.h"
 #include "cases/generate/strides.h"
 #include "cases/model/call.h"
 
 enum { FEWEST_CALLS = 3, MOST_OUTPUTS = 5, ATTEMPTS = 6 };
 
-typedef enum { STORAGE, FUSION } theme;
-
-/* How often each part is drawn. */
-static const int shares[][OC_PART_COUNT] = {
-    [STORAGE] = {[OC_PART_VIEW] = 30,
-                 [OC_PART_COPY] = 7,
-                 [OC_PART_POINTWISE] = 9,
-                 [OC_PART_REARRANGING] = 3,
-                 [OC_PART_REDUCTION] = 2,
-                 [OC_PART_GATHER] = 1,
-                 [OC_PART_SCATTER] = 12,
-                 [OC_PART_JOIN] = 2,
-                 [OC_PART_OVERWRITE] = 13,
-                 [OC_PART_UPDATE] = 10,
-                 [OC_PART_INDEXED_UPDATE] = 4,
-                 [OC_PART_FOREACH_UPDATE] = 7,
-                 [OC_PART_OUT] = 2},
-    [FUSION] = {[OC_PART_VIEW] = 18,
-                [OC_PART_COPY] = 3,
-                [OC_PART_POINTWISE] = 22,
-                [OC_PART_REARRANGING] = 4,
-                [OC_PART_REDUCTION] = 22,
-                [OC_PART_GATHER] = 6,
-                [OC_PART_SCATTER] = 6,
-                [OC_PART_JOIN] = 5,
-                [OC_PART_LAYER] = 10,
-                [OC_PART_UPDATE] = 2,
-                [OC_PART_INDEXED_UPDATE] = 2},
-};
-
-static oc_part draw_part(oc_rng *rng, theme chosen, bool may_write)
-{
-    int end = may_write ? OC_PART_COUNT : OC_PART_OVERWRITE, total = 0, part = 0;
-    for (int i = 0; i < end; i++)
-        total += shares[chosen][i];
-    for (int roll = oc_rng_below(rng, total); roll >= shares[chosen][part]; part++)
-        roll -= shares[chosen][part];
-    return (oc_part)part;
-}
-
-static void add_first_input(oc_builder *b, theme chosen)
+static void add_first_input(oc_builder *b, const oc_theme *theme)
 {
     static const int64_t around_vector_widths[] = {8, 9, 15, 16, 17, 31, 32, 33};
     static const oc_strides_style styles[] = {OC_STRIDES_PERMUTED, OC_STRIDES_PERMUTED,
                                               OC_STRIDES_CHANNELS_LAST, OC_STRIDES_SLICED,
                                               OC_STRIDES_OFFSET};
     oc_rng *rng = b->rng;
-    int rank = (int)oc_rng_between(rng, 1, chosen == STORAGE ? 3 : 4);
+    int rank = (int)oc_rng_between(rng, theme->least_rank, theme->most_rank);
     int64_t size[4];
     for (int d = 0; d < rank; d++)
         size[d] = oc_rng_between(rng, rank == 1 ? 4 : 2, rank == 1 ? 12 : rank == 2 ? 6 : 4);
-    if (chosen == FUSION && rank > 2 && oc_rng_percent(rng, 20))
+    if (rank > 2 && oc_rng_percent(rng, theme->images))
         size[rank - 1] = size[rank - 2] = oc_rng_between(rng, 6, 14);
-    else if (oc_rng_percent(rng, chosen == STORAGE ? 10 : 40))
+    else if (oc_rng_percent(rng, theme->vectors))
         size[oc_rng_below(rng, rank)] = oc_rng_pick(rng, around_vector_widths);
     oc_value *input = oc_value_tensor(b->c->arena, b->dtype, rank, size);
-    if (oc_rng_percent(rng, chosen == STORAGE ? 20 : 45))
-        oc_strides_apply(rng, &input->tensor->layout, oc_rng_pick(rng, styles));
+    if (oc_rng_percent(rng, theme->strided))
+        oc_strides_apply(rng, &input->tensor->layout,
+                         theme->permutes ? OC_STRIDES_PERMUTED : oc_rng_pick(rng, styles));
     const oc_live *first = oc_builder_add_input(b, input);
-    if (chosen == STORAGE && oc_rng_percent(rng, 24)) /* a third of these programs start over */
+    if (theme->shares_storage && oc_rng_percent(rng, 24)) /* a third of these programs start over */
         for (int views = 1 + oc_rng_below(rng, 2); views > 0; views--)
             oc_builder_add_alias(b, first);
 }
@@ -92,6 +54,7 @@ static oc_live *pick_value(oc_builder *b, bool is_written)
     for (guint i = 0, seen = 0; i < b->pool->len; i++) {
         oc_live *value = b->pool->pdata[i];
         if (!value->is_final && !(is_written && value->may_overlap) &&
+            !(b->wants_floats && value->tensor->dtype != b->dtype) &&
             (takes_latest || oc_rng_below(b->rng, (int)++seen) == 0))
             chosen = value;
     }
@@ -172,9 +135,9 @@ static oc_live *narrow_down(oc_builder *b, oc_live *value)
     return value;
 }
 
-static void grow(oc_builder *b, theme chosen, bool may_write, int calls)
+static void grow(oc_builder *b, const oc_theme *theme, bool may_write, int calls)
 {
-    oc_part part = draw_part(b->rng, chosen, may_write);
+    oc_part part = oc_theme_draw_part(theme, may_write, b->rng);
     for (int left = 3 * calls; b->calls < calls && left > 0; left--) {
         bool writes = part >= OC_PART_OVERWRITE && part != OC_PART_OUT;
         oc_live *first = pick_value(b, writes);
@@ -182,22 +145,22 @@ static void grow(oc_builder *b, theme chosen, bool may_write, int calls)
             first = narrow_down(b, first);
         const oc_live *result = first ? oc_builder_draw_part(b, part, first, false) : NULL;
         maybe_echo(b, result);
-        if (chosen == STORAGE)
+        if (theme->shares_storage)
             maybe_overwrite_source(b, result, first);
         /* Calls of one kind are what compilers merge: two views, two reductions, two writes. */
         if (oc_rng_percent(b->rng, part == OC_PART_REDUCTION ? 55 : 85))
-            part = draw_part(b->rng, chosen, may_write);
+            part = oc_theme_draw_part(theme, may_write, b->rng);
     }
 }
 
-static bool add_on_live_value(oc_builder *b, const oc_op_rule *fitted, theme chosen)
+static bool add_on_live_value(oc_builder *b, const oc_op_rule *fitted, const oc_theme *theme)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         oc_live *first = pick_value(b, oc_op_writes(fitted->op));
         oc_live *result = first ? oc_builder_draw_call(b, fitted, first) : NULL;
         if (result) {
             maybe_echo(b, result);
-            if (chosen == STORAGE)
+            if (theme->shares_storage)
                 maybe_overwrite_source(b, result, first);
             return true;
         }
@@ -270,35 +233,33 @@ static int draw_length(oc_rng *rng, int most)
 oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const oc_case *single,
                          oc_program_spec spec, oc_rng *rng)
 {
-    static const oc_dtype dtypes[][8] = {
-        [STORAGE] = {OC_I64, OC_I64, OC_I64, OC_I64, OC_I32, OC_F32, OC_F32, OC_F32},
-        [FUSION] = {OC_F32, OC_F32, OC_F32, OC_F32, OC_F64, OC_BF16, OC_I64, OC_I32}};
     if (oc_op_has_tag(op, "nondeterministic_seeded"))
         return NULL;
     rng->is_systematic = false;
     const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
-    theme chosen = !spec.is_differentiable && oc_rng_percent(rng, oc_op_is_fused(fitted) ? 20 : 80)
-                       ? STORAGE
-                       : FUSION;
+    const oc_theme *theme = oc_theme_choose(op, fitted, spec, rng);
     g_autoptr(oc_case) c = oc_case_new();
     g_autoptr(GPtrArray) pool = g_ptr_array_new();
     oc_builder b = {generator, c, rng, OC_F32, !spec.is_resized, pool};
-    b.dtype = spec.is_differentiable ? OC_F32 : oc_rng_pick(rng, dtypes[chosen]);
+    b.dtype = spec.is_differentiable ? OC_F32 : oc_rng_pick(rng, theme->dtypes);
+    b.wants_floats = spec.is_differentiable;
+    b.identities = theme->identities;
     int length = draw_length(rng, spec.most_calls);
-    add_first_input(&b, chosen);
-    grow(&b, chosen, !spec.is_differentiable, oc_rng_below(rng, length));
+    add_first_input(&b, theme);
+    grow(&b, theme, !spec.is_differentiable,
+         oc_rng_below(rng, MIN(length, theme->most_before + 1)));
     oc_part part = oc_op_part(fitted);
     oc_live *latest =
         part < OC_PART_OVERWRITE && oc_rng_percent(rng, 25) ? pick_value(&b, false) : NULL;
     if (latest)
         oc_builder_draw_part(&b, part, latest, false);
-    if (!fitted || !add_on_live_value(&b, fitted, chosen)) {
+    if (!fitted || !add_on_live_value(&b, fitted, theme)) {
         oc_builder_restore(&b, (oc_builder_mark){0});
         if (!add_as_drawn(&b, op, single))
             return NULL;
     }
     /* A view that is only returned is made again outside the graph, which tests little. */
-    grow(&b, chosen, !spec.is_differentiable, MAX(length, b.calls + oc_op_is_view(op)));
+    grow(&b, theme, !spec.is_differentiable, MAX(length, b.calls + oc_op_is_view(op)));
     bool fits = b.calls >= FEWEST_CALLS && b.calls <= spec.most_calls + FEWEST_CALLS;
     return fits && finish(&b) ? g_steal_pointer(&c) : NULL;
 }

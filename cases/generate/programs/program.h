@@ -8,6 +8,7 @@ typedef struct {
     int most_calls;
     bool is_differentiable; /* in floats, and without writes but those of `op` */
     bool is_resized;        /* its sizes will be dynamic */
+    bool is_traced;         /* and never compiled, so only its sizes matter */
 } oc_program_spec;
 
 /* A program that calls `op`, of which `single` is a call. NULL where none came of it. */

@@ -110,8 +110,9 @@ static bool at_every_call(oc_size_scan *scan, const oc_point *point,
 {
     oc_request here = oc_eager_request(scan->claim), there = here;
     there.c = point->c;
-    int calls = here.calls ? here.calls : (int)scan->trial->calls->len;
-    for (here.calls = there.calls = 1; here.calls < calls; there.calls = ++here.calls) {
+    /* A program may return only some results of its last call, whose number then shows nowhere. */
+    int end = here.calls ? here.calls : (int)scan->trial->calls->len + (here.c->returns != NULL);
+    for (here.calls = there.calls = 1; here.calls < end; there.calls = ++here.calls) {
         const oc_observation *a = oc_trial_observe(scan->trial, &here),
                              *b = oc_trial_observe(scan->trial, &there);
         if (a->outcome != OC_RETURNED || b->outcome != OC_RETURNED || !oc_same_structure(a, b) ||
