@@ -21,6 +21,13 @@ const GOptionEntry oc_all_option[] = {
 const GOptionEntry oc_run_option[] = {
     {"run", 0, 0, G_OPTION_ARG_INT64, &oc_options.run, "Use run N, not the latest", "N"}, {NULL}};
 
+static char *impact_names;
+
+const GOptionEntry oc_impact_option[] = {
+    {"impact", 0, 0, G_OPTION_ARG_FILENAME, &impact_names,
+     "Count only findings with these impacts, such as wrong_result,crash", "A,B"},
+    {NULL}};
+
 void oc_cli_message(const char *format, ...)
 {
     va_list arguments;
@@ -96,7 +103,7 @@ static char **parse(const oc_command *command, char **argv, GError **error)
     }
     if (!oc_options.db)
         oc_options.db = g_strdup("opconform.db");
-    return operands;
+    return oc_impacts_parse(impact_names, &oc_options.impacts, error) ? operands : NULL;
 }
 
 int oc_cli_execute(const oc_command *command, char **argv)

@@ -1,7 +1,7 @@
 /* What the commands share: their table entry, option parsing and exit codes. */
 #pragma once
 
-#include "cases/base/error.h"
+#include "oracles/findings/triage.h"
 
 typedef enum {
     OC_EXIT_OK = 0,
@@ -29,11 +29,13 @@ typedef struct {
     char *db; /* never NULL once parsed */
     gboolean json;
     gboolean all;
-    gint64 run; /* OC_LATEST_RUN unless given */
+    gint64 run;         /* OC_LATEST_RUN unless given */
+    oc_impacts impacts; /* every one, unless given */
 } oc_common_options;
 
 extern oc_common_options oc_options;
-extern const GOptionEntry oc_db_option[], oc_json_option[], oc_all_option[], oc_run_option[];
+extern const GOptionEntry oc_db_option[], oc_json_option[], oc_all_option[], oc_run_option[],
+    oc_impact_option[];
 
 /* Parses the command's options, runs it, reports its error and returns the exit code. */
 int oc_cli_execute(const oc_command *command, char **argv);

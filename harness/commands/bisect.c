@@ -25,6 +25,7 @@ typedef struct {
     char *previous; /* the last build that could run the case, or NULL */
     bool is_bad, was_bad, was_fixed;
     int skipped_since;
+    char *first_bad, *last_good; /* of the latest time that the defect came */
     GString *summary;
 } history;
 
@@ -37,10 +38,15 @@ static const char *advance(history *h, const oc_build_result *answer, const char
     }
     bool is_bad = answer->replay.outcome == OC_REPLAY_SHOWS;
     const char *change = NULL;
-    if (is_bad && !h->is_bad)
+    if (is_bad && !h->is_bad) {
         change = h->was_bad ? "bad again" : "first bad";
-    else if (!is_bad && h->is_bad)
+        g_free(h->first_bad);
+        g_free(h->last_good);
+        h->first_bad = g_strdup(answer->torch_version);
+        h->last_good = g_strdup(h->previous);
+    } else if (!is_bad && h->is_bad) {
         change = h->was_fixed ? "fixed again" : "first fixed";
+    }
     if (change) {
         g_string_append_printf(h->summary, "%s: %s (%s), ", change, answer->torch_version, python);
         if (h->previous)
@@ -92,6 +98,20 @@ static void print_summary(history *h)
     }
 }
 
+/* For `repro --markdown`. Without a good build before it, no build is known to be the first. */
+static void remember(const oc_operand *operand, const history *h)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(oc_store) store = operand->finding && h->last_good
+                                    ? oc_store_open(oc_options.db, OC_STORE_EXISTING, &failure)
+                                    : NULL;
+    if (store)
+        oc_store_set_bisection(store, operand->run->id, operand->finding->id, h->first_bad,
+                               h->last_good, &failure);
+    if (failure)
+        oc_cli_message("the result is not stored: %s", failure->message);
+}
+
 static bool check_pythons(GError **error)
 {
     if (!pythons)
@@ -125,7 +145,11 @@ static oc_exit bisect(char **operands, GError **error)
                 "none of these builds can run the case");
     if (!*error && !oc_options.json)
         print_summary(&h);
+    if (!*error)
+        remember(operand, &h);
     g_free(h.previous);
+    g_free(h.first_bad);
+    g_free(h.last_good);
     return *error ? OC_EXIT_BY_ERROR : OC_EXIT_OK;
 }
 

@@ -1,6 +1,7 @@
 /* opconform findings: lists what a run found. */
 #include "harness/commands/commands.h"
 
+#include "oracles/findings/grouping.h"
 #include "reports/formats/filter.h"
 #include "reports/formats/json.h"
 #include "reports/formats/terminal.h"
@@ -12,6 +13,7 @@
 
 static oc_filter filter;
 static char *wanted_standings;
+static gboolean lists_each;
 
 static const GOptionEntry filter_options[] = {
     {"ops", 0, 0, G_OPTION_ARG_FILENAME, &filter.ops, "Only operators that match", "GLOB,..."},
@@ -19,6 +21,8 @@ static const GOptionEntry filter_options[] = {
     {"lanes", 0, 0, G_OPTION_ARG_FILENAME, &filter.lanes, "Only findings in these lanes", "A,B"},
     {"standing", 0, 0, G_OPTION_ARG_FILENAME, &wanted_standings,
      "Only findings that stand so against the baseline, such as new or fixed", "A,B"},
+    {"each", 0, 0, G_OPTION_ARG_NONE, &lists_each,
+     "List each finding, latent ones too, and not each cause", NULL},
     {NULL}};
 
 static bool parse_standings(unsigned *wanted, GError **error)
@@ -54,23 +58,50 @@ static bool choose_by_standing(oc_snapshot *snapshot, GError **error)
     return true;
 }
 
-static void print_findings(const oc_snapshot *snapshot)
+/* Latent causes come last. They are left out, unless they were asked for or are all there is. */
+static guint count_causes_to_print(const GPtrArray *findings)
 {
-    if (!snapshot->standings->has_baseline) {
-        oc_terminal_print_findings(stdout, snapshot->findings);
-        return;
-    }
-    for (guint i = 0; i < snapshot->findings->len; i++) {
-        const oc_finding *finding = snapshot->findings->pdata[i];
+    guint counts[OC_IMPACT_COUNT] = {0}, others = 0;
+    oc_findings_count_causes(findings, counts);
+    for (oc_impact impact = 0; impact < OC_IMPACT_LATENT; impact++)
+        others += counts[impact];
+    bool is_asked_for = oc_options.all || oc_options.impacts != OC_EVERY_IMPACT;
+    return others > 0 && !is_asked_for ? others : G_MAXUINT;
+}
+
+/* Returns how many. */
+static guint print_findings(const oc_snapshot *snapshot)
+{
+    const GPtrArray *findings = snapshot->findings;
+    if (!lists_each && !wanted_standings && !snapshot->standings->has_baseline)
+        return oc_terminal_print_causes(stdout, findings, count_causes_to_print(findings));
+    if (!snapshot->standings->has_baseline)
+        oc_terminal_print_findings(stdout, findings);
+    for (guint i = 0; snapshot->standings->has_baseline && i < findings->len; i++) {
+        const oc_finding *finding = findings->pdata[i];
         oc_terminal_print_standing(stdout, oc_standings_find(snapshot->standings, finding->id));
     }
+    return findings->len;
+}
+
+static void note_untriaged(const GPtrArray *findings)
+{
+    guint count = 0;
+    for (guint i = 0; i < findings->len; i++)
+        count += !oc_triage_is_done(&((const oc_finding *)findings->pdata[i])->triage);
+    if (count > 0 && !oc_impacts_have(oc_options.impacts, OC_IMPACT_UNTRIAGED))
+        oc_cli_message("left out: %u untriaged, of any impact; 'opconform triage' tries them",
+                       count);
 }
 
 static void print_for_people(const oc_snapshot *snapshot, guint before_filtering)
 {
     guint shown = snapshot->findings->len;
-    print_findings(snapshot);
+    guint latent = shown - print_findings(snapshot);
     fflush(stdout);
+    if (latent > 0)
+        oc_cli_message("left out: %u latent; --impact latent shows %s", latent,
+                       latent == 1 ? "it" : "them");
     g_autofree char *part = shown < before_filtering ? g_strdup_printf("%u of ", shown) : NULL;
     oc_cli_message("%s%u finding%s in run %" PRId64 "%s", part ? part : "", before_filtering,
                    before_filtering == 1 ? "" : "s", snapshot->run->id,
@@ -87,6 +118,8 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
     guint before_filtering = snapshot->findings->len;
     if (!oc_filter_findings(&filter, snapshot->findings, snapshot->op_counts, error))
         return OC_EXIT_BY_ERROR;
+    note_untriaged(snapshot->findings);
+    oc_filter_impacts(oc_options.impacts, snapshot->findings);
     g_autoptr(GPtrArray) left_out =
         oc_left_out_load(oc_options.db, snapshot->run->id, oc_options.all, error);
     if (!left_out || !oc_filter_findings(&filter, left_out, snapshot->op_counts, error))
@@ -109,12 +142,13 @@ static oc_exit list_findings(char **operands G_GNUC_UNUSED, GError **error)
 const oc_command oc_findings_command = {
     .name = "findings",
     .operands = "",
-    .summary = "List the findings of a run, silent wrong answers first",
+    .summary = "List the causes of a run's findings, the worst for users first",
     .examples = "  opconform findings\n"
                 "  opconform findings --ops 'aten.conv*,aten.add' --kind size,stride\n"
+                "  opconform findings --impact wrong_result,crash --each\n"
                 "  opconform findings --standing new,fixed\n"
                 "  opconform findings --run 3 --lanes fake --json\n",
-    .options = (const GOptionEntry *const[]){filter_options, oc_run_option, oc_all_option,
-                                             oc_json_option, oc_db_option, NULL},
+    .options = (const GOptionEntry *const[]){filter_options, oc_impact_option, oc_run_option,
+                                             oc_all_option, oc_json_option, oc_db_option, NULL},
     .run = list_findings,
 };

@@ -69,7 +69,7 @@ const oc_command oc_merge_command = {
     .summary = "Join the shards of a run into --db, and judge the whole against its baseline",
     .examples = "  opconform merge shard-*.db --db nightly.db\n"
                 "  opconform merge shard-*.db --db nightly.db --strict --partial\n",
-    .options = (const GOptionEntry *const[]){merge_options, oc_db_option, oc_all_option,
-                                             oc_json_option, NULL},
+    .options = (const GOptionEntry *const[]){merge_options, oc_impact_option, oc_db_option,
+                                             oc_all_option, oc_json_option, NULL},
     .run = merge,
 };

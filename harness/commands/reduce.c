@@ -14,21 +14,10 @@ static const GOptionEntry reduce_options[] = {
      "Bounds the trials: one costs 4 in the fake lane, 100 in inductor (default: 12000)", "N"},
     {NULL}};
 
-/* What another build or other settings show is not the run's result. */
-static bool is_as_in_run(const oc_subject *subject, const oc_run *run)
-{
-    const oc_template *template = subject->template;
-    json_auto_t *settings = json_deep_copy(run->settings);
-    json_object_update_missing(settings, subject->settings->stored);
-    return g_strcmp0(run->torch_version, oc_template_fact(template, "torch_version")) == 0 &&
-           g_strcmp0(run->torch_revision, oc_template_fact(template, "torch_revision")) == 0 &&
-           json_equal(settings, subject->settings->stored);
-}
-
 static bool save(const oc_subject *subject, const oc_run *run, const oc_finding *reduced,
                  GError **error)
 {
-    if (!is_as_in_run(subject, run)) {
+    if (!oc_subject_is_that_of(subject, run)) {
         oc_cli_message("not stored: run %" PRId64 " had another PyTorch or other settings",
                        run->id);
         return true;

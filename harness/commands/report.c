@@ -40,7 +40,13 @@ static void refuse_output(const char *format, GError **error)
 
 static GString *write_csv(const oc_digest *digest, GError **error)
 {
-    GString *report = oc_csv_report(digest->snapshot, replaces_contents() ? output : NULL, error);
+    if (digest->impacts != OC_EVERY_IMPACT && replaces_contents()) {
+        oc_fail(error, OC_ERROR_INPUT,
+                "--impact would drop rows of %s, and any edits in them; name a new file", output);
+        return NULL;
+    }
+    GString *report = oc_csv_report(digest->snapshot, digest->impacts,
+                                    replaces_contents() ? output : NULL, error);
     if (!report)
         refuse_output("csv", error);
     return report;
@@ -110,7 +116,7 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
     if (!format || !check_output(format, error))
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_digest) digest =
-        oc_digest_load(oc_options.db, oc_options.run, oc_options.all, error);
+        oc_digest_load(oc_options.db, oc_options.run, oc_options.all, oc_options.impacts, error);
     if (!digest)
         return OC_EXIT_BY_ERROR;
     const oc_snapshot *snapshot = digest->snapshot;
@@ -126,7 +132,7 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
     }
     if (!oc_atomic_file_write(output, report, error))
         return OC_EXIT_BY_ERROR;
-    guint count = snapshot->findings->len;
+    guint count = digest->findings->len;
     oc_cli_message("wrote %u finding%s to %s as %s", count, count == 1 ? "" : "s", output,
                    format->name);
     return OC_EXIT_OK;
@@ -139,7 +145,7 @@ const oc_command oc_report_command = {
     .examples = "  opconform report --format csv -o findings.csv\n"
                 "  opconform report --format html -o report.html --run 3 --all\n"
                 "  opconform report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n",
-    .options = (const GOptionEntry *const[]){report_options, oc_run_option, oc_all_option,
-                                             oc_db_option, NULL},
+    .options = (const GOptionEntry *const[]){report_options, oc_impact_option, oc_run_option,
+                                             oc_all_option, oc_db_option, NULL},
     .run = write_report,
 };

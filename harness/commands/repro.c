@@ -3,18 +3,51 @@
 
 #include "harness/commands/commands.h"
 #include "harness/commands/operand.h"
+#include "harness/replay/backlog.h"
+#include "harness/replay/needs.h"
+#include "harness/triage/triage.h"
 #include "harness/workers/confirm.h"
 
 static gboolean wants_markdown;
 
 static const GOptionEntry options[] = {
     {"markdown", 0, 0, G_OPTION_ARG_NONE, &wants_markdown,
-     "Wrap the script as an issue body, with versions and device", NULL},
+     "Write a report to file, with a short script in the public API", NULL},
     {NULL}};
+
+static bool wants_triage(const oc_finding *finding)
+{
+    return wants_markdown && oc_backlog_triages() && !oc_triage_is_done(&finding->triage);
+}
+
+/* A report can be written without, so a failure only gets a message. */
+static void triage(const oc_subject *subject, oc_finding *finding)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
+    if (!oc_triage_finding(subject, worker, finding, true, &failure) && failure)
+        oc_cli_message("the finding stays untriaged: %s", failure->message);
+}
+
+static void triage_stored(const oc_operand *operand)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(oc_subject) subject = oc_operand_start_subject(operand, &failure);
+    if (subject && oc_subject_is_that_of(subject, operand->run))
+        triage(subject, operand->finding);
+    else
+        oc_cli_message("the finding stays untriaged: %s",
+                       failure ? failure->message
+                               : "its run had another PyTorch or other settings");
+}
 
 static oc_exit print(const oc_finding *finding, const oc_run *run, GError **error)
 {
-    g_autofree char *text = wants_markdown ? oc_repro_markdown(finding, run, error)
+    json_auto_t *needed =
+        wants_markdown && oc_backlog_triages() ? oc_settings_needed_by(finding, run) : NULL;
+    oc_run lean = *run;
+    lean.settings = needed ? needed : run->settings;
+    g_autofree char *text = wants_markdown ? oc_repro_markdown(finding, &lean, error)
                                            : oc_repro_script(finding, run, error);
     if (!text)
         return OC_EXIT_BY_ERROR;
@@ -22,12 +55,14 @@ static oc_exit print(const oc_finding *finding, const oc_run *run, GError **erro
     return OC_EXIT_OK;
 }
 
-/* Nothing is started: the stored settings, with the options on top, are all that a script needs. */
+/* A script needs only the stored settings, with the options on top. A report may start PyTorch. */
 static oc_exit repro_stored(const oc_operand *operand, GError **error)
 {
     g_autoptr(oc_settings) settings = oc_settings_from_options(operand->run->settings, NULL, error);
     if (!settings)
         return OC_EXIT_BY_ERROR;
+    if (wants_triage(operand->finding))
+        triage_stored(operand);
     oc_run run = *operand->run;
     run.settings = settings->stored;
     return print(operand->finding, &run, error);
@@ -63,6 +98,8 @@ static oc_exit repro_typed(const oc_operand *operand, GError **error)
         oc_cli_message("the script leaves out another finding: %s in %s@%s",
                        oc_kind_names[other->kind], other->lane, other->device);
     }
+    if (wants_triage(findings->pdata[0]))
+        triage(subject, findings->pdata[0]);
     oc_run run = {
         .settings = subject->settings->stored,
         .torch_version = (char *)oc_template_fact(subject->template, "torch_version"),
@@ -86,8 +123,8 @@ const oc_command oc_repro_command = {
     .examples = "  opconform repro oc-1f0c9a27d4 > repro.py\n"
                 "  opconform repro 'aten.copysign.Tensor(f32[2,3][1,2], f32[2,3])' --lanes fake "
                 "--markdown\n",
-    .options =
-        (const GOptionEntry *const[]){options, oc_lane_options, oc_python_option, oc_load_option,
-                                      oc_settings_options, oc_db_option, oc_run_option, NULL},
+    .options = (const GOptionEntry *const[]){options, oc_no_triage_option, oc_lane_options,
+                                             oc_python_option, oc_load_option, oc_settings_options,
+                                             oc_db_option, oc_run_option, NULL},
     .run = repro,
 };

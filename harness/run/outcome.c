@@ -11,13 +11,11 @@ enum { MOST_LISTED = 20 };
 
 static void print_findings(const GPtrArray *findings)
 {
-    g_autoptr(GPtrArray) first = g_ptr_array_new();
-    for (guint i = 0; i < MIN(findings->len, MOST_LISTED); i++)
-        g_ptr_array_add(first, findings->pdata[i]);
-    oc_terminal_print_findings(stdout, first);
-    if (findings->len > first->len)
-        printf("\nand %u more, which 'opconform findings' lists\n", findings->len - first->len);
-    if (first->len > 0)
+    guint printed = oc_terminal_print_causes(stdout, findings, MOST_LISTED);
+    if (findings->len > printed)
+        printf("\nand %u more findings, which 'opconform findings' lists\n",
+               findings->len - printed);
+    if (printed > 0)
         putchar('\n');
 }
 
@@ -51,7 +49,8 @@ oc_exit oc_outcome_report(int64_t run, GError **error)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the run compared nothing; 'opconform ops' says why");
         return OC_EXIT_BY_ERROR;
     }
-    if (oc_standings_fail(result->standings))
+    /* A finding whose impact is not known may have any. */
+    if (oc_standings_fail(result->standings, oc_options.impacts | 1U << OC_IMPACT_UNTRIAGED))
         return OC_EXIT_FINDINGS;
     if (oc_run_is_finished(result->run))
         return OC_EXIT_OK;

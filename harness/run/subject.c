@@ -171,6 +171,16 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     return check_lanes(subject, is_strict, error) ? g_steal_pointer(&subject) : NULL;
 }
 
+bool oc_subject_is_that_of(const oc_subject *subject, const oc_run *run)
+{
+    const oc_template *template = subject->template;
+    json_auto_t *settings = json_deep_copy(run->settings);
+    json_object_update_missing(settings, subject->settings->stored);
+    return g_strcmp0(run->torch_version, oc_template_fact(template, "torch_version")) == 0 &&
+           g_strcmp0(run->torch_revision, oc_template_fact(template, "torch_revision")) == 0 &&
+           json_equal(settings, subject->settings->stored);
+}
+
 void oc_subject_free(oc_subject *subject)
 {
     if (!subject)

@@ -33,5 +33,7 @@ typedef struct {
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);
 /* The check that a lenient start leaves out. */
 bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error);
+/* What another build or other settings show is not the run's result. */
+bool oc_subject_is_that_of(const oc_subject *subject, const oc_run *run);
 void oc_subject_free(oc_subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_subject, oc_subject_free)

@@ -12,7 +12,7 @@ static bool needs_name(const oc_sweep_state *state, const oc_finding *finding)
 {
     return oc_lane_compiles(oc_finding_lane(finding)) &&
            (!state->sweep->cases ||
-            (!oc_backlog_is_off() && !g_hash_table_contains(state->rows, finding->id)));
+            (oc_backlog_reduces() && !g_hash_table_contains(state->rows, finding->id)));
 }
 
 bool oc_naming_is_due(const oc_sweep_state *state, const oc_case *c, const oc_verdict *verdict)

@@ -38,8 +38,8 @@ static void recheck_rows(thread_state *shared, oc_worker *const *workers, GError
     }
 }
 
-static void reduce_findings(const oc_sweep_state *state, oc_worker *const workers[2],
-                            bool is_sweep_done, GError **error)
+static void follow_up(const oc_sweep_state *state, oc_worker *workers[OC_WORKER_COUNT],
+                      bool is_sweep_done, GError **error)
 {
     oc_finding *reduced;
     while (!oc_stop_was_requested() &&
@@ -59,8 +59,9 @@ static void *work(void *data)
     const oc_sweep_state *state = &shared->state;
     GError *error = NULL;
     /* A compiler takes seconds to warm up, so it gets a process that cheap cases cannot crash. */
-    oc_worker *workers[] = {oc_worker_new(state->sweep->subject->template, 1),
-                            oc_worker_new(state->sweep->subject->template, 1)};
+    oc_worker *workers[OC_WORKER_COUNT];
+    for (int i = 0; i < OC_WORKER_COUNT; i++)
+        workers[i] = oc_worker_new(state->sweep->subject->template, 1);
     recheck_rows(shared, workers, &error);
     oc_assignment assignment;
     while (!oc_stop_was_requested() && oc_scheduler_take(state->scheduler, &assignment)) {
@@ -68,11 +69,11 @@ static void *work(void *data)
         if (!oc_task_run_assignment(state, workers[assignment.compiles], &assignment, &error))
             oc_stop_request();
         oc_scheduler_charge(state->scheduler, &assignment, g_get_monotonic_time() - start);
-        reduce_findings(state, workers, false, &error);
+        follow_up(state, workers, false, &error);
     }
-    reduce_findings(state, workers, true, &error);
-    oc_worker_free(workers[0]);
-    oc_worker_free(workers[1]);
+    follow_up(state, workers, true, &error);
+    for (int i = 0; i < OC_WORKER_COUNT; i++)
+        oc_worker_free(workers[i]);
     g_async_queue_push(shared->ended, shared);
     return error;
 }
@@ -152,7 +153,7 @@ static bool run_threads(thread_state *shared, oc_store *store, const oc_run *run
     return !first;
 }
 
-/* Takes up an earlier start: its counts, its samples, and the findings that it left unreduced. */
+/* Takes up an earlier start: its counts, its samples, and the findings that it left waiting. */
 static bool recall(oc_tally *tally, oc_backlog *backlog, oc_store *store, int64_t run,
                    GError **error)
 {
@@ -162,9 +163,6 @@ static bool recall(oc_tally *tally, oc_backlog *backlog, oc_store *store, int64_
     if (!best)
         return false;
     oc_tally_recall(tally, samples, op_counts);
-    for (guint i = best->len; i-- > 0;)
-        if (((const oc_finding *)best->pdata[i])->original)
-            g_ptr_array_remove_index(best, i);
     oc_backlog_add(backlog, best);
     return true;
 }

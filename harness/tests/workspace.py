@@ -54,6 +54,8 @@ class Workspace:
             "XDG_STATE_HOME": str(folder.parent / "state"),
         }
         self.started = []
+        # Triage compiles each finding, which only its own tests have the time for.
+        self.triages = False
 
     def __enter__(self):
         return self
@@ -65,6 +67,8 @@ class Workspace:
 
     def start(self, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **variables):
         command = [str(argument) for argument in (self.program, *arguments)]
+        if command[1:2] in (["run"], ["repro"]) and not self.triages:
+            command.insert(2, "--no-triage")
         return self._spawn(command, variables, stdout=stdout, stderr=stderr)
 
     def __call__(self, *arguments, code=0, **options):

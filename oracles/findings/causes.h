@@ -15,7 +15,5 @@ bool oc_findings_have_one_symptom(const oc_finding *a, const oc_finding *b);
  * Two builds that give one case different forms have different defects. */
 char *oc_finding_form(const oc_finding *finding);
 
-/* Puts the findings that share a cause side by side, where the first of them stood, and sets their
- * `cause`. They share one if they are of one kind, and are either forms of one operator or raised
- * by one line. */
-void oc_findings_group(GPtrArray *findings);
+/* The letters of an error's first line: its numbers are the sizes of one case. */
+char *oc_complaint_in(const char *error);

@@ -47,7 +47,10 @@ static const size_t text_fields[] = {
     AT(claim.place), AT(claim.subject), AT(claim.respelling), AT(at_fault),
     /* The sample */
     AT(variant), AT(case_text), AT(expected), AT(observed), AT(dispatcher), AT(detail), AT(source),
-    AT(witness), AT(original), AT(matters), AT(stage), AT(stages), AT(answered_by), AT(cause)};
+    AT(witness), AT(original), AT(matters), AT(stage), AT(stages), AT(answered_by), AT(cause),
+    /* Its triage */
+    AT(triage.public_name), AT(triage.note), AT(triage.site), AT(triage.kernels), AT(triage.demo),
+    AT(triage.right), AT(triage.wrong), AT(triage.picture), AT(first_bad), AT(last_good)};
 
 oc_finding *oc_finding_copy(const oc_finding *source)
 {
@@ -191,6 +194,9 @@ bool oc_is_finding_id(const char *text)
 
 int oc_finding_compare(const oc_finding *a, const oc_finding *b)
 {
+    int by_impact = oc_triage_compare(&a->triage, &b->triage);
+    if (by_impact)
+        return by_impact;
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
     int by_op = strcmp(a->op, b->op);

@@ -3,6 +3,7 @@
 
 #include "cases/model/case.h"
 #include "oracles/findings/claim.h"
+#include "oracles/findings/triage.h"
 #include "oracles/lanes/target.h"
 
 /* Both in order of weight: the lowest value speaks for a finding that has several samples. */
@@ -56,6 +57,9 @@ typedef struct {
     char
         *answered_by; /* "torch/FILE.py:LINE (NAME)": that stage's meta function or decomposition */
 
+    oc_triage triage;            /* the same in every sample of a finding */
+    char *first_bad, *last_good; /* optional: versions of PyTorch, from a bisection */
+
     char *cause; /* optional: in a listing, the id of the first finding that shares its cause */
     bool has_unsteady_form; /* a confirmation saw other values; not stored */
     int64_t hits;           /* how many cases showed the defect */
@@ -96,7 +100,7 @@ bool oc_finding_is_death(const oc_finding *finding);
 const oc_lane *oc_finding_lane(const oc_finding *finding);
 bool oc_is_finding_id(const char *text);
 
-/* The order of listings: the gravest kind first, then by operator and id. */
+/* The order of listings: the worst impact first, then the gravest kind, operator and id. */
 int oc_finding_compare(const oc_finding *a, const oc_finding *b);
 /* Negative where `a` is the better sample: by contract, then status, then a reduced case before
  * others, then the shorter case. */

@@ -27,6 +27,16 @@ static int count_calls_to(const oc_case *c, const char *op)
     return (int)count;
 }
 
+oc_request oc_stages_request(const oc_case *c, oc_target target, const oc_finding *finding)
+{
+    oc_request request = {c, target, .calls = count_calls_to(c, finding->op)};
+    if (oc_lane_has(target.lane, OC_LANE_DECOMPOSES))
+        request.is_alternate = finding->claim.is_alternate && !finding->dispatcher;
+    else
+        request.is_alternate = g_strcmp0(finding->dispatcher, "default") != 0;
+    return request;
+}
+
 /* The function that answered for the finding's operator in the lane, or NULL. */
 static const char *find_answerer(const oc_case *c, oc_target target, oc_observer *observer,
                                  const oc_finding *finding)
@@ -35,12 +45,8 @@ static const char *find_answerer(const oc_case *c, oc_target target, oc_observer
         oc_lane_doubts_eager(target.lane) || oc_finding_is_death(finding) ||
         finding->claim.blames_eager)
         return NULL;
-    oc_request request = {c, target, .calls = count_calls_to(c, finding->op),
-                          .names_answerer = true};
-    if (oc_lane_has(target.lane, OC_LANE_DECOMPOSES))
-        request.is_alternate = finding->claim.is_alternate && !finding->dispatcher;
-    else
-        request.is_alternate = g_strcmp0(finding->dispatcher, "default") != 0;
+    oc_request request = oc_stages_request(c, target, finding);
+    request.names_answerer = true;
     return json_string_value(
         oc_observation_fact(observer->observe(observer, &request), "answered_by"));
 }

@@ -10,3 +10,6 @@ GArray *oc_stages_up_to(oc_target target);
  * lanes the plan has. */
 void oc_stages_attribute(const oc_plan *plan, const oc_case *c, oc_target target,
                          oc_observer *observer, oc_finding *finding);
+
+/* The run of a lane that ends in the finding's operator, in the way that showed the finding. */
+oc_request oc_stages_request(const oc_case *c, oc_target target, const oc_finding *finding);

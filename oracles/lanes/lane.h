@@ -70,6 +70,9 @@ extern const oc_lane oc_lanes[];
 
 #define OC_LANE_EAGER (&oc_lanes[0])
 
+/* Triage asks in these, whose runners are in probe/triage/. They judge no case. */
+extern const oc_lane oc_lane_of_spelling, oc_lane_of_scripts, oc_lane_of_compiling_scripts;
+
 /* NULL for an unknown name. One name always gives one address. */
 const oc_lane *oc_lane_find(const char *name);
 

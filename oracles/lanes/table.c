@@ -134,3 +134,12 @@ const oc_lane oc_lanes[] = {
     },
     {0},
 };
+
+const oc_lane oc_lane_of_spelling = {.name = "public", .runner = "public", .timeout_factor = 4};
+const oc_lane oc_lane_of_scripts = {.name = "script", .runner = "script", .timeout_factor = 6};
+const oc_lane oc_lane_of_compiling_scripts = {
+    .name = "script",
+    .traits = OC_LANE_COMPILES | OC_LANE_BUILDS_KERNELS,
+    .runner = "script",
+    .timeout_factor = 40,
+};

@@ -71,7 +71,7 @@ def _share(path: Path) -> None:
 def install(shared: str) -> None:
     _Folders.shared = shared
     found = compat.cache_writers()
-    if not found:
+    if not found or found[0].write.__name__ == "checked_write":
         return
     codecache, builder = found
     write, build = codecache.write, builder.build

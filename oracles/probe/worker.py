@@ -15,11 +15,13 @@ from . import answerer, cache, compat, devices, environment, lanes, patterns
 from .channel import Channel
 from .describe import describe_failure
 from .program import Program, Reply
+from .triage import origin, public, script
 
 _RUNNERS: dict[str, Any] = {
     found.name: importlib.import_module(f"{lanes.__name__}.{found.name}")
     for found in pkgutil.iter_modules(lanes.__path__)
 }
+_RUNNERS.update(public=public, script=script)
 
 
 def prepare(settings: dict[str, Any]) -> str | None:
@@ -65,7 +67,7 @@ def _observe(request: Any) -> list[Reply]:
     if "apart" in request:
         return list(_RUNNERS[request["apart"][0]["runner"]].observe_apart(request["apart"]))
     program = Program(request["case"])
-    with answerer.noting(program, request) as facts:
+    with answerer.noting(program, request) as facts, origin.noting(request, facts):
         try:
             reply, raw = _RUNNERS[request["runner"]].observe(program, request)
         except Exception as error:

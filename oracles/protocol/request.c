@@ -251,6 +251,9 @@ void oc_request_encode(GString *out, const oc_request *request)
     encode_flag(out, "other_luck", request->has_other_luck);
     encode_flag(out, "names_answerer", request->names_answerer);
     encode_flag(out, "other_poison", request->has_other_poison);
+    encode_flag(out, "traces_origin", request->traces_origin);
+    if (request->script)
+        encode_text(g_string_append(out, ",\"script\":"), request->script);
     if (request->respelling)
         g_string_append_printf(out, ",\"spelling\":%s", request->respelling);
     if (request->watched) {

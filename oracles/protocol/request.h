@@ -14,12 +14,14 @@ typedef struct {
     int repeat; /* tells apart runs that are otherwise the same */
     bool has_other_luck;      /* another random seed, and uninitialised memory filled */
     bool names_answerer;      /* the reply says which Python function answered the last call */
+    bool traces_origin;       /* and which of the operator's own made its result, or raised */
     bool has_other_poison;    /* in guarded memory, and nothing else changed */
     bool is_held_against_cpu; /* eager on a GPU, as a claim */
     bool may_raise;           /* it may well raise, which would cost a shared graph */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
     const char *respelling;    /* in the lanes that doubt eager */
+    const char *script;        /* for triage, which runs it in place of the case */
     const oc_case *replayed;   /* if set, runs the graph traced from `c` on this case's inputs */
     oc_value_set later_values; /* if not 0, the same on the inputs of `c` with these values */
 } oc_request;

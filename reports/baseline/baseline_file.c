@@ -15,10 +15,25 @@ static const char *const keyword_columns[] = {"id",     "mark",     "kind",     
                                               "status", "contract", "variants", "failing", NULL};
 static const char *const trimmed_columns[] = {"op", "case", "sweep", "compared", NULL};
 
-static char *name_column(const char *heading, guint position)
+/* These came with `at_fault`. In a file without that, such a column holds someone's notes. */
+static const char *const triage_columns[] = {"impact", "public", "cause", NULL};
+
+static bool has_column(const oc_sheet_row *header, const char *column)
 {
-    g_autofree char *text = oc_csv_unescape(heading);
+    bool is_there = false;
+    for (guint i = 0; i < header->cells->len; i++) {
+        g_autofree char *keyword = oc_sheet_keyword(header->cells->pdata[i]);
+        is_there |= g_str_equal(keyword, column);
+    }
+    return is_there;
+}
+
+static char *name_column(const oc_sheet_row *header, guint position)
+{
+    g_autofree char *text = oc_csv_unescape(header->cells->pdata[position]);
     g_autofree char *keyword = oc_sheet_keyword(text);
+    if (g_strv_contains(triage_columns, keyword) && !has_column(header, "at_fault"))
+        return g_strconcat("our ", text, NULL);
     if (g_strv_contains(oc_csv_columns, keyword))
         return g_steal_pointer(&keyword);
     return *keyword ? g_steal_pointer(&text) : g_strdup_printf("column %u", position + 1);
@@ -33,7 +48,7 @@ static GPtrArray *name_columns(const oc_sheet_row *header, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < header->cells->len; i++) {
-        g_autofree char *name = name_column(header->cells->pdata[i], i);
+        g_autofree char *name = name_column(header, i);
         if (!g_hash_table_add(taken, name)) {
             oc_fail(error, OC_ERROR_INPUT, "two columns are named '%s'", name);
             return NULL;

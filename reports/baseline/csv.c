@@ -4,10 +4,10 @@
 #include <string.h>
 
 const char *const oc_csv_columns[] = {
-    "id",       "op",       "mark",       "reason",   "link",     "kind",     "lane",
-    "device",   "output",   "exception",  "status",   "contract", "variants", "case",
-    "expected", "observed", "dispatcher", "source",   "detail",   "hits",     "samples",
-    "sweep",    "failing",  "compared",   "at_fault", NULL};
+    "id",         "op",        "mark",   "reason",   "link",     "kind",  "lane",     "device",
+    "output",     "exception", "status", "contract", "variants", "case",  "expected", "observed",
+    "dispatcher", "source",    "detail", "hits",     "samples",  "sweep", "failing",  "compared",
+    "at_fault",   "impact",    "public", "cause",    NULL};
 
 /* Spreadsheets may skip leading blanks, and read full-width signs as ASCII ones. */
 static bool is_risky(const char *text)

@@ -7,10 +7,12 @@
 /* The columns of a report, then NULL. */
 extern const char *const oc_csv_columns[];
 
-/* The run's baseline brought up to date: a row for each finding, with the edits that people made,
- * and every earlier row but the fixed ones. `replaced` is NULL or the file that the report is to
- * replace, whose edits are kept. It is an error if that is not a baseline from start to end. */
-GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error);
+/* The run's baseline brought up to date: a row for each finding with one of `impacts`, with the
+ * edits that people made, and every earlier row but the fixed ones. `replaced` is NULL or the file
+ * that the report is to replace, whose edits are kept. It is an error if that is not a baseline
+ * from start to end. */
+GString *oc_csv_report(const oc_snapshot *snapshot, oc_impacts impacts, const char *replaced,
+                       GError **error);
 
 /* A header and the rows: patterns first, then findings by operator, lane, device and id, then what
  * was compared. */

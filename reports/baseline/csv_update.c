@@ -34,6 +34,9 @@ static void describe(json_t *cells, const oc_finding *finding)
     set_cell(cells, "detail", finding->detail);
     set_cell(cells, "hits", hits);
     set_cell(cells, "at_fault", finding->at_fault);
+    set_cell(cells, "impact", oc_impact_names[finding->triage.impact]);
+    set_cell(cells, "public", finding->triage.public_name);
+    set_cell(cells, "cause", finding->cause);
 }
 
 /* A variant leaves the row only where its own case was replayed, and passed. */
@@ -147,12 +150,17 @@ static void set_valid_share(GPtrArray *next, const oc_snapshot *snapshot)
 }
 
 /* Of rows that the run was not held against, only the edits are carried over. */
-static GString *print_updated(const oc_snapshot *snapshot, const GPtrArray *earlier, bool is_of_run)
+static GString *print_updated(const oc_snapshot *snapshot, oc_impacts impacts,
+                              const GPtrArray *earlier, bool is_of_run)
 {
     g_autoptr(GPtrArray) next = oc_baseline_new();
     g_autoptr(GHashTable) rows = oc_baseline_index(earlier);
-    for (guint i = 0; i < snapshot->standings->samples->len;)
-        oc_baseline_add(next, update_row(snapshot, rows, is_of_run, &i));
+    for (guint i = 0; i < snapshot->standings->samples->len;) {
+        const oc_finding *best = snapshot->standings->samples->pdata[i];
+        json_auto_t *cells = update_row(snapshot, rows, is_of_run, &i);
+        if (oc_impacts_have(impacts, best->triage.impact))
+            oc_baseline_add(next, json_incref(cells));
+    }
     set_failures(next, snapshot, is_of_run);
     for (guint i = 0; i < earlier->len; i++) {
         const oc_baseline_row *row = earlier->pdata[i];
@@ -221,16 +229,17 @@ static GPtrArray *with_edits(const GPtrArray *baseline, const GPtrArray *edited)
     return joined;
 }
 
-GString *oc_csv_report(const oc_snapshot *snapshot, const char *replaced, GError **error)
+GString *oc_csv_report(const oc_snapshot *snapshot, oc_impacts impacts, const char *replaced,
+                       GError **error)
 {
     if (!replaced)
-        return print_updated(snapshot, snapshot->standings->baseline, true);
+        return print_updated(snapshot, impacts, snapshot->standings->baseline, true);
     g_autoptr(GPtrArray) edited = oc_baseline_read(replaced, error);
     if (!edited)
         return NULL;
     const char *own = json_string_value(json_object_get(snapshot->run->options, "baseline"));
     if (!own || is_path_of(own, replaced))
-        return print_updated(snapshot, edited, own != NULL);
+        return print_updated(snapshot, impacts, edited, own != NULL);
     g_autoptr(GPtrArray) joined = with_edits(snapshot->standings->baseline, edited);
-    return print_updated(snapshot, joined, true);
+    return print_updated(snapshot, impacts, joined, true);
 }

@@ -223,10 +223,13 @@ bool oc_standing_fails(const oc_standings *standings, oc_standing_kind kind)
     return kind <= OC_STANDING_CHANGED || (kind == OC_STANDING_FIXED && standings->is_strict);
 }
 
-bool oc_standings_fail(const oc_standings *standings)
+bool oc_standings_fail(const oc_standings *standings, oc_impacts impacts)
 {
-    for (oc_standing_kind kind = 0; kind < OC_STANDING_COUNT; kind++)
-        if (standings->counts[kind] > 0 && oc_standing_fails(standings, kind))
+    for (guint i = 0; i < standings->list->len; i++) {
+        const oc_standing *standing = standings->list->pdata[i];
+        if (oc_standing_fails(standings, standing->kind) &&
+            oc_impacts_have(impacts, standing->finding->triage.impact))
             return true;
+    }
     return standings->valid_share.has_dropped || standings->coverage.drops->len > 0;
 }

@@ -58,5 +58,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_standings, oc_standings_free)
 const oc_standing *oc_standings_find(const oc_standings *standings, const char *id);
 /* Whether a finding of this standing fails the job. */
 bool oc_standing_fails(const oc_standings *standings, oc_standing_kind kind);
-/* Whether any does, or the valid cases or the comparisons dropped. */
-bool oc_standings_fail(const oc_standings *standings);
+/* Whether any with one of these impacts does, or the valid cases or the comparisons dropped. */
+bool oc_standings_fail(const oc_standings *standings, oc_impacts impacts);

@@ -1,6 +1,8 @@
 #include "reports/formats/digest.h"
 
+#include "reports/formats/filter.h"
 #include "reports/formats/previous_run.h"
+#include "reports/formats/title.h"
 
 #include <inttypes.h>
 
@@ -90,7 +92,8 @@ static char *write_headline(const oc_digest *digest)
     const guint *counts = digest->counts;
     GString *line = g_string_new(NULL);
     if (!digest->has_reference) {
-        add_count(line, digest->entries->len, "finding", "findings");
+        g_autofree char *causes = oc_causes_print(digest->findings);
+        g_string_assign(line, causes);
         return g_string_free(line->len ? line : g_string_assign(line, "No findings"), false);
     }
     add_count(line, counts[OC_STANDING_REGRESSION], "regression", "regressions");
@@ -160,6 +163,13 @@ static void add_alerts(oc_digest *digest)
         add_alert(digest, true, g_strconcat(caveat, ".", NULL));
     if (json_object_get(snapshot->run->options, "shard"))
         add_alert(digest, false, g_strdup("This is one shard; 'opconform merge' joins a run."));
+    guint untriaged = 0;
+    for (guint i = 0; i < snapshot->findings->len; i++)
+        untriaged += ((const oc_finding *)snapshot->findings->pdata[i])->triage.impact ==
+                     OC_IMPACT_UNTRIAGED;
+    if (untriaged > 0 && !oc_impacts_have(digest->impacts, OC_IMPACT_UNTRIAGED))
+        add_alert(digest, false,
+                  g_strdup_printf("Left out: %u untriaged, which may have any impact.", untriaged));
     if (!oc_snapshot_has_compared(snapshot))
         add_alert(digest, true, g_strdup("The run compared nothing."));
     if (share->has_dropped)
@@ -175,10 +185,24 @@ static void add_alerts(oc_digest *digest)
                                   drops->len - MOST_DROPS));
 }
 
-oc_digest *oc_digest_load(const char *path, int64_t run, bool all, GError **error)
+static void narrow(oc_digest *digest, oc_impacts impacts)
+{
+    digest->impacts = impacts;
+    g_ptr_array_extend(digest->findings, digest->snapshot->findings, NULL, NULL);
+    oc_filter_impacts(impacts, digest->findings);
+    for (guint i = digest->entries->len; i-- > 0;) {
+        const oc_entry *entry = oc_digest_entry(digest, i);
+        if (oc_entry_is_present(entry) && !oc_impacts_have(impacts, entry->finding->triage.impact))
+            g_array_remove_index(digest->entries, i);
+    }
+}
+
+oc_digest *oc_digest_load(const char *path, int64_t run, bool all, oc_impacts impacts,
+                          GError **error)
 {
     g_autoptr(oc_digest) digest = g_new0(oc_digest, 1);
     digest->entries = g_array_new(false, false, sizeof(oc_entry));
+    digest->findings = g_ptr_array_new();
     digest->alerts = g_ptr_array_new_with_free_func(free_alert);
     digest->snapshot = oc_snapshot_load(path, run, all, error);
     if (!digest->snapshot)
@@ -189,6 +213,7 @@ oc_digest *oc_digest_load(const char *path, int64_t run, bool all, GError **erro
     digest->history = oc_store_history(store, digest->snapshot->run->id, MOST_RUNS, all, error);
     if (!digest->history || !add_entries(digest, store, path, all, error))
         return NULL;
+    narrow(digest, impacts);
     for (guint i = 0; i < digest->entries->len; i++)
         digest->counts[oc_digest_entry(digest, i)->standing]++;
     digest->headline = write_headline(digest);
@@ -204,6 +229,7 @@ void oc_digest_free(oc_digest *digest)
     oc_snapshot_free(digest->snapshot);
     oc_snapshot_free(digest->previous);
     g_array_unref(digest->entries);
+    g_ptr_array_unref(digest->findings);
     g_ptr_array_unref(digest->alerts);
     g_clear_pointer(&digest->history, g_ptr_array_unref);
     g_free(digest->headline);

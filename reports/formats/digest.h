@@ -16,6 +16,8 @@ typedef struct {
     oc_snapshot *snapshot;
     oc_snapshot *previous; /* optional: the run compared with, where there is no baseline */
     bool has_reference;
+    oc_impacts impacts;
+    GPtrArray *findings; /* those of the snapshot that have one of the impacts */
     GArray *entries; /* of oc_entry, gravest standing first; includes what is fixed or unchecked */
     guint counts[OC_STANDING_COUNT];
     char *headline;     /* "3 new, 5 fixed" */
@@ -29,8 +31,9 @@ typedef struct {
     bool fails; /* the job should be red for it */
 } oc_alert;
 
-/* The arguments are those of oc_snapshot_load. */
-oc_digest *oc_digest_load(const char *path, int64_t run, bool all, GError **error);
+/* The other arguments are those of oc_snapshot_load. What is fixed stays, whatever its impact. */
+oc_digest *oc_digest_load(const char *path, int64_t run, bool all, oc_impacts impacts,
+                          GError **error);
 void oc_digest_free(oc_digest *digest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_digest, oc_digest_free)
 

@@ -99,3 +99,10 @@ bool oc_filter_op_counts(const oc_filter *filter, GPtrArray *op_counts, GError *
             g_ptr_array_remove_index(op_counts, i);
     return check_globs(globs, error);
 }
+
+void oc_filter_impacts(oc_impacts impacts, GPtrArray *findings)
+{
+    for (guint i = findings->len; i-- > 0;)
+        if (!oc_impacts_have(impacts, ((const oc_finding *)findings->pdata[i])->triage.impact))
+            g_ptr_array_remove_index(findings, i);
+}

@@ -16,3 +16,6 @@ typedef struct {
 bool oc_filter_findings(const oc_filter *filter, GPtrArray *findings, const GPtrArray *op_counts,
                         GError **error);
 bool oc_filter_op_counts(const oc_filter *filter, GPtrArray *op_counts, GError **error);
+
+/* The same for --impact, whose names are checked when it is read. */
+void oc_filter_impacts(oc_impacts impacts, GPtrArray *findings);

@@ -1,6 +1,9 @@
 /* The JSON that the HTML report's scripts draw. No other program reads it, so it may change. */
+#include "oracles/findings/grouping.h"
+#include "reports/formats/flow.h"
 #include "reports/formats/html.h"
 #include "reports/formats/json.h"
+#include "reports/formats/title.h"
 #include "reports/repro/repro.h"
 
 /* Repro scripts have most of their lines in common, so each is a list of positions in one table. */
@@ -36,6 +39,20 @@ static void add_repro(json_t *object, const oc_finding *finding, const oc_run *r
         oc_json_set_text(object, "no_repro", error->message);
 }
 
+static void add_demonstration(json_t *object, const oc_finding *finding, const oc_run *run)
+{
+    const oc_triage *triage = &finding->triage;
+    g_autofree char *script = oc_repro_short_script(finding, run),
+                    *call = script ? oc_finding_call(finding) : NULL;
+    oc_json_set_text(object, "short_script", script);
+    oc_json_set_text(object, "call", call);
+    oc_json_set_text(object, "right", triage->right);
+    oc_json_set_text(object, "wrong", triage->wrong);
+    json_object_set_new(object, "picture",
+                        triage->picture ? json_loads(triage->picture, 0, NULL) : NULL);
+    json_object_set_new(object, "flow", oc_flow_describe(finding->case_text));
+}
+
 static const char *name_change(const oc_digest *digest, const oc_entry *entry)
 {
     if (!digest->has_reference)
@@ -56,8 +73,7 @@ static void drop_nulls(json_t *object)
         json_object_del(object, key);
 }
 
-static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, const char *cause,
-                              line_table *table)
+static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, line_table *table)
 {
     const oc_finding *finding = entry->finding;
     json_t *object = oc_json_finding(finding);
@@ -66,11 +82,11 @@ static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, co
     oc_json_set_text(object, "note", entry->note);
     oc_json_set_text(object, "reason", entry->reason);
     oc_json_set_text(object, "link", entry->link);
-    oc_json_set_text(object, "cause", cause);
     if (oc_entry_is_present(entry)) {
         oc_json_set_text(object, "variants",
                          g_hash_table_lookup(digest->snapshot->variants, finding->id));
         add_repro(object, finding, digest->snapshot->run, table);
+        add_demonstration(object, finding, digest->snapshot->run);
     } else {
         json_object_set_new(object, "absent", json_true());
     }
@@ -80,20 +96,19 @@ static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, co
 
 static json_t *describe_entries(const oc_digest *digest, line_table *table)
 {
-    /* Only the listing knows the causes; an entry may hold another sample of its finding. */
-    const GPtrArray *listing = digest->snapshot->findings;
-    g_autoptr(GHashTable) causes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < listing->len; i++) {
-        const oc_finding *finding = listing->pdata[i];
-        g_hash_table_insert(causes, finding->id, finding->cause);
-    }
     json_t *list = json_array();
-    for (guint i = 0; i < digest->entries->len; i++) {
-        const oc_entry *entry = oc_digest_entry(digest, i);
-        const char *cause = g_hash_table_lookup(causes, entry->finding->id);
-        json_array_append_new(list, describe_entry(digest, entry, cause, table));
-    }
+    for (guint i = 0; i < digest->entries->len; i++)
+        json_array_append_new(list, describe_entry(digest, oc_digest_entry(digest, i), table));
     return list;
+}
+
+/* The worst finding of each. */
+static json_t *list_causes(const GPtrArray *findings)
+{
+    json_t *ids = json_array();
+    for (guint i = 0; i < findings->len; i += oc_findings_count_group(findings, i))
+        json_array_append_new(ids, oc_json_text(((const oc_finding *)findings->pdata[i])->id));
+    return ids;
 }
 
 static json_t *describe_counts(const void *item)
@@ -150,6 +165,7 @@ json_t *oc_html_data(const oc_digest *digest)
 
     json_t *data = json_pack("{so so so sb}", "run", run, "findings", findings, "repro_lines",
                              table.lines, "has_reference", digest->has_reference);
+    json_object_set_new(data, "causes", list_causes(digest->findings));
     oc_json_set_text(data, "headline", digest->headline);
     oc_json_set_text(data, "comparison", digest->comparison);
     oc_json_set_text(data, "rule_lane", OC_RULE_LANE);

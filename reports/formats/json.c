@@ -1,5 +1,7 @@
 #include "reports/formats/json.h"
 
+#include "reports/formats/title.h"
+
 json_t *oc_json_text(const char *text)
 {
     if (!text)
@@ -29,6 +31,14 @@ json_t *oc_json_finding(const oc_finding *finding)
     oc_json_set_text(object, "status", oc_status_names[finding->status]);
     oc_json_set_text(object, "contract", oc_contract_names[finding->contract]);
     oc_json_set_text(object, "at_fault", finding->at_fault ? finding->at_fault : OC_FAULT_UNKNOWN);
+    const oc_triage *triage = &finding->triage;
+    g_autofree char *title = oc_finding_title(finding);
+    oc_json_set_text(object, "impact",
+                     triage->impact == OC_IMPACT_UNTRIAGED ? NULL
+                                                           : oc_impact_names[triage->impact]);
+    oc_json_set_text(object, "impact_note", triage->note);
+    oc_json_set_text(object, "public", triage->public_name);
+    oc_json_set_text(object, "title", title);
     oc_json_set_text(object, "case", finding->case_text);
     oc_json_set_text(object, "expected", finding->expected);
     oc_json_set_text(object, "observed", finding->observed);
@@ -46,6 +56,8 @@ json_t *oc_json_finding(const oc_finding *finding)
     oc_json_set_text(object, "stage", finding->stage);
     oc_json_set_text(object, "stages", finding->stages);
     oc_json_set_text(object, "answered_by", finding->answered_by);
+    oc_json_set_text(object, "site", triage->site);
+    oc_json_set_text(object, "first_bad", finding->first_bad);
     oc_json_set_text(object, "cause", finding->cause);
     set_integer(object, "hits", finding->hits);
     return object;

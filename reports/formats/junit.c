@@ -69,11 +69,18 @@ static void add_test(suite *to, const test *added)
 static char *describe(const oc_entry *entry)
 {
     const oc_finding *finding = entry->finding;
-    const char *const fields[][2] = {
-        {"case", finding->case_text},    {"expected", finding->expected},
-        {"observed", finding->observed}, {"detail", finding->detail},
-        {"source", finding->source},     {"note", entry->note},
-        {"reason", entry->reason},       {"link", entry->link}};
+    const char *const fields[][2] = {{"impact", oc_impact_names[finding->triage.impact]},
+                                     {"public", finding->triage.public_name},
+                                     {"at_fault", finding->at_fault},
+                                     {"cause", finding->cause},
+                                     {"case", finding->case_text},
+                                     {"expected", finding->expected},
+                                     {"observed", finding->observed},
+                                     {"detail", finding->detail},
+                                     {"source", finding->source},
+                                     {"note", entry->note},
+                                     {"reason", entry->reason},
+                                     {"link", entry->link}};
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         if (fields[i][1] && *fields[i][1])

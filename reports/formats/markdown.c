@@ -1,5 +1,7 @@
 #include "reports/formats/markdown.h"
 
+#include "reports/formats/title.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -54,36 +56,69 @@ static void append_cell(GString *out, const char *text)
     g_string_append(out, " |");
 }
 
-static void append_row(GString *out, const oc_finding *finding)
+static void append_row(GString *out, const oc_finding *finding, guint count)
 {
-    g_autofree char *target = g_strconcat(finding->lane, "@", finding->device, NULL);
-    const char *const cells[] = {finding->id,      finding->op,        oc_kind_names[finding->kind],
-                                 target,           finding->case_text, finding->expected,
-                                 finding->observed};
+    g_autofree char *title = oc_finding_title(finding), *call = oc_finding_call(finding);
+    const char *const cells[] = {finding->id,
+                                 oc_impact_names[finding->triage.impact],
+                                 title,
+                                 finding->at_fault,
+                                 call,
+                                 oc_finding_right_answer(finding),
+                                 oc_finding_wrong_answer(finding)};
     g_string_append_c(out, '|');
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         append_cell(out, cells[i]);
-    g_string_append_c(out, '\n');
+    g_string_append_printf(out, " %u |\n", count);
 }
 
+/* Sets `sizes` to the number of findings of each cause, and returns the worst of each. */
+static GPtrArray *fold(const oc_digest *digest, oc_standing_kind standing, GHashTable *sizes)
+{
+    GPtrArray *worst = g_ptr_array_new();
+    for (guint i = 0; i < digest->entries->len; i++) {
+        const oc_finding *finding = oc_digest_entry(digest, i)->finding;
+        char *cause = finding->cause ? finding->cause : finding->id;
+        if (oc_digest_entry(digest, i)->standing != standing)
+            continue;
+        if (!g_hash_table_contains(sizes, cause)) {
+            g_hash_table_insert(sizes, cause, g_new0(guint, 1));
+            g_ptr_array_add(worst, (oc_finding *)finding);
+        }
+        ++*(guint *)g_hash_table_lookup(sizes, cause);
+    }
+    return worst;
+}
+
+/* Against a reference, a latent finding is news too. */
 static void append_table(GString *out, const oc_digest *digest, oc_standing_kind standing,
                          const char *title)
 {
-    guint count = digest->counts[standing], rows = 0;
+    guint count = digest->counts[standing], shown = 0;
     if (count == 0)
         return;
-    g_string_append_printf(out,
-                           "\n### %s (%u)\n\n"
-                           "| Id | Operator | Kind | Lane | Case | Expected | Observed |\n"
-                           "|---|---|---|---|---|---|---|\n",
-                           title, count);
-    for (guint i = 0; i < digest->entries->len && rows < MOST_ROWS; i++)
-        if (oc_digest_entry(digest, i)->standing == standing) {
-            append_row(out, oc_digest_entry(digest, i)->finding);
-            rows++;
-        }
-    if (count > rows)
-        g_string_append_printf(out, "\nAnd %u more, which the HTML report lists.\n", count - rows);
+    g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GPtrArray) worst = fold(digest, standing, sizes);
+    g_string_append_printf(
+        out,
+        "\n### %s (%u)\n\n"
+        "| Id | Impact | What | At fault | Call | Expected | Observed | Findings |\n"
+        "|---|---|---|---|---|---|---|--:|\n",
+        title, worst->len);
+    bool hides_latent = !digest->has_reference && digest->impacts == OC_EVERY_IMPACT &&
+                        ((const oc_finding *)worst->pdata[0])->triage.impact != OC_IMPACT_LATENT;
+    for (guint i = 0; i < MIN(worst->len, MOST_ROWS); i++) {
+        const oc_finding *finding = worst->pdata[i];
+        if (hides_latent && finding->triage.impact == OC_IMPACT_LATENT)
+            break;
+        const guint *size =
+            g_hash_table_lookup(sizes, finding->cause ? finding->cause : finding->id);
+        append_row(out, finding, *size);
+        shown += *size;
+    }
+    if (count > shown)
+        g_string_append_printf(out, "\nAnd %u more findings, which the HTML report lists.\n",
+                               count - shown);
 }
 
 static void append_totals(GString *out, const oc_snapshot *snapshot)
@@ -119,7 +154,7 @@ GString *oc_markdown_report(const oc_digest *digest)
     g_string_append_c(out, '\n');
     append_totals(out, digest->snapshot);
     append_table(out, digest, OC_STANDING_REGRESSION, "Regressions");
-    append_table(out, digest, OC_STANDING_NEW, digest->has_reference ? "New" : "Findings");
+    append_table(out, digest, OC_STANDING_NEW, digest->has_reference ? "New" : "To fix");
     append_table(out, digest, OC_STANDING_CHANGED, "Changed");
     append_table(out, digest, OC_STANDING_FIXED, "Fixed");
     append_table(out, digest, OC_STANDING_NEWLY_FOUND, "Newly found");

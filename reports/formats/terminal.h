@@ -20,6 +20,11 @@ void oc_terminal_print_field(FILE *stream, const char *label, const char *text);
 
 /* A few lines each: id, kind, operator, lane, the case, expected and observed. */
 void oc_terminal_print_findings(FILE *stream, const GPtrArray *findings);
+/* One row for a cause: its worst finding, and the `count` others that are folded under it. */
+void oc_terminal_print_cause(FILE *stream, const oc_finding *finding, oc_finding *const *others,
+                             guint count);
+/* The first `most` causes of a grouped list. Returns how many findings they hold. */
+guint oc_terminal_print_causes(FILE *stream, const GPtrArray *findings, guint most);
 /* Everything about one sample. */
 void oc_terminal_print_finding(FILE *stream, const oc_finding *finding);
 /* The same without the fields that all samples of a finding share. */

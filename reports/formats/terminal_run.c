@@ -1,6 +1,7 @@
 /* A run as text: where it took place, its totals, and its table of operators. */
 #include "reports/formats/terminal.h"
 
+#include "reports/formats/title.h"
 #include "reports/store/left_out.h"
 
 #include <inttypes.h>
@@ -91,6 +92,8 @@ static void print_finding_totals(FILE *stream, const GPtrArray *findings, const 
         oc_terminal_print_field(stream, "findings", others ? others : "none");
         return;
     }
+    g_autofree char *causes = oc_causes_print(findings);
+    oc_terminal_print_field(stream, "causes", causes);
     oc_terminal_print_field(stream, "findings", statuses);
     oc_terminal_print_field(stream, "kinds", kinds);
     oc_terminal_print_field(stream, "left out", others);

@@ -6,5 +6,11 @@
 #include "reports/store/store.h"
 
 char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **error);
-/* An issue body around the script. */
+/* A report to file, around the short script if the finding has one and else around that. */
 char *oc_repro_markdown(const oc_finding *finding, const oc_run *run, GError **error);
+
+/* The script of at most 15 lines in the public API that triage has run; or NULL. */
+char *oc_repro_short_script(const oc_finding *finding, const oc_run *run);
+
+/* Leaves only the file's name of each absolute path. */
+char *oc_without_folders(const char *text);

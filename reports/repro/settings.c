@@ -78,3 +78,44 @@ char *oc_repro_setup(const json_t *settings, const oc_lane *lane, const oc_findi
         add_config(out, key, value);
     return g_string_free(out, false);
 }
+
+static void add_import(GString *out, const char *load)
+{
+    g_autofree char *name = g_path_get_basename(load);
+    if (g_str_has_suffix(name, ".py"))
+        name[strlen(name) - strlen(".py")] = '\0';
+    if (g_str_has_suffix(name, ".so"))
+        add_text(out, "import torch; torch.ops.load_library(", name, ")\n");
+    else
+        add_text(out, "import importlib; importlib.import_module(", name, ")\n");
+}
+
+char *oc_repro_prelude(const json_t *settings)
+{
+    GString *out = g_string_new(NULL);
+    const char *key;
+    size_t index;
+    json_t *value;
+    json_object_foreach (json_object_get(settings, "environment"), key, value) {
+        add_text(out, "import os; os.environ[", key, "] = ");
+        add_text(out, "", json_string_value(value), "\n");
+    }
+    json_array_foreach (json_object_get(settings, "load"), index, value)
+        if (json_is_string(value))
+            add_import(out, json_string_value(value));
+    json_object_foreach (json_object_get(settings, "config"), key, value) {
+        g_auto(GStrv) parts =
+            g_regex_split_simple("^(inductor|dynamo|functorch)\\.([\\w.]+)\\z", key, 0, 0);
+        g_autofree char *literal = json_dumps(value, JSON_ENCODE_ANY);
+        if (g_strv_length(parts) < 3)
+            continue;
+        g_string_append_printf(
+            out, "import json, torch._%s.config as config; config.%s = ", parts[1], parts[2]);
+        add_text(out, "json.loads(", literal, ")\n");
+    }
+    json_int_t threads = json_integer_value(json_object_get(settings, "threads"));
+    if (threads > 1)
+        g_string_append_printf(
+            out, "import torch; torch.set_num_threads(%" JSON_INTEGER_FORMAT ")\n", threads);
+    return g_string_free(out, false);
+}

@@ -9,3 +9,6 @@
 /* What must happen before torch is imported, and what after. */
 char *oc_repro_environment(const json_t *settings);
 char *oc_repro_setup(const json_t *settings, const oc_lane *lane, const oc_finding *finding);
+
+/* For a short script: the lines that restore variables, flags, modules and threads. */
+char *oc_repro_prelude(const json_t *settings);

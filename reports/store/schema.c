@@ -103,8 +103,20 @@ static const char gate_and_claims[] =
 
     ADD_CLAIM("samples") ADD_CLAIM("failures");
 
+static const char triage[] =
+    "CREATE TABLE triage (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  impact TEXT NOT NULL, oddity INTEGER NOT NULL, public TEXT, impact_note TEXT,\n"
+    "  site TEXT, kernels TEXT, demo TEXT, right_answer TEXT, wrong_answer TEXT, picture TEXT,\n"
+    "  PRIMARY KEY (run, id));\n"
+
+    "CREATE TABLE bisections (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,\n"
+    "  first_bad TEXT NOT NULL, last_good TEXT NOT NULL,\n"
+    "  PRIMARY KEY (run, id));\n";
+
 /* Only ever append: users' databases have already been through the steps that are here. */
-static const char *const steps[] = {first_tables, gate_and_claims};
+static const char *const steps[] = {first_tables, gate_and_claims, triage};
 static const oc_schema_fill fills[G_N_ELEMENTS(steps)] = {[1] = oc_derive_old_claims};
 
 const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps), fills};

@@ -13,6 +13,24 @@ static bool read_parts(oc_snapshot *snapshot, oc_store *store, bool all, GError 
            (snapshot->skips = oc_store_skips(store, run, error));
 }
 
+/* Only the listing is grouped, and a standing may hold another sample of its finding. */
+static void name_causes(const oc_snapshot *snapshot)
+{
+    g_autoptr(GHashTable) causes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < snapshot->findings->len; i++) {
+        const oc_finding *finding = snapshot->findings->pdata[i];
+        g_hash_table_insert(causes, finding->id, finding->cause);
+    }
+    const oc_standings *standings = snapshot->standings;
+    const GPtrArray *const lists[] = {standings->samples, standings->swept_failures,
+                                      standings->replayed_failures};
+    for (size_t k = 0; k < G_N_ELEMENTS(lists); k++)
+        for (guint i = 0; i < lists[k]->len; i++) {
+            oc_finding *sample = lists[k]->pdata[i];
+            sample->cause = g_strdup(g_hash_table_lookup(causes, sample->id));
+        }
+}
+
 oc_snapshot *oc_snapshot_load(const char *path, int64_t run, bool all, GError **error)
 {
     g_autoptr(oc_store) store = oc_store_open(path, OC_STORE_EXISTING, error);
@@ -23,6 +41,7 @@ oc_snapshot *oc_snapshot_load(const char *path, int64_t run, bool all, GError **
     snapshot->run = oc_store_run(store, run, error);
     if (!snapshot->run || !read_parts(snapshot, store, all, error))
         return NULL;
+    name_causes(snapshot);
     return g_steal_pointer(&snapshot);
 }
 

@@ -166,6 +166,44 @@ bool oc_store_add_failures(oc_store *store, int64_t run, const GPtrArray *failur
     return true;
 }
 
+static bool write_triage(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
+{
+    const oc_triage *t = &finding->triage;
+    return oc_sql_run(store->sql,
+                      "REPLACE INTO triage (run, id, impact, oddity, public, impact_note, site,"
+                      " kernels, demo, right_answer, wrong_answer, picture)"
+                      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      OC_VALUES(OC_INT(run), OC_TEXT(finding->id),
+                                OC_TEXT(oc_impact_names[t->impact]), OC_INT(t->oddity),
+                                OC_TEXT(t->public_name), OC_TEXT(t->note), OC_TEXT(t->site),
+                                OC_TEXT(t->kernels), OC_TEXT(t->demo), OC_TEXT(t->right),
+                                OC_TEXT(t->wrong), OC_TEXT(t->picture)),
+                      error);
+}
+
+/* Shards triage a finding on different cases, and the worst that any of them saw stands. */
+static bool keep_triage(oc_store *store, int64_t run, const oc_finding *finding, GError **error)
+{
+    const oc_triage *own = &finding->triage;
+    if (!oc_triage_is_done(own) && !own->site && !own->kernels)
+        return true;
+    g_autoptr(GPtrArray) rivals = oc_store_rival_sample(store, run, finding->id, NULL, error);
+    if (!rivals)
+        return false;
+    const oc_triage *rival = rivals->len ? &((const oc_finding *)rivals->pdata[0])->triage : NULL;
+    bool wins = !rival || rival->impact == OC_IMPACT_UNTRIAGED ||
+                (own->impact != OC_IMPACT_UNTRIAGED && oc_triage_compare(own, rival) <= 0);
+    return !wins || write_triage(store, run, finding, error);
+}
+
+bool oc_store_set_bisection(oc_store *store, int64_t run, const char *id, const char *first_bad,
+                            const char *last_good, GError **error)
+{
+    return oc_sql_run(
+        store->sql, "REPLACE INTO bisections (run, id, first_bad, last_good) VALUES (?, ?, ?, ?)",
+        OC_VALUES(OC_INT(run), OC_TEXT(id), OC_TEXT(first_bad), OC_TEXT(last_good)), error);
+}
+
 /* A smaller case may well have a longer text. */
 static bool is_reduced_further(const oc_finding *finding, const oc_finding *rival)
 {
@@ -177,13 +215,16 @@ bool oc_store_add_sample(oc_store *store, int64_t run, const oc_finding *finding
     bool on_its_own = sqlite3_get_autocommit(oc_sql_handle(store->sql));
     if (on_its_own && !oc_store_begin(store, error))
         return false;
-    g_autoptr(GPtrArray) rival = oc_store_rival_sample(store, run, finding, error);
+    g_autoptr(GPtrArray) rival =
+        oc_store_rival_sample(store, run, finding->id, finding->variant, error);
     if (!rival)
         return false;
     bool wins = rival->len == 0 || oc_finding_compare_samples(finding, rival->pdata[0]) <= 0 ||
                 is_reduced_further(finding, rival->pdata[0]);
     if (wins &&
         !(write_defect(store, run, finding, error) && write_sample(store, run, finding, error)))
+        return false;
+    if (!keep_triage(store, run, finding, error))
         return false;
     return !on_its_own || oc_store_commit(store, error);
 }

@@ -63,8 +63,11 @@ bool oc_store_finish_run(oc_store *store, int64_t run, const char *state, GError
 bool oc_store_begin(oc_store *store, GError **error);
 bool oc_store_commit(oc_store *store, GError **error);
 
-/* Keeps the finding as the sample of its variant, unless a better one is there. Ignores `hits`. */
+/* Keeps the finding as the sample of its variant, unless a better one is there. The same goes for
+ * its triage. Ignores `hits`. */
 bool oc_store_add_sample(oc_store *store, int64_t run, const oc_finding *finding, GError **error);
+bool oc_store_set_bisection(oc_store *store, int64_t run, const char *id, const char *first_bad,
+                            const char *last_good, GError **error);
 /* These three add to what is stored, and keep the first refusal or example. */
 bool oc_store_add_hits(oc_store *store, int64_t run, const char *id, int64_t hits, GError **error);
 bool oc_store_add_counts(oc_store *store, int64_t run, const oc_op_counts *counts, GError **error);

@@ -9,8 +9,8 @@ struct oc_store {
     int claims; /* the descriptor that holds the claims on runs, or -1 */
 };
 
-/* A list of the one sample stored for the variant of `finding`, or an empty list. */
-GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding *finding,
+/* A list of the one sample stored for the variant, or for any if that is NULL; or an empty list. */
+GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const char *id, const char *variant,
                                  GError **error);
 
 /* What `samples` and `failures` both hold of a finding. */

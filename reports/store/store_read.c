@@ -1,5 +1,5 @@
 /* Reading the store. Each reader takes its columns in the order of the SELECT beside it. */
-#include "oracles/findings/causes.h"
+#include "oracles/findings/grouping.h"
 #include "reports/store/store_gate.h"
 #include "reports/store/store_private.h"
 #include "reports/store/store_runs.h"
@@ -111,8 +111,11 @@ GPtrArray *oc_store_runs(oc_store *store, GError **error)
 }
 
 #define SELECT_FROM(table, own_columns)                                                            \
-    "SELECT op, lane, device, output, exception, hits.count, " own_columns ", " OC_SAMPLE_COLUMNS  \
-    " FROM " table " JOIN findings USING (run, id) LEFT JOIN hits USING (run, id) WHERE run = ?"
+    "SELECT op, lane, device, output, exception, hits.count, first_bad, last_good,"                \
+    " coalesce(impact, 'untriaged'), oddity, public, impact_note, site, kernels, demo,"            \
+    " right_answer, wrong_answer, picture, " own_columns ", " OC_SAMPLE_COLUMNS " FROM " table     \
+    " JOIN findings USING (run, id) LEFT JOIN hits USING (run, id)"                                \
+    " LEFT JOIN triage USING (run, id) LEFT JOIN bisections USING (run, id) WHERE run = ?"
 #define SELECT_SAMPLES SELECT_FROM("samples", "original, matters, stage, stages, answered_by, 0")
 #define SELECT_FAILURES SELECT_FROM("failures", "NULL, NULL, NULL, NULL, NULL, unsteady")
 
@@ -134,6 +137,18 @@ static bool next_claim(cursor *at, oc_claim *claim)
     return claim->check < OC_CHECK_COUNT && role >= 0;
 }
 
+static bool next_triage(cursor *at, oc_triage *triage)
+{
+    int impact = next_name(at, oc_impact_names, OC_IMPACT_COUNT);
+    triage->impact = (oc_impact)MAX(impact, 0);
+    triage->oddity = (int)next_integer(at);
+    char **const texts[] = {&triage->public_name, &triage->note,  &triage->site,  &triage->kernels,
+                            &triage->demo,        &triage->right, &triage->wrong, &triage->picture};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = next_text(at);
+    return impact >= 0;
+}
+
 static bool read_sample(sqlite3_stmt *row, void *list)
 {
     cursor at = {row};
@@ -147,6 +162,9 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     sample->output = has_output ? output : OC_NO_OUTPUT;
     sample->exception = next_text(&at);
     sample->hits = next_integer(&at);
+    sample->first_bad = next_text(&at);
+    sample->last_good = next_text(&at);
+    bool has_impact = next_triage(&at, &sample->triage);
     sample->original = next_text(&at);
     sample->matters = next_text(&at);
     sample->stage = next_text(&at);
@@ -167,7 +185,7 @@ static bool read_sample(sqlite3_stmt *row, void *list)
     int kind = next_name(&at, oc_kind_names, OC_KIND_COUNT);
     int status = next_name(&at, oc_status_names, OC_STATUS_COUNT);
     int contract = next_name(&at, oc_contract_names, OC_CONTRACT_COUNT);
-    if (!is_known || kind < 0 || status < 0 || contract < 0)
+    if (!is_known || !has_impact || kind < 0 || status < 0 || contract < 0)
         return false;
     sample->kind = (oc_kind)kind;
     sample->status = (oc_status)status;
@@ -181,12 +199,12 @@ static GPtrArray *list_samples(oc_store *store, const char *statement, const oc_
     return list_rows(store, statement, values, read_sample, (GDestroyNotify)oc_finding_free, error);
 }
 
-GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const oc_finding *finding,
+GPtrArray *oc_store_rival_sample(oc_store *store, int64_t run, const char *id, const char *variant,
                                  GError **error)
 {
-    return list_samples(store, SELECT_SAMPLES " AND id = ? AND variant = ?",
-                        OC_VALUES(OC_INT(run), OC_TEXT(finding->id), OC_TEXT(finding->variant)),
-                        error);
+    return list_samples(store,
+                        SELECT_SAMPLES " AND id = ? AND variant = coalesce(?, variant) LIMIT 1",
+                        OC_VALUES(OC_INT(run), OC_TEXT(id), OC_TEXT(variant)), error);
 }
 
 GPtrArray *oc_store_failures(oc_store *store, int64_t run, bool are_swept, GError **error)

@@ -11,6 +11,7 @@ const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 // Findings name the type of a device, so "cuda:0" and "cuda:1" count as one.
 const withoutIndex = (device) => device.split(":")[0];
 const targetOf = (item) => `${item.lane}@${withoutIndex(item.device)}`;
+const impactOf = (finding) => finding.impact ?? "untriaged";
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const compareText = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 

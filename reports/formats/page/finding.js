@@ -71,6 +71,9 @@ function facts(finding) {
     ["Reason", finding.reason],
     ["Tracked at", webLink(finding.link)],
     ["Replay", !finding.absent && code(`opconform check ${finding.id} --run ${report.run.id}`)],
+    ["Impact", !finding.absent && [impactOf(finding), finding.impact_note].filter(Boolean).join(". ")],
+    ["Public call", finding.public],
+    ["First bad", finding.first_bad],
     ["At fault", finding.at_fault],
     ["Status", finding.status],
     ["Contract", finding.contract],
@@ -94,6 +97,10 @@ function facts(finding) {
 function findingBody(finding) {
   const script = finding.repro?.map((line) => report.repro_lines[line]).join("\n");
   return [
+    copyable("Short script", finding.short_script),
+    finding.short_script && element("pre", {}, [finding.right, finding.wrong].filter(Boolean).join("\n")),
+    elementsPicture(finding.picture),
+    flowPicture(finding.flow),
     copyable(finding.original ? "Reduced case" : "Case", finding.case),
     sideBySide(finding),
     finding.detail && element("p", {}, finding.detail),
@@ -111,6 +118,7 @@ function findingRow(finding) {
   return expandable({ id: finding.id, class: "row finding" }, [
     element("div", {}, operatorName(finding.op),
       finding.standing && badge(BADGE_STYLES[finding.change] ?? "", finding.standing),
+      finding.impact && badge(finding.impact, finding.impact.replace("_", " ")),
       isDoubtful ? badge("doubt", finding.status) : null,
       finding.contract === "out" && badge("doubt", "out of contract")),
     element("span", {}, finding.kind),

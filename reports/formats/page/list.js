@@ -5,13 +5,14 @@ const PAGE_ROWS = 50;
 // By the id of each select.
 const FILTERS = {
   change: (finding) => finding.change,
+  impact: (finding) => !finding.absent && impactOf(finding),
   kind: (finding) => finding.kind,
   target: targetOf,
   family: familyOf,
   status: (finding) => finding.status,
 };
 
-// Sorting is stable, and the findings come with the new ones first, then silent wrong answers.
+// Sorting is stable, and the findings come with the new ones first, then by impact.
 const ORDERS = {
   priority: () => 0,
   operator: (a, b) => compareText(a.op, b.op),
@@ -21,7 +22,7 @@ const ORDERS = {
   cases: (a, b) => (b.hits ?? 0) - (a.hits ?? 0),
 };
 
-const SEARCHED = ["id", "op", "kind", "standing", "case", "expected", "observed", "detail", "source",
+const SEARCHED = ["id", "op", "public", "kind", "standing", "case", "expected", "observed", "detail", "source",
   "original", "answered_by", "note", "reason"];
 
 let listed = [];

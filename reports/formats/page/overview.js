@@ -27,13 +27,9 @@ function showOverview() {
   if (report.has_reference) {
     setChildren("changes", changeCard("new", "New", "Nothing is new."),
       changeCard("fixed", "Fixed", "Nothing is shown to be fixed."));
-  } else if (present.length > 0) {
-    const kinds = [...groupBy(present, (finding) => finding.kind)].map(([kind, group]) =>
-      element("button", { type: "button", onclick: () => showOnly({ kind }) },
-        element("b", {}, number(group.length)), ` ${kind}`));
-    setChildren("changes", element("div", { class: "kinds" }, kinds));
   }
   const totals = [
+    ["Causes", causes.length],
     ["Findings", present.length],
     ["Operators", report.ops.filter((row) => row.cases > 0).length],
     ["Cases", sum(report.ops, (row) => row.cases)],
@@ -56,6 +52,7 @@ function startTheme() {
 
 startTheme();
 showOverview();
+startCauses();
 showHeatMap();
 showTrend();
 showSkips();

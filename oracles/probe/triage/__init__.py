@@ -1,0 +1,1 @@
+"""What harness/triage/ asks about a finding. Each runner here has only observe()."""
