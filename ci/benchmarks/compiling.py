@@ -12,7 +12,7 @@ SECONDS = 90
 
 def main() -> None:
     os.environ["XDG_CACHE_HOME"] = os.path.abspath("cache")
-    options = ["--lanes", "inductor", "--no-reduce", "--jobs", 1, "--seed", 1]
+    options = ["--lanes", "inductor", "--no-reduce", "--no-triage", "--jobs", 1, "--seed", 1]
     lane = sweep(*options, "--time", f"{SECONDS}s", *spy_options("requests.log"))
     with open("requests.log") as log:
         requests = [json.loads(line) for line in dict.fromkeys(log)]

@@ -17,7 +17,9 @@ JOBS = (1, 2, 3, 4, 8) * 2
 
 def gate(ops: str, *options: object, **variables: str) -> tuple[int, str]:
     """The exit code, and what the run gives as its cause."""
-    line = command(*RECIPE, "--ops", ops, "--baseline", "baseline.csv", "--no-reduce", *options)
+    line = command(
+        *RECIPE, "--ops", ops, "--baseline", "baseline.csv", "--no-reduce", "--no-triage", *options
+    )
     done = subprocess.run(line, capture_output=True, text=True, env={**os.environ, **variables})
     causes = re.findall(r"^(new|changed|compared less):", done.stdout, re.MULTILINE)
     last_words = done.stderr.splitlines()[:1] if done.returncode > 1 else []

@@ -10,7 +10,7 @@ EVERY = 30
 
 
 def main() -> None:
-    sweep("--lanes", "eager", "--time", "0.1s", "--no-reduce")
+    sweep("--lanes", "eager", "--time", "0.1s", "--no-reduce", "--no-triage")
     ops = [row["op"] for row in rows_of("ops")]
     sample = ops[EVERY // 2 :: EVERY]
     # A nightly build finds no kernel of its own in the cache.

@@ -16,7 +16,7 @@ def seconds_with_crashes(count: int) -> float:
         "".join(f"faulty.segfault(f32[{n + 2}])\n" for n in range(count))
     )
     module = ROOT / "harness/tests/modules/faulty.py"
-    options = ["--lanes", "eager,fake", "--load", module, "--no-reduce", "--jobs", 1]
+    options = ["--lanes", "eager,fake", "--load", module, "--no-reduce", "--no-triage", "--jobs", 1]
     return sweep("crashes.cases", *options).seconds
 
 

@@ -73,7 +73,7 @@ def sweep(*arguments: object) -> Sweep:
 
 def core_operators() -> list[str]:
     """A run lists every operator, however soon it ends."""
-    sweep("--lanes", "eager", "--time", "0.1s", "--no-reduce")
+    sweep("--lanes", "eager", "--time", "0.1s", "--no-reduce", "--no-triage")
     return [row["op"] for row in rows_of("ops") if row["core"]]
 
 

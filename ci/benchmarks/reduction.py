@@ -25,7 +25,7 @@ def spread(values: list[float]) -> str:
 
 def main() -> None:
     lanes = "eager,fake,symbolic,unbacked,decomp"
-    sweep("--time", "40s", "--seed", 1, "--no-reduce", "--lanes", lanes)
+    sweep("--time", "40s", "--seed", 1, "--no-reduce", "--no-triage", "--lanes", lanes)
     # Ids are hashes, so the first in their order are a fair sample.
     rows = rows_of("reduce", *sorted(row["id"] for row in findings())[:100])
     print("findings:", len(rows))

@@ -18,7 +18,7 @@ from pathlib import Path
 
 ROWS = 1000
 CASES = ROWS // 4
-RUN = ["run", "--lanes", "fake", "--no-reduce", "-j", "1"]
+RUN = ["run", "--lanes", "fake", "--no-reduce", "--no-triage", "-j", "1"]
 
 
 def cpu_seconds(*arguments: str) -> float:

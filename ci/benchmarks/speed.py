@@ -8,7 +8,7 @@ COUNT = 60
 
 
 def main() -> None:
-    options = ["--lanes", "eager,fake", "--no-reduce", "--count", COUNT]
+    options = ["--lanes", "eager,fake", "--no-reduce", "--no-triage", "--count", COUNT]
     options += ["--ops", ",".join(core_operators())]
     sweep(*options, *spy_options("requests.log"))
     one, two = sweep(*options, "-j", 1), sweep(*options, "-j", 2)

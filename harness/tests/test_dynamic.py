@@ -14,6 +14,7 @@ SOUND = [
     "aten.split.Tensor(f32[s0:9], 4)",
     "aten.group_norm.default(f32[2,s0:2,3], 2)",
     "guarded.shortens.default(f32[s0:2])",
+    "parts = aten.unbind.int(f32[s0:3,2]); return parts[0]",
 ]
 FFT = "aten.fft_rfft.default(f32[s0:9], 8)"
 CONVOLUTION = (

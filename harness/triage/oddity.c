@@ -68,8 +68,9 @@ static int oddity_of_case(const oc_case *c)
     for (guint i = 0; i < lists->len; i++)
         of_lists = ((const oc_value *)lists->pdata[i])->count == 0 ? MUCH : of_lists;
     static const int of_values[] = {[OC_PARTLY_EXTREME] = SEVERE, [OC_EXTREME] = LAST};
-    return of_inputs + of_lists + of_values[oc_case_extremity(c)] +
-           (oc_case_has_empty_input(c) ? MUCH + SOME : 0);
+    g_autoptr(GPtrArray) complex_numbers = oc_case_collect(c, OC_VALUE_COMPLEX);
+    return of_inputs + of_lists + (complex_numbers->len ? SOME : 0) +
+           of_values[oc_case_extremity(c)] + (oc_case_has_empty_input(c) ? MUCH + SOME : 0);
 }
 
 static int oddity_of_respelling(const char *respelling)
@@ -86,6 +87,7 @@ static int oddity_of_respelling(const char *respelling)
         return 0;
     return by_family[oc_respelling_family(respelling)] +
            (strstr(respelling, "negated") ? 2 * SEVERE : 0) +
+           (strstr(respelling, "expanded") ? SLIGHT : 0) +
            (strstr(respelling, "conjugated") ? SOME : 0);
 }
 
@@ -93,9 +95,11 @@ static int oddity_of_demo(const oc_demo *demo)
 {
     const json_t *calls = json_object_get(demo->calls, "calls");
     bool is_documented = true, has_out = false;
+    int options = 0;
     for (size_t i = 0; i < json_array_size(calls); i++) {
         const json_t *call = json_array_get(calls, i);
         is_documented &= json_is_true(json_object_get(call, "documented"));
+        options += (int)json_object_size(json_object_get(call, "kwargs"));
         has_out |= json_object_get(json_object_get(call, "kwargs"), "out") != NULL;
     }
     /* Wrong values are silent, where a wrong size or dtype soon makes something raise. */
@@ -103,8 +107,8 @@ static int oddity_of_demo(const oc_demo *demo)
                      : demo->symptom == OC_KIND_ALIAS ? SOME + SLIGHT
                      : demo->symptom == OC_KIND_VALUE ? 0
                                                       : SLIGHT;
-    return of_symptom + (is_documented ? 0 : SEVERE) + (has_out || demo->other_calls ? SOME : 0) +
-           (demo->way == OC_WAY_EXPORTED ? SLIGHT : 0);
+    return of_symptom + MIN(options, SLIGHT) + (is_documented ? 0 : SEVERE) +
+           (has_out || demo->other_calls ? SOME : 0) + (demo->way == OC_WAY_EXPORTED ? SLIGHT : 0);
 }
 
 int oc_oddity(const oc_finding *finding, const oc_case *c, const oc_demo *demo)

@@ -11,5 +11,8 @@ oc_extremity oc_tensor_extremity(const oc_tensor *tensor);
 oc_extremity oc_case_extremity(const oc_case *c);
 bool oc_case_has_empty_input(const oc_case *c);
 
+/* Where even the right answer is no number. */
+enum { OC_ODDITY_OF_NAN = 100 };
+
 /* 0 for the plainest. `demo` is optional. */
 int oc_oddity(const oc_finding *finding, const oc_case *c, const oc_demo *demo);

@@ -76,7 +76,8 @@ static void try_demo(inquiry *q, oc_bench bench, oc_demo demo)
         seen->note = g_strdup("The public call shows it only for infinite, NaN or huge inputs.");
     }
     seen->public_name = g_strdup(json_string_value(json_object_get(last_call(demo.calls), "name")));
-    seen->oddity = oc_oddity(q->finding, bench.c, &demo);
+    seen->oddity = oc_oddity(q->finding, bench.c, &demo) +
+                   (outcome.is_right_answer_finite ? 0 : OC_ODDITY_OF_NAN);
     oc_triage_clear(&q->shown);
     q->shown = *seen;
 }
@@ -284,10 +285,13 @@ static void try_case(inquiry *q, const oc_case *c)
 static void conclude(inquiry *q, const oc_case *c)
 {
     const oc_finding *finding = q->finding;
-    /* Such a lane has already run what the public call runs. */
-    bool is_proven = q->is_direct && (is_of_eager_alone(finding) ||
-                                      (oc_finding_is_wrong_value(finding) &&
-                                       oc_lane_has(q->target.lane, OC_LANE_BUILDS_KERNELS)));
+    /* Such a lane has already run what the public call runs; but users get a negative bit only on a
+     * tensor with gaps. */
+    const char *respelling = finding->claim.respelling;
+    bool is_proven =
+        q->is_direct && !(respelling && strstr(respelling, "negated")) &&
+        (is_of_eager_alone(finding) || (oc_finding_is_wrong_value(finding) &&
+                                        oc_lane_has(q->target.lane, OC_LANE_BUILDS_KERNELS)));
     bool is_tested = q->was_spelled ? !is_proven : q->private_op != NULL;
     q->shown.impact = is_tested ? OC_IMPACT_LATENT : OC_IMPACT_UNTRIAGED;
     q->shown.oddity = oc_oddity(finding, c, NULL);

@@ -269,7 +269,8 @@ char **oc_settings_environment(const oc_settings *settings)
             !g_ptr_array_find(settings->device_pool->gpu_types, oc_device_type(kind->name), NULL))
             environment = g_environ_setenv(environment, kind->hiding_name, "", true);
     }
-    /* PyTorch takes this for its own CI, and makes errors of what only warns on a user's machine. */
+    /* PyTorch takes this for its own CI, and makes errors of what only warns on a user's machine.
+     */
     environment = g_environ_unsetenv(environment, "CI");
     /* NumPy's OpenBLAS starts threads at import, and the template must have one when it forks. */
     environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", true);

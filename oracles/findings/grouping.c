@@ -32,6 +32,11 @@ static char *stem_of(const char *op)
             g_string_append_printf(stem, ".%s", *word);
     if (stem->len == strlen(parts[0]))
         g_string_append_printf(stem, ".%s", parts[1]);
+    /* Such twins are written as one. */
+    static const char *const twins[][2] = {
+        {"min", "max"}, {".nanmedian", ".median"}, {".nanquantile", ".quantile"}, {"fft2", "fftn"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(twins); i++)
+        g_string_replace(stem, twins[i][0], twins[i][1], 0);
     return g_string_free(stem, false);
 }
 
@@ -96,8 +101,11 @@ static char *symptom_of(const oc_finding *finding)
     g_autofree char *difference = describe_difference(finding);
     oc_kind kind = finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
     oc_family family = oc_respelling_family(finding->claim.respelling);
-    /* A kernel that misreads a layout may give wrong values, raise or crash. */
-    bool is_misread = family == OC_FAMILY_LAYOUT && !is_error(finding);
+    /* A kernel that misreads a layout or its out= may give wrong values or sizes, or crash. */
+    bool is_misread =
+        (family == OC_FAMILY_LAYOUT || family == OC_FAMILY_FORM) && !is_error(finding);
+    /* The formulas of an operator's derivatives are written from one idea of it. */
+    family = MIN(family, OC_FAMILY_BACKWARD);
     return g_strjoin("|", finding->device, is_eagers(finding) ? "eager" : "traced",
                      is_misread ? "" : oc_kind_names[kind], oc_family_name(family), difference,
                      NULL);
@@ -115,9 +123,7 @@ static char *role_in_program(const char *op)
     g_autofree char *stem = stem_of(op);
     if (oc_is_plain_call(op) || g_strv_contains(views, stem))
         return NULL;
-    GString *role = g_string_new(strstr(op, "_scatter.") ? "scatter into a view" : stem);
-    g_string_replace(role, "min", "max", 0);
-    return g_string_free(role, false);
+    return strstr(op, "_scatter.") ? g_strdup("scatter into a view") : g_steal_pointer(&stem);
 }
 
 static int compare_texts(const void *a, const void *b)

@@ -79,7 +79,7 @@ char *oc_demo_label(const oc_demo *demo, oc_ways way);
 /* Whether the first way raises or dies, and so comes last in the script. */
 bool oc_demo_is_reversed(const oc_demo *demo);
 
-/* The calls on one line, as in "torch.argmax(torch.neg(x0))"; or NULL. */
+/* The calls on one line, as in "y0 = torch.neg(x0); torch.argmax(y0)"; or NULL. */
 char *oc_demo_calls(const oc_demo *demo);
 
 /* The positions of the inputs that `calls` use, as guint. */

@@ -13,7 +13,7 @@ typedef struct {
 const oc_tensor *oc_public_input(const oc_public_case *of, guint place);
 
 /* Appends a statement for each call to `lines`, and returns the expression for the result. NULL
- * where the calls hold anything else than calls of PyTorch. With no `lines`, calls are nested. */
+ * where the calls hold anything else than calls of PyTorch. */
 char *oc_public_calls(const oc_public_case *of, GPtrArray *lines);
 
 /* An expression that makes an input, without its `grad`. */

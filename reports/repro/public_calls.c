@@ -196,29 +196,30 @@ char *oc_public_calls(const oc_public_case *of, GPtrArray *lines)
     g_autoptr(GArray) read = g_array_new(false, false, sizeof(guint));
     find_references(of->calls, "result", read);
     const json_t *returned = json_object_get(returns, "result");
-    g_autoptr(GString) unread = g_string_new(NULL);
     for (guint i = 0, place; i < json_array_size(calls); i++) {
         g_autofree char *call = spell_call(&w, json_array_get(calls, i));
-        bool is_read = has(read, i, &place), is_last = returned &&
-                                                       json_integer_value(returned) == i &&
-                                                       i + 1 == json_array_size(calls);
-        if (lines && !is_last)
-            g_ptr_array_add(lines, is_read ? g_strdup_printf("y%u = %s", i, call) : g_strdup(call));
-        else if (!is_read)
-            g_string_append_printf(unread, "%s; ", call);
-        g_ptr_array_add(results, lines && !is_last ? g_strdup_printf("y%u", i) : g_strdup(call));
+        bool is_last =
+            returned && json_integer_value(returned) == i && i + 1 == json_array_size(calls);
+        if (!is_last)
+            g_ptr_array_add(lines, has(read, i, &place) ? g_strdup_printf("y%u = %s", i, call)
+                                                        : g_strdup(call));
+        g_ptr_array_add(results, is_last ? g_strdup(call) : g_strdup_printf("y%u", i));
     }
-    g_string_assign(out, unread->str);
+    g_string_truncate(out, 0);
     write_value(&w, returns);
     return w.is_sound && results->len > 0 ? g_strdup(out->str) : NULL;
 }
 
 char *oc_demo_calls(const oc_demo *demo)
 {
-    enum { MOST_NESTED = 8 }; /* a result that is used twice is spelled twice */
     g_autoptr(oc_case) c = oc_case_parse(demo->case_text, NULL);
     g_autoptr(GArray) used = c ? oc_demo_list_inputs(c, demo->calls) : NULL;
-    return c && json_array_size(json_object_get(demo->calls, "calls")) <= MOST_NESTED
-               ? oc_public_calls(&(oc_public_case){c, demo->calls, demo->device, used}, NULL)
-               : NULL;
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    char *result =
+        c ? oc_public_calls(&(oc_public_case){c, demo->calls, demo->device, used}, lines) : NULL;
+    if (!result)
+        return NULL;
+    g_ptr_array_add(lines, result);
+    g_ptr_array_add(lines, NULL);
+    return g_strjoinv("; ", (char **)lines->pdata);
 }

@@ -113,8 +113,8 @@ Test(baseline, a_pattern_covers_only_its_lane_and_kind)
     g_autoptr(oc_snapshot) other =
         store_finding(make_finding("a.b", OC_KIND_DTYPE, "v", "c"), rows);
     cr_expect_eq(covered->standings->counts[OC_STANDING_FLAKY], 1);
-    cr_expect_not(oc_standings_fail(covered->standings));
-    cr_expect(oc_standings_fail(other->standings));
+    cr_expect_not(oc_standings_fail(covered->standings, OC_EVERY_IMPACT));
+    cr_expect(oc_standings_fail(other->standings, OC_EVERY_IMPACT));
 }
 
 Test(baseline, a_report_keeps_only_the_edits_of_a_file_that_was_not_its_baseline)
@@ -126,12 +126,25 @@ Test(baseline, a_report_keeps_only_the_edits_of_a_file_that_was_not_its_baseline
         g_strdup_printf("id,op,reason\n%s,a.b,known\n" ID ",a.stale,\n", finding->id);
     g_autoptr(oc_snapshot) snapshot = store_finding(finding, none);
     cr_assert(g_file_set_contents("old.csv", text, -1, NULL));
-    g_autoptr(GString) report = oc_csv_report(snapshot, "old.csv", NULL);
+    g_autoptr(GString) report = oc_csv_report(snapshot, OC_EVERY_IMPACT, "old.csv", NULL);
     g_autoptr(GPtrArray) rows = read_text(report->str, NULL);
     cr_assert_eq(rows->len, 1);
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "reason"), "known");
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "detail"), "bad \uFFFD");
     cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "samples"), "v a.b(f32[2])");
+}
+
+Test(baseline, notes_in_an_older_file_survive_a_new_column_of_their_name)
+{
+    g_autoptr(GPtrArray) none = oc_baseline_new();
+    oc_finding *finding = make_finding("a.b", OC_KIND_SIZE, "v", "a.b(f32[2])");
+    g_autofree char *text = g_strdup_printf("id,op,Impact\n%s,a.b,blocks us\n", finding->id);
+    g_autoptr(oc_snapshot) snapshot = store_finding(finding, none);
+    cr_assert(g_file_set_contents("old.csv", text, -1, NULL));
+    g_autoptr(GString) report = oc_csv_report(snapshot, OC_EVERY_IMPACT, "old.csv", NULL);
+    g_autoptr(GPtrArray) rows = read_text(report->str, NULL);
+    cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "our Impact"), "blocks us");
+    cr_expect_str_eq(oc_baseline_cell(rows->pdata[0], "impact"), "untriaged");
 }
 
 Test(baseline, a_report_joins_the_edits_of_its_baseline_and_of_the_file_that_it_replaces)
@@ -147,7 +160,7 @@ Test(baseline, a_report_joins_the_edits_of_its_baseline_and_of_the_file_that_it_
     g_autoptr(oc_snapshot) snapshot = store_finding(finding, baseline);
     json_object_set_new(snapshot->run->options, "baseline", json_string("/elsewhere/own.csv"));
     cr_assert(g_file_set_contents("other.csv", other, -1, NULL));
-    g_autoptr(GString) report = oc_csv_report(snapshot, "other.csv", NULL);
+    g_autoptr(GString) report = oc_csv_report(snapshot, OC_EVERY_IMPACT, "other.csv", NULL);
     g_autoptr(GPtrArray) rows = read_text(report->str, NULL);
     const char *const columns[] = {"op", "mark", "reason", "link", "owner"};
     const char *const cells[][5] = {{"c.*", "skip", "both", "", ""},

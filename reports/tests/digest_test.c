@@ -44,7 +44,7 @@ static oc_finding *stride_finding(void)
 
 static oc_digest *load(void)
 {
-    oc_digest *digest = oc_digest_load("test.db", OC_LATEST_RUN, false, NULL);
+    oc_digest *digest = oc_digest_load("test.db", OC_LATEST_RUN, false, OC_EVERY_IMPACT, NULL);
     cr_assert_not_null(digest);
     return digest;
 }

@@ -61,7 +61,7 @@ static oc_standings *judge(const char *baseline, oc_lane_counts now, oc_finding 
 static bool fails(const char *baseline, oc_lane_counts now)
 {
     g_autoptr(oc_standings) standings = judge(baseline, now, NULL);
-    return oc_standings_fail(standings);
+    return oc_standings_fail(standings, OC_EVERY_IMPACT);
 }
 
 Test(gate, with_the_same_cases_one_comparison_less_fails_unless_a_timeout_took_it)
@@ -95,7 +95,7 @@ Test(gate, an_unlisted_death_fails_unless_it_is_flaky)
         oc_finding *hang = make_finding("a.b", OC_KIND_HANG, "v", "a.b(f32[2])");
         hang->status = status;
         g_autoptr(oc_standings) standings = judge("", (oc_lane_counts){0}, hang);
-        cr_expect_eq(oc_standings_fail(standings), status != OC_FLAKY);
+        cr_expect_eq(oc_standings_fail(standings, OC_EVERY_IMPACT), status != OC_FLAKY);
         cr_expect_eq(standings->counts[OC_STANDING_FLAKY], status == OC_FLAKY);
     }
 }

@@ -161,3 +161,17 @@ Test(store, holds_ten_thousand_findings_of_five_variants)
     cr_expect_str_eq(g_hash_table_lookup(snapshot->variants, nth(snapshot->findings, 9999)->id),
                      "a b c d e");
 }
+
+Test(store, the_worst_triage_of_any_sample_stands_for_the_finding)
+{
+    static const oc_impact impacts[] = {OC_IMPACT_LATENT, OC_IMPACT_ERROR, OC_IMPACT_LOST_CHECK,
+                                        OC_IMPACT_UNTRIAGED};
+    for (size_t i = 0; i < G_N_ELEMENTS(impacts); i++) {
+        oc_finding *sample = make_finding("a.b.c", OC_KIND_SIZE, oc_impact_names[impacts[i]], "x");
+        sample->triage = (oc_triage){impacts[i], .note = g_strdup(sample->variant)};
+        add_sample(store, run, sample);
+    }
+    g_autoptr(GPtrArray) findings = oc_store_findings(store, run, false, NULL);
+    cr_expect_eq(nth(findings, 0)->triage.impact, OC_IMPACT_ERROR);
+    cr_expect_str_eq(nth(findings, 0)->triage.note, "error");
+}

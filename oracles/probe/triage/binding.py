@@ -87,13 +87,14 @@ def _choices(
     if isinstance(parameter.default, str) and not (own and isinstance(own.value, str)):
         return [None, *(_literal(w) for w in _words_for(function) if w != parameter.default)]
     if own:
-        return [own]
+        is_needless = own.value is None and parameter.default is None
+        return [None if is_needless else own]
     if "bool" in parameter.type:
         return choices + [
             _literal(truth) for truth in (True, False) if truth is not parameter.default
         ]
     choices += [argument for argument in spare if _suits(parameter, argument.value)]
-    return choices or [_literal(None)]
+    return choices or [_literal(None), _literal(1)]
 
 
 def _arrange(parameters: list[Parameter], chosen: Any, names_optional: bool) -> Guess:
@@ -122,6 +123,7 @@ def guesses(function: Function, operator: Any, given: dict[str, Argument]) -> It
             if old in named and all(p.name != old for p in parameters):
                 named.setdefault(new, named.pop(old))
         spare = [x for name, x in named.items() if all(p.name != name for p in parameters)]
+        spare = [x for x in spare if x.value is not None]
         options = [_choices(function, p, named.get(p.name), spare) for p in parameters]
         places = itertools.product(*(range(len(listed)) for listed in options))
         ranked = sorted(
@@ -133,6 +135,13 @@ def guesses(function: Function, operator: Any, given: dict[str, Argument]) -> It
                 guess = _arrange(parameters, chosen, names_optional)
                 if not any(map(keyword.iskeyword, guess.kwargs)):
                     yield Guess(guess.args, {**guess.kwargs, **out})
+
+
+def conversion(given: dict[str, Argument]) -> Guess:
+    """Tensor.to has overloads that take None for a dtype, which nobody writes."""
+    named = {name: x for name, x in given.items() if name in ("dtype", "memory_format")}
+    kept = {name: x for name, x in named.items() if x.value is not None}
+    return Guess([given["self"]], {**kept, "copy": _literal(True)})
 
 
 def subscript(operator: Any, given: dict[str, Argument]) -> Guess | None:

@@ -20,6 +20,7 @@ _NAMESPACES = {
 _NOISE = {"", "native", "legit", "functional", "forward", "backward", "data", "with", "no", "for"}
 _NOISE |= {"impl", "interface", "ex", "slow", "mkldnn", "thnn", "cpu", "nd", "copy", "unsafe"}
 _SYNONYMS = {"upsample": "interpolate", "sampler": "sample", "convolution": "conv"}
+_SYNONYMS.update(col2im="fold", im2col="unfold", unique2="unique", logsigmoid="sigmoid")
 _MOST_CANDIDATES = 10
 
 
@@ -56,7 +57,10 @@ def _called_by_layers() -> set[str]:
     files = [*home.glob("optim/*.py"), *home.glob("nn/utils/*.py"), *home.glob("nn/modules/*.py")]
     text = "".join(file.read_text("utf-8") for file in [*files, home / "nn/functional.py"])
     imported = " ".join(re.findall(r"from torch import (.*)", text))
-    return {*re.findall(r"torch\.(\w+)\(", text), *re.findall(r"\w+", imported)}
+    return {
+        *re.findall(r"(?:= torch|torch(?=\.\w+\()|_VF)\.(\w+)", text),
+        *re.findall(r"\w+", imported),
+    }
 
 
 @functools.lru_cache(maxsize=None)

@@ -31,8 +31,8 @@ def _name(code: Any) -> str:
 
 
 class _Tracer:
-    """A function is the operator's own if it shares the words of its name, or is the outermost. Others,
-    such as the decomposition of a product, serve too many operators to tell a cause."""
+    """A function is the operator's own if it shares the words of its name, or is the outermost.
+    Others, such as the decomposition of a product, serve too many operators to tell a cause."""
 
     def __init__(self, op: str, facts: dict[str, str]) -> None:
         self.words, self.facts = words_of(op.split(".")[1]), facts

@@ -13,11 +13,11 @@ from ..forms import is_out
 from ..program import Program, Reply
 from ..real import tensors_in
 from ..tensors import build_inputs, build_real
-from .binding import Argument, Guess, guesses, subscript
+from .binding import Argument, Guess, conversion, guesses, subscript
 from .names import Function, candidates
 
 _KEYS = torch._C.DispatchKey
-_PLACEMENT = ("dtype", "layout", "device", "pin_memory", "memory_format")
+_PLACEMENT = ("dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking")
 
 
 class _Reached(BaseException):
@@ -69,7 +69,7 @@ class _Watcher(TorchDispatchMode):
             _is_same(value, seen.get(name, defaults.get(name)))
             for name, value in wanted.items()
             if not (self.is_backward and (tensors_in(value) or name.endswith("mask")))
-            and not (value is None and name in (*_PLACEMENT, "start", "end"))
+            and not (name in _PLACEMENT and (value is None or name not in seen or name == "device"))
         )
 
     def __torch_dispatch__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -120,6 +120,8 @@ def _attempts(operator: Any, given: dict[str, Argument]) -> Iterator[tuple[Funct
     if guess:
         name, call = "torch.Tensor.__getitem__", torch.Tensor.__getitem__
         yield Function(name, call, (), frozenset(), True), guess
+    if str(operator) == "aten._to_copy.default":
+        yield Function("torch.Tensor.to", torch.Tensor.to, (), frozenset(), True), conversion(given)
     for function in candidates(operator):
         yield from ((function, guess) for guess in guesses(function, operator, given))
 

@@ -46,9 +46,13 @@ def observe(_: Program, request: dict[str, Any]) -> Reply:
     answers: list[Any] = []
     try:
         with _restoring_switches():
-            exec(request["script"], {"print": lambda _, answer: answers.append(answer)})
+            scope = {"__name__": "__main__", "print": lambda _, answer: answers.append(answer)}
+            exec(request["script"], scope)  # noqa: S102 - the harness wrote it, and quoted all text
     except Exception as error:
-        return {**describe_error(compat.root_cause(error)), "call": 0}, b""
+        cause = compat.root_cause(error)
+        while "FakeTensor(" in str(cause) and cause.__cause__:  # Dynamo's account of the call
+            cause = cause.__cause__
+        return {**describe_error(cause), "call": 0}, b""
     describer, (answer,) = Describer(with_values=True), answers
     if not isinstance(answer, dict) or "returned" not in answer:
         return {
