@@ -2,6 +2,7 @@
 #include "harness/triage/triage.h"
 
 #include "harness/commands/commands.h"
+#include "harness/replay/case_check.h"
 #include "harness/replay/consent.h"
 #include "harness/replay/replay.h"
 #include "reports/formats/json.h"
@@ -30,11 +31,12 @@ static GPtrArray *load_untriaged(oc_store *store, int64_t run, GError **error)
     return findings;
 }
 
+/* Without a store, the findings are only printed. */
 static bool triage_each(const oc_subject *subject, oc_store *store, const oc_run *run,
                         const GPtrArray *findings, GError **error)
 {
-    bool is_stored = oc_subject_is_that_of(subject, run);
-    if (!is_stored)
+    bool is_stored = store && oc_subject_is_that_of(subject, run);
+    if (store && !is_stored)
         oc_cli_message("not stored: run %" PRId64 " had another PyTorch or other settings",
                        run->id);
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
@@ -54,8 +56,26 @@ static bool triage_each(const oc_subject *subject, oc_store *store, const oc_run
     return true;
 }
 
+static bool triage_typed(char **operands, GError **error)
+{
+    if (operands[1])
+        return oc_fail(error, OC_ERROR_INPUT, "unexpected argument '%s'; quote the case",
+                       operands[1]);
+    g_autoptr(oc_operand) operand = oc_operand_read(operands[0], error);
+    g_autoptr(oc_subject) subject = operand ? oc_operand_start_subject(operand, error) : NULL;
+    g_autoptr(oc_worker) worker = subject ? oc_worker_new(subject->template, 1) : NULL;
+    g_autoptr(oc_verdict) verdict =
+        worker ? oc_case_check_judge(subject, worker, operand->c, error) : NULL;
+    if (verdict && verdict->findings->len == 0)
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "the case shows no finding to triage; 'opconform check' shows the lanes");
+    return verdict && triage_each(subject, NULL, NULL, verdict->findings, error);
+}
+
 static oc_exit triage(char **ids, GError **error)
 {
+    if (*ids && !oc_is_finding_id(*ids))
+        return triage_typed(ids, error) || !*error ? OC_EXIT_OK : OC_EXIT_BY_ERROR;
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
     int64_t number = oc_options.run;
     g_autoptr(GPtrArray) findings = !store ? NULL
@@ -78,12 +98,13 @@ static oc_exit triage(char **ids, GError **error)
 
 const oc_command oc_triage_command = {
     .name = "triage",
-    .operands = "[ID...]",
-    .summary = "Try what users meet of the findings that a run left untriaged",
+    .operands = "[CASE|ID...]",
+    .summary = "Try what users meet of a finding, or of all that a run left untriaged",
     .examples = "  opconform triage\n"
-                "  opconform triage oc-1f0c9a27d4 --json\n",
-    .options = (const GOptionEntry *const[]){oc_python_option, oc_load_option, oc_settings_options,
-                                             oc_db_option, oc_run_option, oc_all_option,
-                                             oc_json_option, NULL},
+                "  opconform triage oc-1f0c9a27d4 --json\n"
+                "  opconform triage 'aten._weight_norm(f32[2], f32[2])'\n",
+    .options = (const GOptionEntry *const[]){oc_lane_options, oc_python_option, oc_load_option,
+                                             oc_settings_options, oc_db_option, oc_run_option,
+                                             oc_all_option, oc_json_option, NULL},
     .run = triage,
 };

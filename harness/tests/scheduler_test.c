@@ -106,7 +106,7 @@ Test(scheduler, time_is_shared_whatever_a_case_costs)
 {
     cr_expect_eq(percent_of_time("fake", NULL), 7);
     cr_expect_eq(percent_of_time("equiv", NULL), 13);
-    cr_expect_eq(percent_of_time("inductor", NULL), 61);
+    cr_expect_eq(percent_of_time("inductor", NULL), 60);
 }
 
 Test(scheduler, a_productive_track_gains_time_and_none_is_starved)

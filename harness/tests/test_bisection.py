@@ -110,6 +110,16 @@ def test_bisect_stops_at_the_first_fix_of_a_real_defect(workspace):
     assert MAIN_RELEASE not in shown
 
 
+def test_a_report_names_the_release_that_a_bisection_found(workspace):
+    case = "aten.constant_pad_nd.default(f32[3,s0:5], [1,2])"
+    workspace.run_cases([case], "--lanes", "symbolic", "-j1", code=1)
+    (finding,) = workspace.findings()
+    pythons = ("--python", python_of("2.5.1"), "--python", python_of(MAIN_RELEASE))
+    workspace("bisect", finding["id"], *pythons)
+    report = workspace("repro", finding["id"], "--markdown").stdout
+    assert f"first bad  {MAIN_RELEASE}\nlast good  2.5.1\n" in report
+
+
 def test_bisect_checks_its_interpreters_before_it_starts(workspace):
     python = ("--python", python_of(MAIN_RELEASE))
     assert "--python" in workspace("bisect", CASE, code=2).stderr

@@ -35,7 +35,7 @@ def mask_used_twice(op):
 
 
 def op_of(case):
-    return case.partition("(")[0]
+    return case.partition("(")[0].split()[-1]
 
 
 @pytest.fixture(scope="module")

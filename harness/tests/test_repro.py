@@ -119,7 +119,8 @@ def test_markdown_keeps_text_inside_its_fences(scripted):
     fenced = r"^(`{3,})(\w+)\n(.*?)^\1\n"
     blocks = [block[1:] for block in re.findall(fenced, body, re.MULTILINE | re.DOTALL)]
     assert [language for language, _ in blocks] == ["text", "python", "text"]
-    assert blocks[1][1] == (scripted.folder / "repro_texts.py").read_text()
+    long_script = (scripted.folder / "repro_texts.py").read_text()
+    assert blocks[1][1] == long_script.replace(str(MODULES), ".") != long_script
     assert re.search(rf"PyTorch +{MAIN_RELEASE}\n(.*\n)*device +cpu", blocks[2][1])
     assert body.count("`````") == 4
 

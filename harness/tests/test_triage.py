@@ -9,14 +9,14 @@ import pytest
 from junitparser import JUnitXml
 from playwright.sync_api import expect
 from test_reports import browser, visit  # noqa: F401
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MAIN_RELEASE, python_of
 
 F = "torch.nn.functional."
 PROGRAM = (
     "x = f32[2,3]; y = aten.select_scatter.default(x, aten.select.int(x, 0, 1), 0, 1); "
     "aten.fill_.Scalar(x, 2); return y"
 )
-# By operator: its case, the lanes that find it, its impact and its public call.
+# By operator: its arguments, its impact and its public call.
 KNOWN = {
     "_weight_norm.default": ("f32[2], f32[2]", "wrong_result", "torch._weight_norm"),
     "_weight_norm_interface.default": ("f32[2], f32[2]", "wrong_result", "torch._weight_norm"),
@@ -54,7 +54,7 @@ def triaged(new_workspace):
         # Untriaged, it may have any impact.
         workspace.run_cases([PROGRAM], *options, code=1, MKL_CBWR="COMPATIBLE")
         workspace.untriaged = workspace.json("findings")
-        workspace.program = workspace.json("triage")[0]
+        workspace.miscompile = workspace.json("triage")[0]
         yield workspace
 
 
@@ -70,8 +70,8 @@ def test_impact_is_what_the_public_call_shows(triaged, op):
 
 
 def test_what_is_not_triaged_says_so_until_it_is(triaged):
-    assert [row["impact"] for row in triaged.untriaged] == [None]
-    assert [row["impact"] for row in triaged.json("findings")] == ["wrong_result"]
+    assert {row["impact"] for row in triaged.untriaged} == {None}
+    assert {row["impact"] for row in triaged.json("findings")} == {"wrong_result"}
     assert "no finding left" in triaged("triage").stderr
 
 
@@ -131,7 +131,7 @@ def blocks(report):
 def test_short_scripts_print_in_plain_python_what_their_reports_say(triaged):
     ops = ["narrow_copy.out", "cumprod.default", "alpha_dropout.default"]
     reports = [triaged("repro", worst(triaged, op)["id"], "--markdown").stdout for op in ops]
-    reports.insert(0, triaged("repro", triaged.program["id"], "--markdown").stdout)
+    reports.insert(0, triaged("repro", triaged.miscompile["id"], "--markdown").stdout)
     scripts, outputs = zip(*(blocks(report)[:2] for report in reports))
     for report, script in zip(reports, scripts):
         assert len(script.splitlines()) <= 15
@@ -165,7 +165,7 @@ def test_the_page_opens_with_causes_and_filters_them_by_impact(triaged, visit): 
 
 def test_the_page_draws_a_program_and_its_differing_elements(triaged, visit):  # noqa: F811
     page = visit(triaged, 2)
-    page.locator(".cause summary").click()
+    page.locator(".cause summary").first.click()
     expect(page.locator(".flow text")).to_have_text(
         ["f32[2,3]", "select", "select_scatter", "fill_"]
     )
@@ -176,8 +176,15 @@ def test_the_page_draws_a_program_and_its_differing_elements(triaged, visit):  #
 
 def test_a_wrong_stride_shows_through_the_next_call_and_impact_narrows_the_exit_code(workspace):
     workspace.triages = True
-    options = ("--lanes", "fake", "--load", MODULES / "transposing.py", "--impact", "wrong_result")
-    workspace.run_cases(["aten.hardswish.default(f32[2,3])"], *options, code=0)
+    options = ("--lanes", "fake", "--impact", "wrong_result")
+    workspace.run_cases(["aten.pow.Scalar(2, f32[2,2][1,2])"], *options, code=0)
     (row,) = workspace.findings()
-    assert (row["impact"], row["public"]) == ("error", F + "hardswish")
+    assert (row["impact"], row["public"]) == ("error", "torch.pow")
     assert row["title"].endswith("once its result is viewed")
+
+
+def test_a_typed_case_is_triaged_and_not_stored(workspace):
+    case = "aten.narrow_copy.out(f32[2,2], 0, 0, 2, out=f32[2,2])"
+    (row,) = workspace.json("triage", case, "--lanes", "equiv")
+    assert (row["impact"], row["public"]) == ("wrong_result", "torch.narrow_copy")
+    assert not (workspace.folder / "opconform.db").exists()

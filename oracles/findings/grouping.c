@@ -90,6 +90,8 @@ static char *describe_difference(const oc_finding *finding)
         return g_strdup(strstr(claim->respelling, "negated")      ? "negated"
                         : strstr(claim->respelling, "conjugated") ? "conjugated"
                                                                   : "");
+    if (finding->kind == OC_KIND_VALUE && claim->expected && strchr(claim->expected, 'j'))
+        return g_strdup("complex");
     bool is_usual = finding->kind != OC_KIND_VALUE ||
                     (is_finite(claim->expected) && is_finite(claim->observed));
     return g_strdup(is_usual ? "" : "not finite");

@@ -93,7 +93,14 @@ static char *write_headline(const oc_digest *digest)
     GString *line = g_string_new(NULL);
     if (!digest->has_reference) {
         g_autofree char *causes = oc_causes_print(digest->findings);
-        g_string_assign(line, causes);
+        bool is_triaged = false;
+        for (guint i = 0; i < digest->findings->len; i++)
+            is_triaged |=
+                oc_triage_is_done(&((const oc_finding *)digest->findings->pdata[i])->triage);
+        if (is_triaged)
+            g_string_assign(line, causes);
+        else
+            add_count(line, digest->entries->len, "finding", "findings");
         return g_string_free(line->len ? line : g_string_assign(line, "No findings"), false);
     }
     add_count(line, counts[OC_STANDING_REGRESSION], "regression", "regressions");

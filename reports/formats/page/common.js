@@ -31,6 +31,10 @@ function element(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
+function shape(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
 function setChildren(id, ...children) {
   byId(id).replaceChildren();
   fill(byId(id), {}, children);

@@ -37,10 +37,6 @@ function showHeatMap() {
   setChildren("heat-map", table(["Family", "Operators", "Valid cases", ...targets], rows));
 }
 
-function shape(tag, attributes, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
-
 function barChart(title, valueOf) {
   const [width, top, floor] = [440, 18, 120];
   const runs = report.runs;

@@ -1,9 +1,5 @@
 // Pictures of a finding: how data flows through its program, and which elements differ.
 
-const SVG = "http://www.w3.org/2000/svg";
-const shape = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS(SVG, tag), attributes, children);
-
 const NODE = { height: 26, gap: 22, letter: 7.3, padding: 18, spacing: 12 };
 
 // A node is {label, role, from}, and comes after those that it reads.
