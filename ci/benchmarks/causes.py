@@ -19,8 +19,8 @@ DECOMPOSITIONS, REFS, METAS = (
     "_meta_registrations.py",
 )
 OPS = (
-    "aten.re*_pad[123]d,aten.bucketize,aten.linspace,aten.logspace,aten.index_fill*,aten.index_add*,"
-    "aten.index_select*,aten.max_pool[123]d*,aten.mse_loss*,aten.nan_to_num*,aten.multi*margin_loss*,"
+    "aten.re*_pad*d,aten.bucketize,aten.linspace,aten.logspace,aten.index_fill*,aten.index_add*,"
+    "aten.index_select*,aten.max_pool*,aten.mse_loss*,aten.nan_to_num*,aten.multi*margin_loss*,"
     "aten.geometric*,aten.*smooth_l1*,aten.huber*"
 )
 COMPLEX = "(isinstance(arg, complex) or (torch.is_tensor(arg) and arg.is_complex())"
