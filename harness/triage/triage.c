@@ -74,6 +74,10 @@ static void try_demo(inquiry *q, oc_bench bench, oc_demo demo)
     if (extremity == OC_EXTREME || (extremity != OC_ORDINARY && !outcome.is_right_answer_finite)) {
         seen->impact = OC_IMPACT_LATENT;
         seen->note = g_strdup("The public call shows it only for infinite, NaN or huge inputs.");
+    } else if (q->finding->kind == OC_KIND_REJECTS && seen->impact == OC_IMPACT_WRONG_RESULT) {
+        /* A call that returns has not run the line that raises. */
+        seen->impact = OC_IMPACT_LATENT;
+        seen->note = g_strdup("The public call does not raise. Another defect spoils its result.");
     }
     seen->public_name = g_strdup(json_string_value(json_object_get(last_call(demo.calls), "name")));
     seen->oddity = oc_oddity(q->finding, bench.c, &demo) +

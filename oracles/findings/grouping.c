@@ -218,11 +218,30 @@ static bool is_of_resizing(const oc_finding *finding)
            !strstr(finding->op, "resize");
 }
 
+/* An operator's meta function and its decomposition are patched apart. */
+static const char *code_of(const oc_finding *finding)
+{
+    const char *site = finding->triage.site;
+    return !site ? "unknown" : strstr(site, "_meta_registrations") ? "meta" : "other";
+}
+
+/* Joins a single group of this operator and symptom, and so never bridges two. */
+static bool follow_operator(const groups *g, guint index, const member *m, const char *subject)
+{
+    static const char *const codes[] = {"other", "meta", "unknown"};
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++) {
+        g_autofree char *key = KEY("operator", m->symptom, subject, codes[i]);
+        if (follow(g, index, key))
+            return true;
+    }
+    return false;
+}
+
 static void join_by_own_keys(const groups *g, guint index, const member *m)
 {
     const oc_finding *finding = m->finding;
     const char *site = finding->triage.site, *source = finding->source;
-    join(g, index, KEY("operator", m->symptom, m->subject));
+    join(g, index, KEY("operator", m->symptom, m->subject, code_of(finding)));
     if (site)
         join(g, index, KEY("site", m->symptom, site));
     /* Every error of a C++ kernel comes through the same few lines of Python. */
@@ -231,9 +250,16 @@ static void join_by_own_keys(const groups *g, guint index, const member *m)
     /* One mistake may spoil the values of one result and the size of another. */
     if (site && !is_error(finding) && finding->kind != OC_KIND_DTYPE)
         join(g, index, KEY("case", finding->device, site, finding->case_text));
+    /* An out= that is left as it was has the wrong size, or else the wrong values. */
+    if (site && strstr(finding->case_text, " out=") &&
+        (finding->kind == OC_KIND_VALUE || finding->kind == OC_KIND_SIZE))
+        join(g, index, KEY("out", finding->device, site));
+    /* The words of one operator's error at one line may depend on the dtype or the lane. */
+    if (site && finding->kind == OC_KIND_REJECTS && strchr(site, ':'))
+        join(g, index, KEY("line", finding->device, site, m->subject));
     /* Users meet them as one. */
     const oc_triage *triage = &finding->triage;
-    if (triage->public_name && triage->right && triage->wrong)
+    if (triage->impact != OC_IMPACT_LATENT && triage->public_name && triage->right && triage->wrong)
         join(g, index, KEY("answers", triage->public_name, triage->right, triage->wrong));
     if (finding->kind == OC_KIND_VALUE && is_telling(finding->claim.observed) &&
         finding->claim.expected)
@@ -251,8 +277,7 @@ static void join_by_parts(const groups *g, guint index, const member *m)
         g_autofree char *part =
             i < programs ? g_strdup(m->subjects->pdata[i]) : stem_of(kernels[i - programs]);
         g_autofree char *subject = g_strconcat(part, " ", NULL);
-        g_autofree char *key = KEY("operator", m->symptom, subject);
-        if (!g_str_equal(subject, m->subject) && follow(g, index, key))
+        if (!g_str_equal(subject, m->subject) && follow_operator(g, index, m, subject))
             return;
     }
 }
@@ -260,8 +285,7 @@ static void join_by_parts(const groups *g, guint index, const member *m)
 /* An out= form has the wrong strides of its functional form, or else those of a resize. */
 static void join_resized(const groups *g, guint index, const member *m)
 {
-    g_autofree char *functional = KEY("operator", m->symptom, m->subject);
-    if (!follow(g, index, functional))
+    if (!follow_operator(g, index, m, m->subject))
         join(g, index, KEY("site", m->symptom, m->finding->triage.site));
 }
 
@@ -300,6 +324,8 @@ void oc_findings_group(GPtrArray *findings)
     }
     for (guint i = 0; i < count; i++) {
         const member *m = &g_array_index(members, member, i);
+        if (!m->finding->triage.site)
+            follow_operator(&g, i, m, m->subject);
         (is_of_resizing(m->finding) ? join_resized : join_by_parts)(&g, i, m);
     }
     gather_groups(findings, parents);

@@ -57,6 +57,14 @@ Test(grouping, two_errors_of_one_operator_stay_apart)
     expect_groups(findings, "n.f.x<n.f.x n.f.y<n.f.y ");
 }
 
+Test(grouping, one_line_of_one_operator_is_one_cause_whatever_its_words)
+{
+    g_autoptr(GPtrArray) findings = oc_finding_list_new();
+    add(findings, "n.f.x", OC_KIND_REJECTS, NULL, "not for Long")->triage.site = g_strdup("t.py:1");
+    add(findings, "n.f_.x", OC_KIND_REJECTS, NULL, "not for Int")->triage.site = g_strdup("t.py:1");
+    expect_groups(findings, "n.f.x<n.f.x n.f_.x<n.f.x ");
+}
+
 Test(grouping, a_shared_helper_that_raises_joins_nothing)
 {
     g_autoptr(GPtrArray) findings = oc_finding_list_new();
