@@ -196,6 +196,7 @@ static const struct {
     [OC_FLAVOUR_PROGRAMS] = {100, 0, 0, 0},
     [OC_FLAVOUR_NEAR_MISSES] = {100, 0, 0, 0},
     [OC_FLAVOUR_DYNAMIC_PROGRAMS] = {100, 0, 0, 100, 's'},
+    [OC_FLAVOUR_HAZARDS] = {100, 0, 0, 0},
 };
 
 static oc_case *maybe_near_miss(const oc_generator *generator, const oc_op *op, int64_t index)
@@ -241,6 +242,9 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     oc_program_spec spec = {has_symbols ? SHORT_PROGRAM : LONG_PROGRAM, has_gradients, has_symbols,
                             .is_traced = flavour == OC_FLAVOUR_DYNAMIC_PROGRAMS};
     bool is_program = false;
+    bool wants_hazard = flavour == OC_FLAVOUR_HAZARDS || (spec.is_traced && index % 3 != 2);
+    for (int attempt = 0; wants_hazard && !is_program && attempt < ATTEMPTS; attempt++)
+        is_program = vary(generator, &c, oc_make_hazard(generator, op, spec.is_traced, &rng));
     if (oc_rng_percent(&rng, MAX(recipes[flavour].programs, makes_sizes ? 40 : 0)))
         for (int attempt = 0; !is_program && attempt < ATTEMPTS / 2; attempt++)
             is_program = vary(generator, &c, oc_grow_program(generator, op, c, spec, &rng));

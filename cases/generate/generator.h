@@ -26,6 +26,7 @@ typedef enum {
     OC_FLAVOUR_RESPELLED,        /* valid single calls that strain the paths of an eager kernel */
     OC_FLAVOUR_DERIVATIVES,      /* small valid single calls in float64, with gradients */
     OC_FLAVOUR_DYNAMIC_PROGRAMS, /* short programs that compute with dynamic sizes */
+    OC_FLAVOUR_HAZARDS,          /* programs, and hazards wherever one fits */
 } oc_flavour;
 
 typedef struct {

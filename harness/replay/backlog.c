@@ -105,8 +105,13 @@ void oc_backlog_add(oc_backlog *backlog, const GPtrArray *findings)
         bool is_better = rival && oc_finding_compare_samples(finding, rival) < 0;
         if (is_better)
             g_ptr_array_remove(next->waiting, rival);
-        if (g_hash_table_add(backlog->ids, g_strdup(finding->id)) || is_better)
+        bool is_new = g_hash_table_add(backlog->ids, g_strdup(finding->id));
+        if (is_new || is_better)
             g_ptr_array_add(next->waiting, oc_finding_copy(finding));
+        /* Eager's crashes and overruns are quick to try, and their reduction may never come. */
+        if (is_new && next == &backlog->reduction && !skips_triage && backlog->time_limit_s > 0 &&
+            oc_finding_lane(finding) == OC_LANE_EAGER && !oc_finding_is_wrong_value(finding))
+            g_ptr_array_add(backlog->triage.waiting, oc_finding_copy(finding));
     }
 }
 

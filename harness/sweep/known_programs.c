@@ -10,12 +10,13 @@
 enum { NUISANCE = 3, RARITY = 8 };
 
 typedef struct {
-    GPtrArray *ops; /* interned names */
+    GPtrArray *ops; /* of oc_op */
     char *symptom;
     int failed, tried, left_out;
 } form;
 
 struct oc_known_programs {
+    const oc_catalog *catalog;
     GMutex lock;
     GPtrArray *forms;
     GHashTable *symptoms; /* to how often each was seen */
@@ -28,9 +29,10 @@ static void free_form(void *item)
     g_free(item);
 }
 
-oc_known_programs *oc_known_programs_new(void)
+oc_known_programs *oc_known_programs_new(const oc_catalog *catalog)
 {
     oc_known_programs *known = g_new0(oc_known_programs, 1);
+    known->catalog = catalog;
     g_mutex_init(&known->lock);
     known->forms = g_ptr_array_new_with_free_func(free_form);
     known->symptoms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -45,22 +47,33 @@ void oc_known_programs_free(oc_known_programs *known)
     g_free(known);
 }
 
-static GPtrArray *list_ops(const oc_case *c)
+static GPtrArray *list_ops(const oc_known_programs *known, const oc_case *c)
 {
     GPtrArray *ops = oc_case_collect(c, OC_VALUE_CALL);
     for (guint i = 0; i < ops->len; i++)
-        ops->pdata[i] = (char *)g_intern_string(((const oc_value *)ops->pdata[i])->text);
+        ops->pdata[i] =
+            (oc_op *)oc_catalog_find(known->catalog, ((const oc_value *)ops->pdata[i])->text);
     return ops;
 }
 
-/* In the same order. Reduction has shown that a plain call stands for many of its kind. */
+/* Reduction has shown that a plain call stands for many of its kind. A compiler has one piece of
+ * code for all _foreach_ writes. */
+static bool stands_for(const oc_op *wanted, const oc_op *op)
+{
+    if (!wanted || !op || oc_op_writes(wanted) != oc_op_writes(op))
+        return false;
+    if (oc_is_plain_call(wanted->name))
+        return oc_op_writes(op) || oc_op_has_tag(op, "pointwise");
+    return strstr(wanted->name, "._foreach_") && strstr(op->name, "._foreach_");
+}
+
+/* In the same order. */
 static bool contains(const GPtrArray *ops, const form *known)
 {
     guint matched = 0;
     for (guint i = 0; i < ops->len && matched < known->ops->len; i++) {
-        const char *wanted = known->ops->pdata[matched], *op = ops->pdata[i];
-        matched += op == wanted || (known->ops->len > 1 && oc_is_plain_call(wanted) &&
-                                    !strstr(op, "_.") == !strstr(wanted, "_."));
+        const oc_op *wanted = known->ops->pdata[matched], *op = ops->pdata[i];
+        matched += op == wanted || (known->ops->len > 1 && stands_for(wanted, op));
     }
     return matched == known->ops->len;
 }
@@ -74,7 +87,7 @@ static char *symptom_of(const oc_finding *finding)
 void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced,
                            const oc_finding *finding)
 {
-    g_autoptr(GPtrArray) ops = list_ops(reduced);
+    g_autoptr(GPtrArray) ops = list_ops(known, reduced);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
     for (guint i = 0; i < known->forms->len; i++) {
         form *other = known->forms->pdata[i];
@@ -91,7 +104,7 @@ void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced,
 
 bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program)
 {
-    g_autoptr(GPtrArray) ops = list_ops(program), contained = g_ptr_array_new();
+    g_autoptr(GPtrArray) ops = list_ops(known, program), contained = g_ptr_array_new();
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
     for (guint i = 0; ops->len > 1 && i < known->forms->len; i++) {
         form *other = known->forms->pdata[i];
@@ -111,11 +124,13 @@ bool oc_known_programs_want(oc_known_programs *known, const oc_finding *finding)
 {
     g_autofree char *key = symptom_of(finding);
     g_autoptr(oc_case) c = oc_case_parse(finding->case_text, NULL);
-    g_autoptr(GPtrArray) ops = list_ops(c);
+    g_autoptr(GPtrArray) ops = list_ops(known, c);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
-    for (guint i = 0; finding->kind == OC_KIND_REJECTS && i < known->forms->len; i++) {
+    for (guint i = 0; i < known->forms->len; i++) {
         form *other = known->forms->pdata[i];
-        if (g_str_equal(other->symptom, key) && contains(ops, other)) {
+        /* A program that is little more than the form has no room for another defect. */
+        bool is_explained = finding->kind == OC_KIND_REJECTS || ops->len <= other->ops->len + 1;
+        if (is_explained && g_str_equal(other->symptom, key) && contains(ops, other)) {
             other->failed++;
             return false;
         }

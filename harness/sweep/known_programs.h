@@ -2,11 +2,12 @@
  * would most likely cost a reduction and tell nothing new. Threads may share the list. */
 #pragma once
 
+#include "cases/model/catalog.h"
 #include "oracles/findings/finding.h"
 
 typedef struct oc_known_programs oc_known_programs;
 
-oc_known_programs *oc_known_programs_new(void);
+oc_known_programs *oc_known_programs_new(const oc_catalog *catalog);
 void oc_known_programs_free(oc_known_programs *known);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_known_programs, oc_known_programs_free)
 
@@ -17,6 +18,7 @@ void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced,
 /* Whether to leave the program out. One that is not left out counts as tried. */
 bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program);
 
-/* Whether a finding is worth its reduction. Wrong values always are; of the findings with one other
- * symptom, such as an error from one line, only the first few and then a share. */
+/* Whether a finding is worth its reduction. It is not if a known program explains it. Else wrong
+ * values always are; of the findings with one other symptom, such as an error from one line, only
+ * the first few and then a share. */
 bool oc_known_programs_want(oc_known_programs *known, const oc_finding *finding);

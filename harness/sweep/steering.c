@@ -1,7 +1,6 @@
 #include "harness/sweep/steering.h"
 
-#include "cases/generate/programs/operators.h"
-
+#include "cases/generate/programs/hazards.h"
 #include "cases/model/call.h"
 
 #include <math.h>
@@ -9,6 +8,8 @@
 
 /* Time that brings a new finding is charged at a quarter, and time that shows nothing fourfold. */
 static const double PRODUCTIVE_PRICE = 0.25, BARREN_PRICE = 4;
+/* Such an operator has a turn only where --ops leaves little else. */
+static const double LEAST_WEIGHT = 0.01;
 static const double USUAL_CASE_US = 4000, MOST_DISCOUNT = 3;
 /* By the findings of about its last minute, a track gets from half to twice its share. */
 static const double MEMORY_S = 60, PRIOR_S = 10, MOST_FAVOUR = 2;
@@ -18,6 +19,10 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
     bool is_core = oc_op_has_tag(op, "core");
     if (focus == OC_FOCUS_PROGRAMS)
         return oc_op_turns_in_programs(rules, op);
+    if (focus == OC_FOCUS_HAZARDS || focus == OC_FOCUS_VIEWS) {
+        double turns = MAX(oc_hazard_turns(oc_rulebook_find(rules, op->name)), LEAST_WEIGHT);
+        return focus == OC_FOCUS_VIEWS && oc_op_is_view(op) ? 4 * turns : turns;
+    }
     bool is_foreach = strstr(op->name, "._foreach_") != NULL;
     if (focus == OC_FOCUS_KERNELS)
         return is_foreach || !oc_rulebook_find(rules, op->name) ? 1 : oc_op_is_derived(op) ? 3 : 5;
@@ -38,6 +43,10 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
      * pointwise call ends up in its own arithmetic, and is cheap to compile. */
     bool is_fused = op->is_decomposed && !is_internal &&
                     oc_op_part(oc_rulebook_find(rules, op->name)) == OC_PART_POINTWISE;
+    /* Where a step follows a quotient, the last digit of that arithmetic decides the result. */
+    if (focus == OC_FOCUS_LOWERED && (op->has_lowering || is_fused) && !is_internal &&
+        op->parameter_count > 1 && (oc_op_is_discontinuous(op) || strstr(op->name, "_mode")))
+        return 96;
     if (focus == OC_FOCUS_LOWERED)
         return op->has_lowering || is_fused ? 32 : is_core ? 16 : 3;
     return is_core ? 9 : 6;

@@ -21,6 +21,8 @@ typedef enum {
     OC_FOCUS_PROGRAMS, /* those that programs are mostly made of */
     OC_FOCUS_KERNELS,  /* those that have an eager kernel of their own */
     OC_FOCUS_DIFFERENTIABLE,
+    OC_FOCUS_HAZARDS, /* those that a hazard fits */
+    OC_FOCUS_VIEWS,   /* the same, and mostly views */
 } oc_focus;
 
 /* How much of a track's time an operator deserves, relative to the others. */

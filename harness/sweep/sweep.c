@@ -184,7 +184,7 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     g_autoptr(GPtrArray) rows = oc_recheck_list(sweep, replays);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     g_autoptr(GHashTable) by_id = oc_baseline_index(sweep->baseline);
-    g_autoptr(oc_known_programs) known = oc_known_programs_new();
+    g_autoptr(oc_known_programs) known = oc_known_programs_new(sweep->subject->catalog);
     g_autoptr(oc_known_refusals) refusals = oc_known_refusals_new();
     g_autoptr(oc_program_pool) pool = oc_patterns_gather(sweep);
     thread_state shared = {

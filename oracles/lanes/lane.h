@@ -44,6 +44,7 @@ typedef enum {
     OC_TRACK_DERIVATIVES,
     OC_TRACK_NEAR_MISSES,
     OC_TRACK_DYNAMIC_PROGRAMS,
+    OC_TRACK_HAZARDS,
     OC_TRACK_COUNT,
 } oc_track;
 

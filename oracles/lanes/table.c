@@ -124,7 +124,7 @@ const oc_lane oc_lanes[] = {
                   OC_LANE_DIFFERENTIATES | OC_LANE_DEFAULT,
         .tracks = TRACK(KERNELS) | TRACK(DYNAMIC_KERNELS) | TRACK(BACKWARD_KERNELS) | TRACK(FLOOR) |
                   TRACK(DYNAMIC_KERNELS_FLOOR) | TRACK(PROGRAMS) | TRACK(NEAR_MISSES) |
-                  TRACK(REFUSALS),
+                  TRACK(REFUSALS) | TRACK(HAZARDS),
         .runner = "compiled",
         .backend = "inductor",
         .timeout_factor = 40,

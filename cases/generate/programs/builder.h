@@ -29,6 +29,7 @@ typedef struct {
     GPtrArray *pool;   /* of oc_live, in the case's arena */
     bool keeps_dtypes; /* of the operands that a call was drawn with */
     bool wants_floats; /* calls work on those, so that gradients reach them */
+    bool feeds_back;   /* what is written always comes from the storage that it goes into */
     int identities;    /* the percentage of calls that are made to look like one */
     int calls, depth;
 } oc_builder;

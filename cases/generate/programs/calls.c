@@ -42,7 +42,7 @@ static void connect_one(oc_builder *b, const oc_op *op, const oc_parameter *para
         wanted->dtype = (*first)->tensor->dtype;
     /* They also lean to broadcasting, and a write can overlap only a source of its own size. */
     if (*first && op->parameters[0].is_written && !b->keeps_dtypes && op->parameter_count <= 3 &&
-        wanted->dtype == (*first)->tensor->dtype && oc_rng_percent(b->rng, 70)) {
+        wanted->dtype == (*first)->tensor->dtype && (b->feeds_back || oc_rng_percent(b->rng, 70))) {
         const oc_layout *own = &(*first)->tensor->layout;
         wanted = oc_value_tensor(b->c->arena, wanted->dtype, own->rank, own->size)->tensor;
     }

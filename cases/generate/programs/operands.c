@@ -118,7 +118,7 @@ static oc_live *try_to_supply(oc_builder *b, const oc_tensor *wanted, oc_live *r
 {
     int roll = oc_rng_below(b->rng, 100);
     /* What is written is mostly computed from the same storage, as in x += x.flip(0). */
-    if (is_relative_written && oc_rng_percent(b->rng, 55))
+    if (is_relative_written && (b->feeds_back || oc_rng_percent(b->rng, 55)))
         return derive(b, wanted, relative);
     if (roll < 35)
         return find_alike(b, wanted);

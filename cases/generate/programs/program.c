@@ -1,6 +1,7 @@
 #include "cases/generate/programs/program.h"
 
 #include "cases/generate/programs/builder.h"
+#include "cases/generate/programs/hazards.h"
 #include "cases/generate/programs/themes.h"
 #include "cases/generate/strides.h"
 #include "cases/model/call.h"
@@ -262,4 +263,17 @@ oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const o
     grow(&b, theme, !spec.is_differentiable, MAX(length, b.calls + oc_op_is_view(op)));
     bool fits = b.calls >= FEWEST_CALLS && b.calls <= spec.most_calls + FEWEST_CALLS;
     return fits && finish(&b) ? g_steal_pointer(&c) : NULL;
+}
+
+oc_case *oc_make_hazard(const oc_generator *generator, const oc_op *op, bool is_traced, oc_rng *rng)
+{
+    static const oc_dtype dtypes[] = {OC_F32, OC_F32, OC_F32, OC_I64, OC_I64, OC_F64, OC_I32};
+    const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
+    if (oc_hazard_turns(fitted) == 0)
+        return NULL;
+    rng->is_systematic = false;
+    g_autoptr(oc_case) c = oc_case_new();
+    g_autoptr(GPtrArray) pool = g_ptr_array_new();
+    oc_builder b = {generator, c, rng, oc_rng_pick(rng, dtypes), !is_traced, pool};
+    return oc_hazard_add(&b, fitted, is_traced) && finish(&b) ? g_steal_pointer(&c) : NULL;
 }

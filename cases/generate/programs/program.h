@@ -14,3 +14,7 @@ typedef struct {
 /* A program that calls `op`, of which `single` is a call. NULL where none came of it. */
 oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const oc_case *single,
                          oc_program_spec spec, oc_rng *rng);
+
+/* A hazard around `op`, of about three calls. NULL where none came of it. */
+oc_case *oc_make_hazard(const oc_generator *generator, const oc_op *op, bool is_traced,
+                        oc_rng *rng);
