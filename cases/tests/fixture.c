@@ -33,9 +33,9 @@ static json_t *describe_parameter(const char *text)
         if (strstr(text, kinds[i][0]))
             json_array_append_new(type, json_string(kinds[i][1]));
     const char *name = text + (*text == '*'), *usual = strchr(text, '=');
-    return json_pack("{ss% so sb sb ss*}", "name", name, strcspn(name, ":"), "type", type,
-                     "keyword_only", *text == '*', "written", strchr(text, '!') != NULL, "default",
-                     usual ? usual + 1 : NULL);
+    return json_pack("{ss% so sb sb ss* ss*}", "name", name, strcspn(name, ":"), "type", type,
+                     "keyword_only", *text == '*', "written", strchr(text, '!') != NULL, "aliases",
+                     strchr(text, '&') ? "a" : NULL, "default", usual ? usual + 1 : NULL);
 }
 
 static json_t *describe_op(const char *schema)

@@ -13,7 +13,7 @@ typedef struct {
 oc_rulebook *fixture_read_rules(const char *text, GError **error);
 
 /* `schemas` has one operator a line, as "f.default x:Tensor! n:int[]?=None *out:Tensor! 2". `!` is
- * written, `*` keyword only, and a last number counts the returns, by default 1. */
+ * written, `&` viewed, `*` keyword only, and a last number counts the returns, by default 1. */
 fixture fixture_make(const char *schemas, const char *rules);
 void fixture_clear(fixture *f);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fixture, fixture_clear)

@@ -34,7 +34,8 @@ static char *stem_of(const char *op)
         g_string_append_printf(stem, ".%s", parts[1]);
     /* Such twins are written as one. */
     static const char *const twins[][2] = {
-        {"min", "max"}, {".nanmedian", ".median"}, {".nanquantile", ".quantile"}, {"fft2", "fftn"}};
+        {"min", "max"},   {".nanmedian", ".median"},         {".nanquantile", ".quantile"},
+        {"fft2", "fftn"}, {"bicubic2d.aa", "bilinear2d.aa"}, {"lanczos2d.aa", "bilinear2d.aa"}};
     for (size_t i = 0; i < G_N_ELEMENTS(twins); i++)
         g_string_replace(stem, twins[i][0], twins[i][1], 0);
     return g_string_free(stem, false);
@@ -252,7 +253,7 @@ static void join_by_own_keys(const groups *g, guint index, const member *m)
         join(g, index, KEY("case", finding->device, site, finding->case_text));
     /* An out= that is left as it was has the wrong size, or else the wrong values. */
     if (site && strstr(finding->case_text, " out=") &&
-        (finding->kind == OC_KIND_VALUE || finding->kind == OC_KIND_SIZE))
+        (oc_finding_is_wrong_value(finding) || finding->kind == OC_KIND_SIZE))
         join(g, index, KEY("out", finding->device, site));
     /* The words of one operator's error at one line may depend on the dtype or the lane. */
     if (site && finding->kind == OC_KIND_REJECTS && strchr(site, ':'))
