@@ -3,6 +3,7 @@
 #include "cases/model/call.h"
 #include "cases/notation/notation.h"
 #include "harness/triage/oddity.h"
+#include "oracles/lanes/respelling.h"
 
 #include <string.h>
 
@@ -63,6 +64,23 @@ static bool is_more_ordinary(const oc_case *c, const oc_case *other)
             !oc_case_has_empty_input(c));
 }
 
+/* Memory that a kernel should not read often holds zeros, which would then be the right answer. */
+static oc_case *without_zero_fills(const oc_case *c)
+{
+    g_autoptr(oc_case) other = oc_case_copy(c);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
+    bool has_changed = false;
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        if (oc_dtype_describe(tensor->dtype)->class != OC_CLASS_FLOAT || !tensor->fill ||
+            tensor->fill->kind != OC_VALUE_INT || tensor->fill->integer != 0)
+            continue;
+        tensor->fill = oc_value_int(other->arena, 3);
+        has_changed = true;
+    }
+    return has_changed ? g_steal_pointer(&other) : NULL;
+}
+
 GPtrArray *oc_relatives_list(const oc_catalog *catalog, const oc_finding *finding, const oc_case *c,
                              const oc_observation *real)
 {
@@ -82,6 +100,11 @@ GPtrArray *oc_relatives_list(const oc_catalog *catalog, const oc_finding *findin
         is_free && finding->kind != OC_KIND_STRIDE ? with_sized_outs(catalog, c, real) : NULL;
     if (sized)
         g_ptr_array_add(cases, sized);
+    oc_case *filled = oc_respelling_family(finding->claim.respelling) == OC_FAMILY_LAYOUT
+                          ? without_zero_fills(c)
+                          : NULL;
+    if (filled)
+        g_ptr_array_add(cases, filled);
     g_ptr_array_add(cases, oc_case_copy(c));
     return cases;
 }

@@ -4,6 +4,7 @@
 #include "cases/notation/notation.h"
 #include "cases/reduce/steps.h"
 #include "oracles/findings/causes.h"
+#include "oracles/findings/feedback.h"
 #include "oracles/lanes/respelling.h"
 
 #include <math.h>
@@ -117,12 +118,12 @@ static char *symptom_of(const oc_finding *finding)
 /* A call that any other of its kind could stand for is no part of a program's defect. */
 static char *role_in_program(const char *op)
 {
-    static const char *const views[] = {"aten.t",         "aten.transpose", "aten.permute",
-                                        "aten.slice",     "aten.select",    "aten.narrow",
-                                        "aten.view",      "aten.reshape",   "aten.squeeze",
-                                        "aten.unsqueeze", "aten.expand",    "aten.full",
-                                        "aten.alias",     "aten.diagonal",  "aten.split",
-                                        "aten.mul",       "aten.div",       NULL};
+    static const char *const views[] = {
+        "aten.t",      "aten.transpose", "aten.permute", "aten.slice",    "aten.select",
+        "aten.narrow", "aten.view",      "aten.reshape", "aten.squeeze",  "aten.unsqueeze",
+        "aten.expand", "aten.full",      "aten.alias",   "aten.diagonal", "aten.split",
+        "aten.mul",    "aten.div",       "aten.clone",   "aten.zero",     "aten.fill",
+        NULL};
     g_autofree char *stem = stem_of(op);
     if (oc_is_plain_call(op) || g_strv_contains(views, stem))
         return NULL;
@@ -141,12 +142,26 @@ typedef struct {
     char *subject;       /* those in one text */
 } member;
 
+/* Which call rearranges the elements does not matter to a kernel that overwrites what it reads. */
+static const char *describe_feedback(const oc_finding *finding, const oc_case *c)
+{
+    bool is_of_fusion = c && finding->kind == OC_KIND_VALUE &&
+                        oc_lane_has(oc_finding_lane(finding), OC_LANE_BUILDS_KERNELS) &&
+                        !strstr(finding->case_text, "_scatter.") &&
+                        !strstr(finding->case_text, "as_strided");
+    const oc_value *write = is_of_fusion ? oc_find_feedback(c) : NULL;
+    return !write ? NULL : strstr(write->text, "_foreach_") ? "feedback in a list" : "feedback";
+}
+
 static member describe_member(const oc_finding *finding)
 {
     member m = {finding, symptom_of(finding), g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(oc_case) c =
         oc_finding_is_of_program(finding) ? oc_case_parse(finding->case_text, NULL) : NULL;
-    g_autoptr(GPtrArray) calls = c ? oc_case_collect(c, OC_VALUE_CALL) : NULL;
+    const char *feedback = describe_feedback(finding, c);
+    if (feedback)
+        g_ptr_array_add(m.subjects, g_strdup(feedback));
+    g_autoptr(GPtrArray) calls = c && !feedback ? oc_case_collect(c, OC_VALUE_CALL) : NULL;
     for (guint i = 0; calls && i < calls->len; i++) {
         g_autofree char *role = role_in_program(((const oc_value *)calls->pdata[i])->text);
         if (role && !g_ptr_array_find_with_equal_func(m.subjects, role, g_str_equal, NULL))

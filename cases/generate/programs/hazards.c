@@ -64,6 +64,17 @@ static bool write_through_view(oc_builder *b, const oc_op_rule *fitted)
     return false;
 }
 
+/* A view of one input must lie where it should after a write into another input of that storage. */
+static bool view_beside_write(oc_builder *b, const oc_op_rule *fitted)
+{
+    oc_live *whole = add_small_input(b);
+    oc_builder_add_alias(b, whole);
+    oc_live *part = b->pool->pdata[b->pool->len - 1];
+    bool writes_whole = oc_rng_percent(b->rng, 70);
+    return oc_builder_draw_part(b, OC_PART_UPDATE, writes_whole ? whole : part, false) &&
+           oc_builder_draw_call(b, fitted, writes_whole ? part : whole);
+}
+
 /* Every element of the source must be read before the target, which it comes from, is written. */
 static bool write_from_own_storage(oc_builder *b, const oc_op_rule *fitted)
 {
@@ -169,7 +180,7 @@ bool oc_hazard_add(oc_builder *b, const oc_op_rule *fitted, bool is_traced)
     if (is_traced)
         return part == OC_PART_VIEW && meet_bound_twice(b, fitted);
     if (part == OC_PART_VIEW)
-        return write_through_view(b, fitted);
+        return (oc_rng_percent(b->rng, 8) ? view_beside_write : write_through_view)(b, fitted);
     if (part >= OC_PART_OVERWRITE)
         return write_from_own_storage(b, fitted);
     bool reads =

@@ -113,7 +113,7 @@ const oc_theme *oc_theme_choose(const oc_op *op, const oc_op_rule *fitted, oc_pr
     if (spec.is_traced || (spec.is_resized && oc_rng_percent(rng, 20)))
         return &sizes;
     if (spec.is_differentiable)
-        return oc_rng_percent(rng, 18) ? &masks : &fusion;
+        return oc_rng_percent(rng, 33) ? &masks : &fusion;
     if (oc_op_finds_places(op) && oc_rng_percent(rng, 70))
         return &order;
     return oc_rng_percent(rng, oc_op_is_fused(fitted) ? 20 : 80) ? &storage : &fusion;
