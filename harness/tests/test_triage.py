@@ -188,3 +188,9 @@ def test_a_typed_case_is_triaged_and_not_stored(workspace):
     (row,) = workspace.json("triage", case, "--lanes", "equiv")
     assert (row["impact"], row["public"]) == ("wrong_result", "torch.narrow_copy")
     assert not (workspace.folder / "opconform.db").exists()
+
+
+def test_a_case_of_nothing_but_a_return_is_triaged(workspace):
+    case = "return aten._pdist_backward.default(f32[0], f32[0,1], 1.0, f32[0])"
+    (row,) = workspace.json("triage", case, "--lanes", "eager")
+    assert row["impact"] == "crash"

@@ -28,11 +28,13 @@ static oc_value *like_result(oc_arena *arena, const oc_observation *real, int in
 static oc_case *with_sized_outs(const oc_catalog *catalog, const oc_case *c,
                                 const oc_observation *real)
 {
+    if (c->returns)
+        return NULL;
     g_autoptr(oc_case) sized = oc_case_copy(c);
     const oc_value *call = sized->statements[sized->count - 1].value;
     const oc_op *op = call->kind == OC_VALUE_CALL ? oc_catalog_find(catalog, call->text) : NULL;
     oc_value **bound = op ? oc_arena_array(sized->arena, oc_value *, op->parameter_count) : NULL;
-    if (!op || c->returns || !oc_call_bind(op, call, bound, NULL))
+    if (!op || !oc_call_bind(op, call, bound, NULL))
         return NULL;
     bool has_changed = false;
     for (int p = 0, outs = 0; p < op->parameter_count; p++) {
@@ -112,6 +114,8 @@ GPtrArray *oc_relatives_list(const oc_catalog *catalog, const oc_finding *findin
 oc_case *oc_relative_form(const oc_catalog *catalog, const oc_case *c, const char *respelling,
                           const oc_observation *real)
 {
+    if (c->count == 0)
+        return NULL;
     json_auto_t *items = json_loads(respelling, 0, NULL);
     const char *name = json_string_value(json_array_get(items, 1));
     const oc_op *op = oc_catalog_find(catalog, oc_case_op(c)),
