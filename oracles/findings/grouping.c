@@ -115,6 +115,8 @@ static char *symptom_of(const oc_finding *finding)
                      NULL);
 }
 
+static const char SCATTER[] = "scatter into a part";
+
 /* A call that any other of its kind could stand for is no part of a program's defect. */
 static char *role_in_program(const char *op)
 {
@@ -127,7 +129,10 @@ static char *role_in_program(const char *op)
     g_autofree char *stem = stem_of(op);
     if (oc_is_plain_call(op) || g_strv_contains(views, stem))
         return NULL;
-    return strstr(op, "_scatter.") ? g_strdup("scatter into a view") : g_steal_pointer(&stem);
+    if (g_str_equal(stem, "aten.bmm"))
+        return g_strdup("aten.matmul");
+    bool is_scatter = strstr(op, "_scatter.") || strstr(op, ".index_put.");
+    return is_scatter ? g_strdup(SCATTER) : g_steal_pointer(&stem);
 }
 
 static int compare_texts(const void *a, const void *b)
@@ -167,8 +172,11 @@ static member describe_member(const oc_finding *finding)
         if (role && !g_ptr_array_find_with_equal_func(m.subjects, role, g_str_equal, NULL))
             g_ptr_array_add(m.subjects, g_steal_pointer(&role));
     }
+    /* A compiler makes a scatter of a write into a slice. */
+    bool scatters = c && oc_lane_has(oc_finding_lane(finding), OC_LANE_BUILDS_KERNELS) &&
+                    strstr(finding->op, "_.") && strstr(finding->case_text, "aten.slice.");
     if (m.subjects->len == 0)
-        g_ptr_array_add(m.subjects, stem_of(finding->op));
+        g_ptr_array_add(m.subjects, scatters ? g_strdup(SCATTER) : stem_of(finding->op));
     g_ptr_array_sort(m.subjects, compare_texts);
     GString *subject = g_string_new(NULL);
     for (guint i = 0; i < m.subjects->len; i++)
