@@ -61,7 +61,7 @@ function(opconform_library name)
   add_library(oc_${name} STATIC ${sources})
   target_link_libraries(oc_${name} PUBLIC ${ARGN})
 
-  file(GLOB suites CONFIGURE_DEPENDS tests/*.c)
+  file(GLOB suites CONFIGURE_DEPENDS tests/*.c tests/*/*_test.c)
   if(OPCONFORM_TESTS AND suites)
     add_executable(${name}_tests ${suites})
     target_link_libraries(${name}_tests PRIVATE oc_${name} PkgConfig::CRITERION)

@@ -62,7 +62,10 @@ PATCHES = [
     (
         REFS,
         "    if nan is None:\n",
-        "    if a.is_complex():\n        return torch.complex(*(nan_to_num(x, nan, posinf, neginf) for x in (a.real, a.imag)))\n    if nan is None:\n",
+        "    if a.is_complex():\n"
+        "        parts = (nan_to_num(x, nan, posinf, neginf) for x in (a.real, a.imag))\n"
+        "        return torch.complex(*parts)\n"
+        "    if nan is None:\n",
     ),
     (REFS, "highest_precision_float(device))", "torch.float64)"),
     (METAS, "if any(isinstance(arg, complex) for", f"if any({COMPLEX}) for"),

@@ -30,7 +30,9 @@ INNOCENT = {
     "aten.relu.default(f64[3]{data=[-1,0,1],grad})": KINK,
     "aten.median.default(f64[3]{fill=1,grad})": KINK,
     "aten.nanmedian.default(f32[2,2][1,0]{grad})": KINK,
-    "aten.fake_quantize_per_tensor_affine.default(f64[2]{grad}, 0.25, 0, -128, 127)": "no output promises a derivative",
+    "aten.fake_quantize_per_tensor_affine.default(f64[2]{grad}, 0.25, 0, -128, 127)": (
+        "no output promises a derivative"
+    ),
     "aten.acos.default(f64[2]{data=[0.5,2],grad})": "an input or an output is not finite",
     "aten.linalg_eigh.default(f64[2,2]{data=[2,1,1,4],grad})": None,
     "aten.igamma.default(f64[2]{fill=1,grad}, f64[2]{fill=2})": (
