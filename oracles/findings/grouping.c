@@ -34,9 +34,13 @@ static char *stem_of(const char *op)
     if (stem->len == strlen(parts[0]))
         g_string_append_printf(stem, ".%s", parts[1]);
     /* Such twins are written as one. */
-    static const char *const twins[][2] = {
-        {"min", "max"},   {".nanmedian", ".median"},         {".nanquantile", ".quantile"},
-        {"fft2", "fftn"}, {"bicubic2d.aa", "bilinear2d.aa"}, {"lanczos2d.aa", "bilinear2d.aa"}};
+    static const char *const twins[][2] = {{"min", "max"},
+                                           {".nanmedian", ".median"},
+                                           {".nanquantile", ".quantile"},
+                                           {"fft2", "fftn"},
+                                           {"xlog1py", "xlogy"},
+                                           {"bicubic2d.aa", "bilinear2d.aa"},
+                                           {"lanczos2d.aa", "bilinear2d.aa"}};
     for (size_t i = 0; i < G_N_ELEMENTS(twins); i++)
         g_string_replace(stem, twins[i][0], twins[i][1], 0);
     return g_string_free(stem, false);
@@ -147,11 +151,13 @@ typedef struct {
     char *subject;       /* those in one text */
 } member;
 
-/* Which call rearranges the elements does not matter to a kernel that overwrites what it reads. */
-static const char *describe_feedback(const oc_finding *finding, const oc_case *c)
+/* Which calls a program has does not matter to a kernel that overwrites what it reads, nor to the
+ * tracing of inputs that alias. NULL for another program. */
+static const char *describe_storage(const oc_finding *finding, const oc_case *c)
 {
+    if (c && !oc_lane_has(oc_finding_lane(finding), OC_LANE_BUILDS_KERNELS))
+        return strstr(finding->case_text, "base=") ? "inputs that alias" : NULL;
     bool is_of_fusion = c && finding->kind == OC_KIND_VALUE &&
-                        oc_lane_has(oc_finding_lane(finding), OC_LANE_BUILDS_KERNELS) &&
                         !strstr(finding->case_text, "_scatter.") &&
                         !strstr(finding->case_text, "as_strided");
     const oc_value *write = is_of_fusion ? oc_find_feedback(c) : NULL;
@@ -163,10 +169,10 @@ static member describe_member(const oc_finding *finding)
     member m = {finding, symptom_of(finding), g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(oc_case) c =
         oc_finding_is_of_program(finding) ? oc_case_parse(finding->case_text, NULL) : NULL;
-    const char *feedback = describe_feedback(finding, c);
-    if (feedback)
-        g_ptr_array_add(m.subjects, g_strdup(feedback));
-    g_autoptr(GPtrArray) calls = c && !feedback ? oc_case_collect(c, OC_VALUE_CALL) : NULL;
+    const char *storage = describe_storage(finding, c);
+    if (storage)
+        g_ptr_array_add(m.subjects, g_strdup(storage));
+    g_autoptr(GPtrArray) calls = c && !storage ? oc_case_collect(c, OC_VALUE_CALL) : NULL;
     for (guint i = 0; calls && i < calls->len; i++) {
         g_autofree char *role = role_in_program(((const oc_value *)calls->pdata[i])->text);
         if (role && !g_ptr_array_find_with_equal_func(m.subjects, role, g_str_equal, NULL))
