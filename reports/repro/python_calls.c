@@ -198,8 +198,9 @@ char *oc_python_function(oc_spelling how, const char *name, int calls, bool take
     g_autoptr(GPtrArray) every_call = oc_case_collect(how.c, OC_VALUE_CALL);
     writer w = {g_string_new(NULL), how, tensors, every_call};
     guint count = calls ? (guint)calls : every_call->len;
-    const oc_value *result = oc_case_resolve(how.c, how.c->statements[how.c->count - 1].value);
-    bool returns_last = calls || (!how.c->returns && result == every_call->pdata[count - 1]);
+    const oc_value *result =
+        how.c->returns ? NULL : oc_case_resolve(how.c, how.c->statements[how.c->count - 1].value);
+    bool returns_last = calls || result == every_call->pdata[count - 1];
 
     write_signature(&w, name, takes_operator);
     for (guint i = 0; i < count; i++) {
@@ -218,7 +219,7 @@ char *oc_python_function(oc_spelling how, const char *name, int calls, bool take
     g_string_append(w.out, "\n    return ");
     if (how.c->returns)
         write_items(&w, how.c->returns);
-    else
+    else if (result)
         write_value(&w, result);
     return g_string_free(w.out, false);
 }

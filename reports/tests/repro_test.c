@@ -19,6 +19,14 @@ Test(repro, spells_names_that_python_reserves)
     cr_assert(strstr(script, "getattr(aten.random, \"from\")(x0, **{\"from\": 1}, to=None)"));
 }
 
+Test(repro, writes_a_case_of_nothing_but_a_return)
+{
+    g_autoptr(oc_finding) finding =
+        size_finding("aten.max.dim", "return aten.max.dim(f32[2], 0)[1]");
+    g_autofree char *script = oc_repro_script(finding, &run, NULL);
+    cr_assert(script && strstr(script, "return y0[1]"), "%s", script);
+}
+
 Test(repro, calls_nothing_but_operators)
 {
     static const char *const cases[] = {"aten.neg(load_library.__self__.load_library('x.so'))",
