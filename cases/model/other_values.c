@@ -1,10 +1,11 @@
 #include "cases/model/other_values.h"
 
 #include "cases/generate/edge_values.h"
+#include "cases/model/elements.h"
 #include "cases/notation/notation.h"
 
 /* Default values repeat with the seed after 251. */
-enum { SEED_STEP = 50, SEEDS = 251, MOST_REORDERED = 4096 };
+enum { SEED_STEP = 50, SEEDS = 251, MOST_REORDERED = 4096, MOST_PERTURBED = 1 << 16 };
 
 /* Integers that repeat may be indices, which another order could make collide. */
 static bool may_reorder(const oc_tensor *tensor)
@@ -61,6 +62,30 @@ oc_case *oc_case_with_values(const oc_case *c, oc_value_set set, bool *has_chang
             tensor->seed = (seed + (int64_t)SEED_STEP * set) % SEEDS;
         if (has_changed)
             *has_changed = true;
+    }
+    return other;
+}
+
+oc_case *oc_case_perturb(const oc_case *c, double share)
+{
+    oc_case *other = oc_case_copy(c);
+    oc_rng rng = oc_rng_for(0, "perturb", 0);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++) {
+        oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
+        int64_t count = oc_layout_numel(&tensor->layout);
+        if (oc_dtype_describe(tensor->dtype)->class != OC_CLASS_FLOAT || tensor->base ||
+            count > MOST_PERTURBED || oc_layout_may_overlap(&tensor->layout))
+            continue;
+        oc_value *data = oc_value_list(other->arena, (int)count);
+        for (int k = 0; k < count; k++) {
+            oc_value element = oc_tensor_element(tensor, (int)i, k);
+            double real = element.kind == OC_VALUE_FLOAT ? element.real : (double)element.integer;
+            data->items[k] = oc_value_float(
+                other->arena, real * (1 + (oc_rng_percent(&rng, 50) ? share : -share)));
+        }
+        tensor->fill = NULL;
+        tensor->data = data;
     }
     return other;
 }

@@ -17,3 +17,6 @@ typedef enum {
 
 /* `has_changed` is optional. */
 oc_case *oc_case_with_values(const oc_case *c, oc_value_set set, bool *has_changed);
+
+/* A copy in which each real floating-point element has grown or shrunk by this share of itself. */
+oc_case *oc_case_perturb(const oc_case *c, double share);

@@ -15,6 +15,7 @@ PLANTED = {
 WRONG_VALUES = {
     "last_bit": (f"i64[2]{{fill={2**62}}}", f"{2**62} at [1]", f"{2**62 + 1} at [1]", "1 of 2"),
     "slightly": ("f32[2]{fill=0}", "0 at [1]", "9.9999997e-05 at [1]", "1 of 2"),
+    "narrow_only": ("f32[1]{fill=1}", "1 at [0]", "1.0009766 at [0]", "1 of 1"),
     "several": ("f32[4]{fill=1}", "1 at [2]", "6 at [2]", "3 of 4"),
     "loses_nan": ("f32[2]{data=[1,nan]}", "nan at [1]", "0 at [1]", "1 of 2"),
     "wrong_magnitude": ("f32[1]{fill=3}", "3 in magnitude at [0]", "6 in magnitude at [0]", "1 of"),
@@ -30,6 +31,7 @@ WRONG_SHARING = {
 }
 SOUND = {
     "rounds": "f32[8]{fill=0.3}",
+    "amplifies": "f32[8]{fill=1}",
     "draws": "f32[8]",
     "uninitialised": "i64[8]",
     "any_order": "f32[8]",

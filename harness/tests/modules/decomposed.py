@@ -35,6 +35,12 @@ define("several", plus([1, 0, 5, 2]))
 define("loses_nan", torch.nan_to_num)
 
 define("rounds", lambda x: x + 1024 - 1024)
+define(
+    "amplifies",
+    lambda x: (x - x.mean() * (1 + 16 * torch.finfo(x.dtype).eps)) * 300,
+    lambda x: (x - x.mean()) * 300,
+)
+define("narrow_only", lambda x: x + (x.dtype == torch.float32) / 1024)
 define("draws", lambda x: 1 - torch.rand_like(x), torch.rand_like)
 define("uninitialised", lambda x: torch.full_like(x, 7), torch.empty_like)
 define("any_order", lambda x: x.flip(0))

@@ -1,5 +1,6 @@
 #include "oracles/judges/values/judge.h"
 
+#include "cases/model/other_values.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/invariants.h"
@@ -145,6 +146,28 @@ static bool is_within_narrow_rounding(const dispute *d, const oc_elements *real,
     return oc_elements_compare(real, claimed, sqrtl(epsilon) * scale_of(d->real, real)).count == 0;
 }
 
+/* Whether the exact result moves as far when the inputs move by the rounding of float32, as that
+ * of a normalisation does on a constant input. The cap keeps out a result that jumps. */
+static bool is_ill_conditioned(const dispute *d, place at, const oc_request *wide_eager,
+                               const oc_elements *real, const oc_elements *claimed,
+                               const oc_elements *exact)
+{
+    long double epsilon = oc_dtype_epsilon(OC_F32);
+    long double cap = sqrtl(sqrtl(epsilon)) * scale_of(d->real, exact);
+    if (oc_dtype_epsilon(claimed->dtype) == 0 || oc_elements_compare(real, claimed, cap).count > 0)
+        return false;
+    g_autoptr(oc_case) nearby = oc_case_perturb(wide_eager->c, (double)(ROUNDING_STEPS * epsilon));
+    oc_request request = *wide_eager;
+    request.c = nearby;
+    g_autoptr(oc_elements) moved =
+        read_at(oc_trial_observe(d->trial, &request), at, tensor_at(d->real, at));
+    if (!moved)
+        return false;
+    int64_t worst = oc_elements_compare(exact, moved, 0).worst;
+    long double reach = oc_number_distance(exact->items[worst], moved->items[worst]);
+    return reach <= cap && oc_elements_compare(real, claimed, reach).count == 0;
+}
+
 static bool is_rounding(const dispute *d, place at, const oc_elements *real,
                         const oc_elements *claimed)
 {
@@ -161,7 +184,8 @@ static bool is_rounding(const dispute *d, place at, const oc_elements *real,
         (!oc_lane_doubts_eager(d->claim->target.lane) || oc_equally_far(claimed, real, exact)))
         return true;
     /* Eager may have been lucky. A small error that float64 does not repeat is rounding too. */
-    return (agree_at(d->real, d->claimed, at, 0) || is_within_narrow_rounding(d, real, claimed)) &&
+    return (agree_at(d->real, d->claimed, at, 0) || is_within_narrow_rounding(d, real, claimed) ||
+            is_ill_conditioned(d, at, &wide_eager, real, claimed, exact)) &&
            agree_at(wide_real, oc_trial_observe(d->trial, &wide_claim), at, ROUNDING_STEPS);
 }
 
