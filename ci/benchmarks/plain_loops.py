@@ -23,9 +23,9 @@ from torch._dispatch.python import enable_python_dispatcher
 from torch._subclasses import fake_tensor, fake_utils
 
 sys.path.append(str(ROOT / "oracles"))
-compat, compiled, programs, real, tensors = (
+compat, compilation, compiled, programs, real, tensors = (
     importlib.import_module(f"probe.{name}")
-    for name in ("compat", "lanes.compiled", "program", "real", "tensors")
+    for name in ("compat", "compilation", "lanes.compiled", "program", "real", "tensors")
 )
 _MODE = compat.new_fake_mode()
 
@@ -57,9 +57,9 @@ def _compile(request: dict[str, Any], program: Any) -> None:
     torch._dynamo.reset()
     inputs = _real_inputs(program)
     for spec, tensor in zip(program.tensors, inputs):
-        for dim, _ in compiled._dynamic_dims(spec):
+        for dim, _ in compilation._dynamic_dims(spec):
             torch._dynamo.maybe_mark_dynamic(tensor, dim)
-    function = compiled._as_function([program])
+    function = compilation._as_function([program])
     result = torch.compile(function, fullgraph=True)(None, *inputs)
     outputs = [output for output in real.tensors_in(result) if output.requires_grad]
     torch.autograd.backward(outputs, [torch.ones_like(output) for output in outputs])
@@ -77,11 +77,13 @@ def main() -> None:
     logging.disable(logging.CRITICAL)
     call, lanes = _LOOPS[sys.argv[1]]
     compat.prepare_environment(os.path.abspath("plain-cache"))
-    compat.import_lazy_modules(lanes)
+    compat.import_modules(*compat.TRACING)
     torch.set_num_threads(1)
     fake_tensor.FakeTensorMode.cache_enabled = False
     torch._dynamo.config.fake_tensor_cache_enabled = False
     if "inductor" in lanes:
+        compiled.prepare("inductor")
+        compiled.configure()
         torch.compile(torch.sin)(torch.ones(64))
     with open(sys.argv[2]) as log:
         # Repeats and replays at other sizes are work that only the harness does.

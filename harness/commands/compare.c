@@ -3,18 +3,21 @@
 #include "harness/replay/consent.h"
 #include "harness/replay/replay.h"
 #include "harness/replay/seal.h"
+#include "reports/conformance/moves.h"
 #include "reports/formats/comparison.h"
 
 #include <string.h>
 
 static char *python;
-static gboolean never_replays;
+static gboolean never_replays, lists_cells;
 
 static const GOptionEntry compare_options[] = {
     {"python", 0, 0, G_OPTION_ARG_FILENAME, &python,
      "Where the newer run's PyTorch is now (default: where it was, if the run is yours)", "PATH"},
     {"no-replay", 0, 0, G_OPTION_ARG_NONE, &never_replays,
      "Start no interpreter, and so call nothing fixed", NULL},
+    {"cells", 0, 0, G_OPTION_ARG_NONE, &lists_cells,
+     "Print only the cells of the conformance table that differ, as JSON lines", NULL},
     {NULL}};
 
 static bool read_run_number(const char *text, gint64 *run)
@@ -152,12 +155,20 @@ static oc_exit compare(char **operands, GError **error)
     if (!newer)
         return OC_EXIT_BY_ERROR;
     g_autoptr(oc_comparison) comparison = oc_comparison_new(older, newer);
+    oc_exit result =
+        oc_comparison_count(comparison, OC_FATE_NEW) > 0 ? OC_EXIT_FINDINGS : OC_EXIT_OK;
+    if (lists_cells) {
+        oc_moves_print_json(stdout, older, newer);
+        return result;
+    }
     if (!never_replays && !replay_absent(comparison, older_path, error))
         return OC_EXIT_BY_ERROR;
     for (guint i = 0; oc_options.json && i < comparison->differences->len; i++)
         oc_cli_message("the runs differ in %s", (char *)comparison->differences->pdata[i]);
     (oc_options.json ? oc_comparison_print_json : oc_comparison_print)(stdout, comparison);
-    return oc_comparison_count(comparison, OC_FATE_NEW) > 0 ? OC_EXIT_FINDINGS : OC_EXIT_OK;
+    if (!oc_options.json)
+        oc_moves_print(stdout, older, newer);
+    return result;
 }
 
 const oc_command oc_compare_command = {

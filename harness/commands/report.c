@@ -4,6 +4,7 @@
 #include "cases/base/data.h"
 #include "cases/base/text_file.h"
 #include "reports/baseline/csv.h"
+#include "reports/conformance/print.h"
 #include "reports/formats/atomic_file.h"
 #include "reports/formats/html.h"
 #include "reports/formats/junit.h"
@@ -11,7 +12,7 @@
 
 #include <stdio.h>
 
-#define FORMAT_NAMES "csv|html|junit|markdown"
+#define FORMAT_NAMES "csv|html|junit|markdown|conformance"
 
 enum { MOST_BYTES = 1 << 30 };
 
@@ -68,16 +69,27 @@ static GString *write_markdown(const oc_digest *digest, GError **error G_GNUC_UN
     return oc_markdown_report(digest);
 }
 
+static GString *write_conformance(const oc_digest *digest, GError **error)
+{
+    if (digest->snapshot->conformance->len > 0)
+        return oc_conformance_csv(digest->snapshot);
+    oc_fail(error, OC_ERROR_INPUT,
+            "the run has no conformance table, as it tested no compiler and no device");
+    return NULL;
+}
+
 typedef struct {
     const char *name, *ending;
     GString *(*write)(const oc_digest *digest, GError **error);
     bool (*is_report)(const char *text); /* NULL where `write` reads the file itself */
 } report_format;
 
-static const report_format formats[] = {{"csv", ".csv", write_csv, NULL},
-                                        {"html", ".html", write_html, oc_html_is_report},
-                                        {"junit", ".xml", write_junit, oc_junit_is_report},
-                                        {"markdown", ".md", write_markdown, oc_markdown_is_report}};
+static const report_format formats[] = {
+    {"csv", ".csv", write_csv, NULL},
+    {"html", ".html", write_html, oc_html_is_report},
+    {"junit", ".xml", write_junit, oc_junit_is_report},
+    {"markdown", ".md", write_markdown, oc_markdown_is_report},
+    {"conformance", ".csv", write_conformance, oc_conformance_is_csv}};
 
 static const report_format *choose_format(GError **error)
 {
@@ -133,15 +145,18 @@ static oc_exit write_report(char **operands G_GNUC_UNUSED, GError **error)
     if (!oc_atomic_file_write(output, report, error))
         return OC_EXIT_BY_ERROR;
     guint count = digest->findings->len;
-    oc_cli_message("wrote %u finding%s to %s as %s", count, count == 1 ? "" : "s", output,
-                   format->name);
+    if (format->write == write_conformance)
+        oc_cli_message("wrote the conformance table to %s", output);
+    else
+        oc_cli_message("wrote %u finding%s to %s as %s", count, count == 1 ? "" : "s", output,
+                       format->name);
     return OC_EXIT_OK;
 }
 
 const oc_command oc_report_command = {
     .name = "report",
     .operands = "",
-    .summary = "Write a run as CSV, HTML, JUnit XML or Markdown",
+    .summary = "Write a run as CSV, HTML, JUnit XML, Markdown or a conformance table",
     .examples = "  opconform report --format csv -o findings.csv\n"
                 "  opconform report --format html -o report.html --run 3 --all\n"
                 "  opconform report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n",

@@ -184,7 +184,7 @@ static void exhaust_family(reduction *r, oc_step_family family)
     for (bool goes_on = true; goes_on && !is_spent(r);) {
         g_autoptr(oc_case) c = oc_case_parse(r->best->case_text, NULL);
         g_autoptr(GArray) symbols = oc_case_symbols(c);
-        r->shares_graphs = oc_lane_compiles(r->target.lane) && symbols->len == 0 &&
+        r->shares_graphs = oc_lane_shares_graphs(r->target.lane) && symbols->len == 0 &&
                            !oc_finding_is_death(r->first) && r->first->kind != OC_KIND_REJECTS;
         g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
         /* So many calls that are all needed are a pattern, in which each one matters. */

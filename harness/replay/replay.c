@@ -20,7 +20,7 @@ static oc_case *parse_case(const oc_finding *finding, GError **error)
     return c;
 }
 
-/* It does not import, or it lacks a --config flag that the build of the run had. */
+/* It does not import, or it lacks a backend or a --config flag that the build of the run had. */
 static bool is_fault_of_build(const GError *failure, const json_t *settings)
 {
     const char *key;
@@ -30,7 +30,8 @@ static bool is_fault_of_build(const GError *failure, const json_t *settings)
         if (g_str_has_prefix(failure->message, refusal))
             return true;
     }
-    return g_error_matches(failure, OC_ERROR, OC_ERROR_IMPORT);
+    return g_error_matches(failure, OC_ERROR, OC_ERROR_IMPORT) ||
+           g_str_has_prefix(failure->message, "unknown backend");
 }
 
 oc_replayer *oc_replayer_start(const char *python, const json_t *settings,

@@ -121,6 +121,11 @@ void oc_identity_stamp(json_t *options, const oc_sweep *sweep, const GPtrArray *
     g_autoptr(GString) rows = oc_csv_print(sweep->baseline);
     if (json_object_get(options, "baseline"))
         set_digest(options, "baseline_digest", rows);
+    g_autofree char *declared =
+        json_dumps(json_object_get(sweep->subject->settings->stored, "vendor"), JSON_SORT_KEYS);
+    g_autoptr(GString) lines = g_string_new(declared);
+    if (declared)
+        set_digest(options, "vendor_digest", lines);
     json_object_set_new(options, "code", fingerprint(sweep->subject->template));
     g_autofree char *token = g_uuid_string_random();
     json_object_set_new(options, "token", json_string(token));
@@ -167,6 +172,7 @@ static json_t *list_properties(const oc_run *run)
     add_property(properties, "--memory", run->settings, "memory_mib");
     add_property(properties, "--config", run->settings, "config");
     add_property(properties, "guarded memory", run->settings, "guarded_memory");
+    add_property(properties, "the content of --vendor", run->options, "vendor_digest");
     add_property(properties, "--record", run->settings, "record");
     json_object_set_new(properties, "--against",
                         json_boolean(json_object_get(run->settings, "against")));

@@ -1,6 +1,7 @@
 #include "harness/run/outcome.h"
 
 #include "harness/run/identity.h"
+#include "reports/conformance/print.h"
 #include "reports/formats/json.h"
 #include "reports/formats/terminal.h"
 #include "reports/formats/terminal_standings.h"
@@ -31,6 +32,7 @@ static void print_result(const oc_snapshot *result, const GPtrArray *left_out)
         print_findings(result->findings);
     oc_terminal_print_summary(prose, result->run, result->findings, left_out, result->op_counts,
                               result->skips);
+    oc_conformance_print_summary(prose, result);
     if (standings->has_baseline)
         oc_terminal_print_standing_totals(prose, standings, result->run);
 }

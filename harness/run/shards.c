@@ -193,6 +193,9 @@ static bool copy_results(const oc_snapshot *from, oc_store *store, int64_t run, 
         sound = oc_store_add_counts(store, run, from->op_counts->pdata[i], error);
     for (guint i = 0; sound && i < from->skips->len; i++)
         sound = oc_store_add_skip(store, run, from->skips->pdata[i], error);
+    for (guint i = 0; sound && i < from->conformance->len; i++)
+        sound = oc_store_add_conformance(
+            store, run, &g_array_index(from->conformance, oc_conformance_count, i), error);
     const GArray *lanes = from->standings->coverage.now;
     for (guint i = 0; sound && i < lanes->len; i++)
         sound =

@@ -6,16 +6,21 @@
 #include "harness/cli.h"
 #include "harness/workers/control.h"
 #include "harness/workers/torch_devices.h"
+#include "oracles/findings/vendor.h"
+#include "reports/baseline/vendor_file.h"
 
 static struct {
-    char *lanes, *devices;
+    char *lanes, *devices, *vendor;
 } given;
 
 const GOptionEntry oc_lane_options[] = {
     {"lanes", 0, 0, G_OPTION_ARG_FILENAME, &given.lanes,
-     "The lanes to judge, each as LANE or LANE@DEVICE (default: all)", "A,B"},
+     "The lanes to judge, each as LANE or LANE@DEVICE (default: all but aoti and compile:NAME)",
+     "A,B"},
     {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices, "The devices to use (default: cpu)",
      "A,B"},
+    {"vendor", 0, 0, G_OPTION_ARG_FILENAME, &given.vendor,
+     "What a backend or a device does not support, and its tolerances", "FILE.csv"},
     {NULL}};
 
 static json_t *list_op_names(const GPtrArray *cases)
@@ -91,6 +96,50 @@ static bool fit_rules(oc_subject *subject, const json_t *files, GError **error)
     return true;
 }
 
+/* The settings hold what the file says, so that a replay needs no file. */
+static bool read_declarations(oc_subject *subject, GError **error)
+{
+    json_t *settings = subject->settings->stored;
+    json_t *read = given.vendor ? oc_vendor_file_read(given.vendor, error) : NULL;
+    if (read)
+        json_object_set_new(settings, "vendor", read);
+    if (json_object_get(settings, "vendor"))
+        subject->declarations = oc_declarations_from_json(json_object_get(settings, "vendor"));
+    return read || !given.vendor;
+}
+
+static bool check_declarations(const oc_subject *subject, GError **error)
+{
+    bool has_vendor = false;
+    for (guint i = 0; i < subject->targets->len; i++)
+        has_vendor |= oc_target_is_vendors(g_array_index(subject->targets, oc_target, i));
+    if (!has_vendor)
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "--vendor needs a device in --devices, or a backend in --lanes");
+    const GPtrArray *ops = oc_catalog_ops(subject->catalog);
+    for (guint i = 0; i < subject->declarations->len; i++) {
+        const oc_declaration *declared = &g_array_index(subject->declarations, oc_declaration, i);
+        guint k = 0;
+        while (k < ops->len && !oc_declaration_covers(declared, ((oc_op *)ops->pdata[k])->name))
+            k++;
+        g_autofree char *near =
+            k == ops->len ? oc_catalog_suggest(subject->catalog, declared->glob) : NULL;
+        if (near)
+            return oc_fail(error, OC_ERROR_INPUT, "%s:%d: %s matches no operator%s", given.vendor,
+                           declared->line, declared->glob, near);
+    }
+    return true;
+}
+
+static void tell_of_default_lanes(const GArray *targets)
+{
+    g_autoptr(GPtrArray) types = oc_targets_list_types(targets);
+    for (guint i = 0; i < types->len; i++)
+        if (!oc_device_kind_of(types->pdata[i]).has_driver)
+            oc_cli_message("on %s only the eager lane runs, unless --lanes names others",
+                           (char *)types->pdata[i]);
+}
+
 static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
 {
     g_autoptr(oc_worker) worker = oc_worker_new_control(subject->template);
@@ -150,20 +199,25 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     lanes = needs->lanes ? needs->lanes : lanes;
     if (!(subject->settings =
               oc_settings_from_options(needs->replayed_settings, needs->python, error)) ||
-        !choose_targets(subject, lanes, error) ||
+        !choose_targets(subject, lanes, error) || !read_declarations(subject, error) ||
         !(subject->rules = read_rules(subject->settings, error)) || !start_template(subject, error))
         return NULL;
+    if (!lanes && !subject->settings->recording)
+        tell_of_default_lanes(subject->targets);
     const json_t *rule_files = json_object_get(subject->settings->stored, "rules");
-    json_t *names = needs->cases && !needs->needs_every_op && json_array_size(rule_files) == 0
-                        ? list_op_names(needs->cases)
-                        : NULL;
+    json_t *names =
+        needs->cases && !needs->needs_every_op && !given.vendor && json_array_size(rule_files) == 0
+            ? list_op_names(needs->cases)
+            : NULL;
     subject->catalog = oc_template_catalog(subject->template, names, error);
     bool is_strict = !needs->is_lenient;
     if (!subject->catalog || (is_strict && !check_cases(subject, needs->cases, error)) ||
-        !fit_rules(subject, is_strict ? rule_files : NULL, error))
+        !fit_rules(subject, is_strict ? rule_files : NULL, error) ||
+        (is_strict && given.vendor && !check_declarations(subject, error)))
         return NULL;
     subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules,
-                              .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                              .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                              .declarations = subject->declarations};
     if (subject->settings->recording)
         subject->plan.recording = oc_playback_introduce(
             subject->settings->recording, oc_template_fact(subject->template, "torch_version"),
@@ -186,6 +240,7 @@ void oc_subject_free(oc_subject *subject)
     if (!subject)
         return;
     g_clear_pointer(&subject->plan.breakdowns, g_hash_table_unref);
+    g_clear_pointer(&subject->declarations, g_array_unref);
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);

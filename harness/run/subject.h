@@ -12,10 +12,11 @@ typedef struct {
     oc_template *template;
     oc_catalog *catalog;
     oc_rulebook *rules;
+    GArray *declarations; /* NULL without a vendor's file */
     oc_plan plan;
 } oc_subject;
 
-/* --lanes and --devices. */
+/* --lanes, --devices and --vendor. */
 extern const GOptionEntry oc_lane_options[];
 
 typedef struct {

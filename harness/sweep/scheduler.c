@@ -38,6 +38,8 @@ static const struct track {
     [OC_TRACK_NEAR_MISSES] = {OC_FLAVOUR_NEAR_MISSES, OC_FOCUS_PROGRAMS, 5, 1, 10},
     [OC_TRACK_DYNAMIC_PROGRAMS] = {OC_FLAVOUR_DYNAMIC_PROGRAMS, OC_FOCUS_VIEWS, 3, 0, 5},
     [OC_TRACK_HAZARDS] = {OC_FLAVOUR_HAZARDS, OC_FOCUS_HAZARDS, 30, 0, 30},
+    [OC_TRACK_EXPORTED_CALLS] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_RULED, 3, 0, 5},
+    [OC_TRACK_CONFORMANCE] = {OC_FLAVOUR_COMPILED_STATIC, OC_FOCUS_CORE, 24, 30, 5},
 };
 
 enum { COMPILE_ESTIMATE_US = 250000 };
@@ -56,12 +58,20 @@ struct oc_scheduler {
     int64_t total;
 };
 
+static bool judges(oc_target target, int track)
+{
+    /* A new device has its conformance table to fill. */
+    return target.lane->tracks & 1U << track ||
+           (track == OC_TRACK_CONFORMANCE && target.lane == OC_LANE_EAGER &&
+            !oc_device_kind_of(target.device).has_driver);
+}
+
 /* The last of the run's lanes that judge the track, which is the slowest; or NULL. */
 static const oc_lane *last_lane(const oc_sweep *sweep, int track)
 {
     const GArray *targets = sweep->subject->targets;
     for (guint i = targets->len; i-- > 0 && (sweep->count || !tracks[track].is_floor);)
-        if (g_array_index(targets, oc_target, i).lane->tracks & 1U << track)
+        if (judges(g_array_index(targets, oc_target, i), track))
             return g_array_index(targets, oc_target, i).lane;
     return NULL;
 }

@@ -31,6 +31,8 @@ double oc_steering_weight(const oc_rulebook *rules, const oc_op *op, oc_focus fo
                        strstr(op->name, "_backward")
                    ? 1
                    : 24;
+    if (focus == OC_FOCUS_CORE)
+        return is_core ? 64 : oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name) ? 1 : 4;
     if (focus == OC_FOCUS_ALL)
         return oc_op_is_derived(op) ? 1 : 3;
     if (oc_op_is_derived(op) || !oc_rulebook_find(rules, op->name))

@@ -23,6 +23,7 @@ typedef enum {
     OC_FOCUS_DIFFERENTIABLE,
     OC_FOCUS_HAZARDS, /* those that a hazard fits */
     OC_FOCUS_VIEWS,   /* the same, and mostly views */
+    OC_FOCUS_CORE,    /* those that a backend is expected to have */
 } oc_focus;
 
 /* How much of a track's time an operator deserves, relative to the others. */

@@ -2,6 +2,7 @@
 
 #include "harness/sweep/checkpoint.h"
 #include "reports/baseline/failures.h"
+#include "reports/store/store_conformance.h"
 #include "reports/store/store_gate.h"
 
 /* A variant whose sample is flaky gets this many chances of a better one. */
@@ -15,7 +16,7 @@ typedef struct {
     GHashTable *hits;   /* id to int64_t */
     GHashTable *lanes;  /* key to oc_lane_counts */
     GPtrArray *samples, *swept_failures, *replayed_failures;
-    GArray *ranges, *replays;
+    GArray *ranges, *replays, *conformance;
 } unsaved;
 
 struct oc_tally {
@@ -39,7 +40,8 @@ static unsaved *unsaved_new(void)
                    oc_finding_list_new(),
                    oc_finding_list_new(),
                    g_array_new(false, false, sizeof(oc_case_range)),
-                   g_array_new(false, false, sizeof(oc_replay_record))};
+                   g_array_new(false, false, sizeof(oc_replay_record)),
+                   g_array_new(false, false, sizeof(oc_conformance_count))};
     return u;
 }
 
@@ -54,6 +56,7 @@ static void unsaved_free(unsaved *u)
     g_ptr_array_unref(u->replayed_failures);
     g_array_unref(u->ranges);
     g_array_unref(u->replays);
+    g_array_unref(u->conformance);
     oc_arena_free(u->arena);
     g_free(u);
 }
@@ -215,7 +218,7 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
 }
 
 int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const oc_verdict *verdict,
-                 bool has_samples, const oc_case_range *entry)
+                 const GArray *conformance, bool has_samples, const oc_case_range *entry)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tally->lock);
     unsaved *u = tally->pending;
@@ -241,6 +244,7 @@ int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const 
         count_skip(u, op, skipped->target.lane->name, skipped);
     }
     count_comparisons(u, op, case_text, verdict);
+    g_array_append_vals(u->conformance, conformance->data, conformance->len);
     if (tally->is_exhaustive)
         keep_failures(u, op, verdict);
     int known = tally->totals.findings;
@@ -318,6 +322,9 @@ static bool save_results(const unsaved *u, oc_store *store, int64_t run, GError 
     bool sound = true;
     for (guint i = 0; sound && i < u->samples->len; i++)
         sound = oc_store_add_sample(store, run, u->samples->pdata[i], error);
+    for (guint i = 0; sound && i < u->conformance->len; i++)
+        sound = oc_store_add_conformance(
+            store, run, &g_array_index(u->conformance, oc_conformance_count, i), error);
     GHashTableIter entries;
     void *key, *value;
     g_hash_table_iter_init(&entries, u->hits);

@@ -6,6 +6,7 @@
 #include "cases/notation/notation.h"
 #include "harness/devices/recorder.h"
 #include "harness/sweep/checkpoint.h"
+#include "harness/sweep/conformance.h"
 #include "harness/sweep/naming.h"
 #include "harness/workers/confirm.h"
 #include "oracles/judges/trial_state.h"
@@ -179,8 +180,9 @@ static bool settle_task(const oc_sweep_state *state, oc_worker *worker, const oc
     while (named->len > 0)
         g_ptr_array_add(verdict->findings, g_ptr_array_steal_index(named, 0));
     g_autofree char *text = oc_case_print(next->c);
+    g_autoptr(GArray) conformance = oc_conformance_counts(plan->catalog, next->c, verdict);
     int new_findings = oc_tally_add(state->tally, counted_op(state->sweep, next), text, verdict,
-                                    has_samples, &next->entry);
+                                    conformance, has_samples, &next->entry);
     next->result->cases++;
     next->result->confirming_us +=
         has_death(verdict->findings) ? 0 : g_get_monotonic_time() - start;

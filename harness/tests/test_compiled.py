@@ -102,7 +102,7 @@ def test_sound_decompositions_are_silent(workspace):
 
 def test_failure_of_the_probe_is_a_skip(workspace):
     module = workspace.folder / "saboteur.py"
-    module.write_text("from opconform_probe.lanes import compiled\ndel compiled._describe_guards\n")
+    module.write_text("from opconform_probe import compilation\ndel compilation.ShapeReporter\n")
     cases = [TRIVIAL, "aten.neg.default(f32[s0:4])"]
     workspace.run_cases(cases, "--lanes", "aot", "--load", module, code=0)
     (skip,) = workspace.ops()["aten.neg.default"]["skips"]

@@ -196,12 +196,33 @@ static void try_consumers(inquiry *q, oc_bench bench, oc_demo demo, const oc_obs
         try_demo(q, of_backward, backward);
 }
 
+/* The options that --config gives the backend. */
+static json_t *list_options(const inquiry *q)
+{
+    json_t *options = json_object(), *value;
+    const char *key;
+    json_object_foreach (json_object_get(q->subject->settings->stored, "config"), key, value)
+        if (g_str_has_prefix(key, "backend."))
+            json_object_set(options, key + strlen("backend."), value);
+    return options;
+}
+
 static void doubt_compiler(inquiry *q, const oc_bench *bench, oc_demo demo,
                            const oc_observation *plain)
 {
     const oc_finding *finding = q->finding;
     oc_kind kind = finding->kind;
     bool is_unbacked = oc_case_has_symbols(bench->c, 'u');
+    json_auto_t *options = oc_lane_has(q->target.lane, OC_LANE_FOREIGN) ? list_options(q) : NULL;
+    demo.options = options;
+    if (oc_lane_has(q->target.lane, OC_LANE_EXPORTS | OC_LANE_FOREIGN))
+        demo.lane = q->target.lane->name;
+    if (oc_lane_has(q->target.lane, OC_LANE_EXPORTS)) {
+        demo.way = OC_WAY_EXPORTED;
+        if (!demo.has_backward)
+            try_demo(q, *bench, demo);
+        return;
+    }
     if (finding->witness && kind != OC_KIND_PATH && kind != OC_KIND_DATA_DEPENDENT &&
         !is_unbacked) {
         demo.way = kind == OC_KIND_GUARD_LEAK ? OC_WAY_NEVER_RECOMPILED : OC_WAY_CALLED_AGAIN;
@@ -219,7 +240,8 @@ static void doubt_compiler(inquiry *q, const oc_bench *bench, oc_demo demo,
     demo.way = OC_WAY_EXPORTED;
     bool may_show =
         kind <= OC_KIND_STRUCTURE || kind == OC_KIND_REJECTS || kind == OC_KIND_DATA_DEPENDENT;
-    if (may_show && !demo.has_backward && (is_unbacked || !oc_case_has_symbols(bench->c, 's')))
+    if (may_show && !demo.lane && !demo.has_backward &&
+        (is_unbacked || !oc_case_has_symbols(bench->c, 's')))
         try_demo(q, *bench, demo);
 }
 
@@ -294,8 +316,9 @@ static void conclude(inquiry *q, const oc_case *c)
     const char *respelling = finding->claim.respelling;
     bool is_proven =
         q->is_direct && !(respelling && strstr(respelling, "negated")) &&
-        (is_of_eager_alone(finding) || (oc_finding_is_wrong_value(finding) &&
-                                        oc_lane_has(q->target.lane, OC_LANE_BUILDS_KERNELS)));
+        (is_of_eager_alone(finding) ||
+         (oc_finding_is_wrong_value(finding) &&
+          oc_lane_has(q->target.lane, OC_LANE_BUILDS_KERNELS | OC_LANE_EXPORTS | OC_LANE_FOREIGN)));
     bool is_tested = q->was_spelled ? !is_proven : q->private_op != NULL;
     q->shown.impact = is_tested ? OC_IMPACT_LATENT : OC_IMPACT_UNTRIAGED;
     q->shown.oddity = oc_oddity(finding, c, NULL);

@@ -15,7 +15,8 @@ static bool shows_fault(const oc_verdict *verdict, const oc_lane *lane)
     return false;
 }
 
-/* NULL where the device is to blame, which the device pool reports. */
+/* NULL where the device is to blame, which the device pool reports, or where the release lacks the
+ * lane, so that each case is a counted skip. */
 static char *explain_miss(const oc_verdict *verdict)
 {
     if (verdict->findings->len > 0)
@@ -23,7 +24,8 @@ static char *explain_miss(const oc_verdict *verdict)
     if (verdict->skipped->len == 0)
         return g_strdup("it reports no mismatch");
     const oc_skipped *skipped = &g_array_index(verdict->skipped, oc_skipped, 0);
-    return g_str_equal(skipped->reason, OC_RETIRED_REASON)
+    return g_str_equal(skipped->reason, OC_RETIRED_REASON) ||
+                   g_str_equal(skipped->reason, OC_NOT_IN_RELEASE)
                ? NULL
                : g_strdup_printf("%s (%s)", skipped->reason, skipped->example);
 }

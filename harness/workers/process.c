@@ -80,6 +80,8 @@ static void note_losses(const oc_process *process, const json_t *answer)
     oc_device_pool *pool = oc_template_settings(process->template)->device_pool;
     oc_device_pool_note_loss(pool, "guarded memory", device, text_of(answer, "unguarded"));
     oc_device_pool_note_loss(pool, "reading through the driver", device, text_of(answer, "unread"));
+    oc_device_pool_note_loss(pool, "testing strides, offsets and aliases", device,
+                             text_of(answer, "opaque"));
 }
 
 static bool start(oc_process *process, GError **error)

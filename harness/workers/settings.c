@@ -28,7 +28,8 @@ const GOptionEntry oc_settings_options[] = {
     {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.rules,
      "Add the operator rules in this file; may be repeated", "FILE"},
     {"config", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.config,
-     "Set a flag of inductor, dynamo or functorch; may be repeated", "inductor.KEY=VALUE"},
+     "Set a flag of inductor, dynamo or functorch, or an option of the backend; may be repeated",
+     "inductor.KEY=VALUE"},
     {"threads", 0, 0, G_OPTION_ARG_INT, &given.threads, "Threads in each worker (default: 1)", "N"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &given.timeout_s,
      "Call a case hung after this long in one lane (default: 5)", "SECONDS"},
@@ -87,14 +88,15 @@ static bool set_config(json_t *stored, GError **error)
         json_object_set_new(stored, "config", json_object());
     for (char **setting = given.config; *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-        if (!g_regex_match_simple("^(inductor|dynamo|functorch)(\\.\\w+)+=", *setting, G_REGEX_RAW,
-                                  0) ||
+        if (!g_regex_match_simple("^(inductor|dynamo|functorch|backend)(\\.\\w+)+=", *setting,
+                                  G_REGEX_RAW, 0) ||
             json_object_set_new(json_object_get(stored, "config"), parts[0],
                                 parse_config_value(parts[1])) != 0)
-            return oc_fail(
-                error, OC_ERROR_INPUT,
-                "--config %s: expected inductor.KEY=VALUE, dynamo.KEY=VALUE or functorch.KEY=VALUE",
-                *setting);
+            return oc_fail(error, OC_ERROR_INPUT,
+                           "--config %s: expected inductor.KEY=VALUE, dynamo.KEY=VALUE, "
+                           "functorch.KEY=VALUE or "
+                           "backend.KEY=VALUE",
+                           *setting);
     }
     return true;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     char *python;
     json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment,
-                       cpu_capability, guarded_memory, and optionally record and against */
+                       cpu_capability, guarded_memory, and optionally record, against and vendor */
     /* What the workers of a subject share. The settings own them, and the last two are optional. */
     oc_device_pool *device_pool;
     oc_playback *recording;

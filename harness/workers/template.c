@@ -127,6 +127,8 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     if (key)
         return oc_fail(error, OC_ERROR_INPUT, "--config %s: PyTorch %s has no such setting", key,
                        oc_template_fact(template, "torch_version"));
+    if (oc_template_fact(template, "unknown_name"))
+        return oc_fail(error, OC_ERROR_INPUT, "%s", oc_template_fact(template, "unknown_name"));
     const char *module = oc_template_fact(template, "unimportable");
     if (!module)
         return true;

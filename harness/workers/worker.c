@@ -246,7 +246,7 @@ typedef struct {
 
 static group group_of(const oc_request *request)
 {
-    if (!oc_lane_compiles(request->target.lane) || request->watched)
+    if (!oc_lane_shares_graphs(request->target.lane) || request->watched)
         return (group){OC_LANE_EAGER};
     /* A graph has one set of guards, and one case that raises would cost it all the others. */
     g_autoptr(GArray) symbols = oc_case_symbols(request->c);
@@ -312,7 +312,7 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
     const oc_lane *last = NULL;
     for (guint i = 0; i < plan->targets->len; i++) {
         const oc_lane *lane = g_array_index(plan->targets, oc_target, i).lane;
-        if (lane == last || !oc_lane_compiles(lane))
+        if (lane == last || !oc_lane_shares_graphs(lane))
             continue;
         last = lane;
         for (int traits = 0; traits < 4; traits++)

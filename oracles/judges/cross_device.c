@@ -1,5 +1,6 @@
 #include "oracles/judges/cross_device.h"
 
+#include "oracles/judges/backends/declared.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/rule_oracle.h"
 #include "oracles/judges/skip_reason.h"
@@ -32,13 +33,15 @@ static bool rule_tells_apart(const oc_ruling *on_cpu, const oc_ruling *on_device
 }
 
 static void drop_rightful_differences(const oc_ruling *on_cpu, const oc_ruling *on_device,
-                                      GPtrArray *findings)
+                                      bool strides_count, GPtrArray *findings)
 {
     bool shapes_may_differ = findings->len > 0 && rule_tells_apart(on_cpu, on_device);
     for (guint i = findings->len; i-- > 0;) {
         const oc_finding *finding = findings->pdata[i];
         bool is_shape = finding->kind == OC_KIND_SIZE || finding->kind == OC_KIND_DTYPE;
-        if ((is_shape ? shapes_may_differ : finding->kind != OC_KIND_VALUE) ||
+        if ((is_shape ? shapes_may_differ
+                      : !(finding->kind == OC_KIND_VALUE ||
+                          (strides_count && finding->kind == OC_KIND_STRIDE))) ||
             oc_ruling_is_auxiliary(on_cpu, finding->output) ||
             oc_ruling_is_auxiliary(on_device, finding->output))
             g_ptr_array_remove_index(findings, i);
@@ -62,12 +65,14 @@ void oc_judge_against_cpu(oc_trial *trial, const oc_request *claim, oc_opinion *
         if (on_cpu->outputs[i].dtype && on_device->outputs[i].dtype)
             oc_metadata_compare_tensors(&on_cpu->outputs[i], &on_device->outputs[i],
                                         opinion->findings);
+    const oc_declaration *strides = oc_declared_strides(trial, claim);
+    bool strides_count = strides && strides->is_yes;
     /* Before the values too, whose judge leaves gradients alone once there is a finding. */
-    drop_rightful_differences(cpu_ruling, device_ruling, opinion->findings);
+    drop_rightful_differences(cpu_ruling, device_ruling, strides_count, opinion->findings);
     oc_judge_values(trial, claim, on_cpu, on_device, opinion);
     if (on_cpu->gradients.count != on_device->gradients.count)
         oc_opinion_note_skip(opinion, "eager has no gradient", oc_observation_print(on_device));
-    drop_rightful_differences(cpu_ruling, device_ruling, opinion->findings);
+    drop_rightful_differences(cpu_ruling, device_ruling, strides_count, opinion->findings);
 }
 
 /* Fake convolution asks this build which backend it has, and takes its layout from the answer. */

@@ -34,7 +34,7 @@ static void compare_metadata(const oc_lane *lane, const oc_observation *real,
     oc_metadata_compare(real, claimed, findings);
     /* A decomposition promises no layout; where fake tensors take theirs from one, that lane shows
      * it. */
-    if (oc_lane_has(lane, OC_LANE_DECOMPOSES))
+    if (oc_lane_has(lane, OC_LANE_DECOMPOSES | OC_LANE_EXPORTS))
         oc_findings_drop_placement(findings);
     for (guint i = findings->len; oc_lane_compiles(lane) && i-- > 0;) {
         const oc_finding *finding = findings->pdata[i];
@@ -73,6 +73,9 @@ static void judge_results(oc_trial *trial, const oc_request *claim, const oc_obs
         real->output_count != claimed->output_count)
         return;
     oc_judge_sharing(real, claimed, opinion->findings);
+    /* A functional graph may return a copy where eager returns a view or the input. */
+    if (oc_lane_has(claim->target.lane, OC_LANE_EXPORTS))
+        oc_findings_drop_lost_aliases(opinion->findings);
     oc_judge_values(trial, claim, real, claimed, opinion);
     if (!oc_lane_compiles(claim->target.lane))
         return;
@@ -89,12 +92,24 @@ static void judge_results(oc_trial *trial, const oc_request *claim, const oc_obs
         oc_judge_guards(trial, claim, claimed, opinion);
 }
 
+static bool has_aliased_inputs(const oc_case *c)
+{
+    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    for (guint i = 0; i < tensors->len; i++)
+        if (((const oc_value *)tensors->pdata[i])->tensor->base)
+            return true;
+    return false;
+}
+
 const char *oc_execution_skip_reason(const oc_request *claim, const oc_observation *real)
 {
     if (claim->target.lane == OC_LANE_EAGER)
         return NULL;
     if (real->outcome != OC_RETURNED)
         return "eager refuses the case";
+    if (oc_lane_has(claim->target.lane, OC_LANE_EXPORTS))
+        return has_aliased_inputs(claim->c) ? "an exported program takes no inputs that alias"
+                                            : NULL;
     /* Compilation traces the backward pass at once. */
     return oc_lane_compiles(claim->target.lane) && oc_observation_fact(real, "backward")
                ? "eager has no gradient"
@@ -110,6 +125,7 @@ void oc_judge_execution(oc_trial *trial, const oc_request *claim, oc_opinion *op
     const char *skip_reason = oc_execution_skip_reason(claim, real);
     if (skip_reason) {
         oc_opinion_skip(opinion, skip_reason, real);
+        opinion->is_unrun = true;
         return;
     }
     const oc_observation *claimed = oc_trial_observe(trial, claim);

@@ -82,6 +82,8 @@ void oc_compare_later_call(oc_trial *trial, const oc_request *claim, const oc_ca
     g_auto(oc_trial) aside = oc_trial_open(trial->plan, other, &trial->observer);
     g_auto(oc_opinion) opinion = {g_ptr_array_ref(differences)};
     oc_judge_values(&aside, &own, real, replayed, &opinion);
+    g_array_append_vals(trial->verdict->notes, aside.verdict->notes->data,
+                        aside.verdict->notes->len);
 }
 
 static oc_finding *find_overwritten(const oc_observation *later, GPtrArray *findings)

@@ -18,6 +18,15 @@ void oc_findings_drop_placement(GPtrArray *findings)
     }
 }
 
+void oc_findings_drop_lost_aliases(GPtrArray *findings)
+{
+    for (guint i = findings->len; i-- > 0;) {
+        const oc_claim *claim = &((const oc_finding *)findings->pdata[i])->claim;
+        if (claim->check == OC_CHECK_ALIAS && !claim->observed)
+            g_ptr_array_remove_index(findings, i);
+    }
+}
+
 /* The stride of a dim of size 1 never takes part in an address. */
 static bool same_addressing(const oc_layout *a, const oc_layout *b)
 {

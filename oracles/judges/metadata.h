@@ -15,3 +15,5 @@ void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed
 bool oc_metadata_same_size(const oc_output *a, const oc_output *b);
 /* Removes the findings about strides and offsets. */
 void oc_findings_drop_placement(GPtrArray *findings);
+/* Those where eager returns the storage of an input, and the lane a copy. */
+void oc_findings_drop_lost_aliases(GPtrArray *findings);

@@ -25,7 +25,7 @@ static const struct {
     scope scope;
     const char *exception, *words, *reason;
 } skip_reasons[] = {
-    {ANY_LANE, "MissingError", NULL, "not in this release"},
+    {ANY_LANE, "MissingError", NULL, OC_NOT_IN_RELEASE},
     {ANY_LANE, OC_DEVICE_RETIRED, NULL, OC_RETIRED_REASON},
     {ANY_LANE, OC_NOT_RECORDED, NULL, "not in the recording"},
     {ANY_LANE, OC_TOO_SLOW, NULL, "a large case timed out"},
@@ -101,6 +101,14 @@ const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised)
             return skip_reasons[i].reason;
     }
     return raised->call == OC_OUTSIDE_CALLS ? "the case fails outside its operators" : NULL;
+}
+
+bool oc_error_says_unsupported(const oc_observation *raised)
+{
+    const char *reason = oc_skip_reason(OC_LANE_EAGER, raised);
+    return reason == NO_KERNEL || reason == NO_DTYPE ||
+           g_regex_match_simple("\\A.*(un|not (yet |currently )?|n't )(support|implement)",
+                                raised->message, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 bool oc_is_failed_check(const oc_observation *real)

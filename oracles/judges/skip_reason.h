@@ -6,10 +6,14 @@
 
 #define OC_NO_KERNEL_FOR_DTYPE "no kernel for the dtype"
 #define OC_NO_DERIVATIVE "PyTorch does not implement the derivative"
+#define OC_NOT_IN_RELEASE "not in this release"
 #define OC_NEEDS_DATA "the output depends on data"
 
 /* The reason to skip a lane that raised, or NULL where the error is its answer. */
 const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised);
+
+/* Whether a backend or a device says in so many words that it lacks something. */
+bool oc_error_says_unsupported(const oc_observation *raised);
 
 /* Whether eager raised because it checks its arguments, and not for lack of a kernel or of memory.
  */

@@ -8,6 +8,9 @@ GArray *oc_stages_up_to(oc_target target)
     for (const oc_lane *lane = target.lane; lane;
          lane = target.is_absent ? NULL : oc_lane_find(lane->builds_on))
         oc_targets_add(targets, (oc_target){lane, target.device, target.is_absent});
+    const oc_lane *second = oc_lane_find(target.lane->also_builds_on);
+    if (second)
+        oc_targets_add(targets, (oc_target){second, target.device});
     return targets;
 }
 

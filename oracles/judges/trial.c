@@ -1,6 +1,7 @@
 #include "oracles/judges/trial.h"
 
 #include "cases/model/resize.h"
+#include "oracles/judges/backends/backend.h"
 #include "oracles/judges/cross_device.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/eager/derivatives.h"
@@ -8,6 +9,7 @@
 #include "oracles/judges/eager/fault.h"
 #include "oracles/judges/eager/respellings.h"
 #include "oracles/judges/execution.h"
+#include "oracles/judges/lane_steps.h"
 #include "oracles/judges/later_calls.h"
 #include "oracles/judges/lost_check.h"
 #include "oracles/judges/memory.h"
@@ -101,7 +103,7 @@ static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
     claims[1] = (oc_request){c, target, .is_alternate = true};
     if (oc_is_held_against_cpu(target))
         claims[0] = (oc_request){c, target, .is_held_against_cpu = true};
-    if (oc_lane_has(target.lane, OC_LANE_BUILDS_KERNELS))
+    if (oc_lane_has(target.lane, OC_LANE_BUILDS_KERNELS) && oc_lane_is_torch_compile(target.lane))
         claims[0].watched = find_op(plan, c, oc_op_constrains_strides);
     return target.lane->alternate ? 2 : 1;
 }
@@ -183,6 +185,7 @@ static oc_opinion form_opinion(oc_trial *trial, const oc_request *claim)
         oc_judge_execution(trial, claim, &opinion);
     if (trial->plan->recording)
         oc_allow_for_recording(trial, claim, &opinion);
+    opinion.conformity = oc_judge_backend(trial, claim, &opinion);
     return opinion;
 }
 
@@ -229,6 +232,7 @@ static void keep_own_findings(oc_trial *trial, const oc_request *claim, GPtrArra
     drop_what_shows_earlier(trial, claim->target, findings);
     oc_fault_assign(trial, claim, findings);
     drop_what_eager_shows_alone(trial, claim->target, findings);
+    oc_lane_steps_blame(trial, claim, form_opinion, findings);
 }
 
 /* A chain's defect belongs to the last call of its shortest failing prefix. */
@@ -255,6 +259,9 @@ static void judge_claim(oc_trial *trial, const oc_request *claim, oc_comparisons
         return;
     count->tried++;
     count->compared += !opinion.skip_reason && trial->verdict->is_valid;
+    if (oc_target_has_table(claim->target) && opinion.findings->len == 0 &&
+        opinion.conformity != OC_NOT_TRIED)
+        oc_verdict_note(trial->verdict, claim->target, opinion.conformity, 0);
     bool was_judged = !opinion.skip_reason || opinion.was_partly_judged;
     keep_own_findings(trial, claim, opinion.findings);
     /* A call that cannot be traced must not hide those before it; compiling them would cost too

@@ -19,6 +19,7 @@ typedef struct {
     bool is_follow_up;      /* of another trial, so it leads on to no further case */
     GHashTable *breakdowns; /* optional: for each lane that is blind, a sentence that says why */
     const char *recording;  /* where eager is a recording, a sentence that says so */
+    const GArray *declarations; /* optional: the oc_declaration values of the vendor's file */
 } oc_plan;
 
 /* NULL for a lane that works. */

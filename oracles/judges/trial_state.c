@@ -1,6 +1,7 @@
 #include "oracles/judges/trial_state.h"
 
 #include "cases/notation/notation.h"
+#include "oracles/judges/backends/declared.h"
 #include "oracles/judges/dynamic/trace.h"
 #include "oracles/judges/refusal.h"
 #include "oracles/judges/rule_oracle.h"
@@ -208,6 +209,8 @@ static void merge_dispatchers(oc_finding *known, const char *dispatcher)
 void oc_trial_enter(oc_trial *trial, const oc_request *claim, GPtrArray *findings)
 {
     const char *dispatcher = claim->is_alternate ? "python" : "default";
+    if (findings->len > 0 && oc_declared_gap(trial, claim))
+        g_ptr_array_set_size(findings, 0);
     while (findings->len > 0) {
         g_autoptr(oc_finding) finding = g_ptr_array_steal_index(findings, 0);
         finding->op = g_strdup(last_op_name(trial, claim));

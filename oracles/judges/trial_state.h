@@ -36,6 +36,8 @@ typedef struct {
     bool suspects_earlier_call; /* a prefix of the chain may have a finding, though the whole has
                                    none */
     bool is_idle;               /* there was nothing to judge, which is not worth a skip */
+    bool is_unrun;              /* the lane was not given the case */
+    oc_conformity conformity;   /* unless there are findings */
 } oc_opinion;
 
 void oc_opinion_clear(oc_opinion *opinion);

@@ -11,6 +11,7 @@ oc_verdict *oc_verdict_new(void)
     verdict->findings = oc_finding_list_new();
     verdict->skipped = g_array_new(false, false, sizeof(oc_skipped));
     verdict->comparisons = g_array_new(false, false, sizeof(oc_comparisons));
+    verdict->notes = g_array_new(false, false, sizeof(oc_note));
     g_array_set_clear_func(verdict->skipped, clear_skipped);
     return verdict;
 }
@@ -22,9 +23,15 @@ void oc_verdict_free(oc_verdict *verdict)
     g_ptr_array_unref(verdict->findings);
     g_array_unref(verdict->skipped);
     g_array_unref(verdict->comparisons);
+    g_array_unref(verdict->notes);
     g_free(verdict->refusal);
     g_free(verdict->rule.example);
     g_free(verdict);
+}
+
+void oc_verdict_note(oc_verdict *verdict, oc_target target, oc_conformity conformity, int line)
+{
+    g_array_append_vals(verdict->notes, &(oc_note){target, conformity, line}, 1);
 }
 
 void oc_verdict_skip(oc_verdict *verdict, oc_target target, const char *reason, char *example)

@@ -1,6 +1,7 @@
 /* What the trial of one case came to. */
 #pragma once
 
+#include "oracles/findings/conformance.h"
 #include "oracles/findings/finding.h"
 #include "oracles/lanes/target.h"
 
@@ -17,6 +18,12 @@ typedef struct {
     int compared; /* in whole, and with a result of eager's */
 } oc_comparisons;
 
+typedef struct {
+    oc_target target;
+    oc_conformity conformity;
+    int line; /* of the vendor's file, for a note about one */
+} oc_note;
+
 #define OC_RULE_HAS_ERROR "the rule has an error"
 
 /* How the rule fared against eager on the CPU. */
@@ -31,6 +38,7 @@ typedef struct {
     GPtrArray *findings; /* complete but for their status, and at most one for each id */
     GArray *skipped;     /* oc_skipped values */
     GArray *comparisons; /* oc_comparisons values */
+    GArray *notes;       /* oc_note values */
     bool was_cut_short;  /* by a crash or a timeout, which another run may not meet */
     bool is_valid;       /* eager returned */
     bool was_compared;   /* some lane was judged */
@@ -42,6 +50,7 @@ oc_verdict *oc_verdict_new(void);
 void oc_verdict_free(oc_verdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_verdict, oc_verdict_free)
 
+void oc_verdict_note(oc_verdict *verdict, oc_target target, oc_conformity conformity, int line);
 /* These take over `example`. One skip is kept for each target, and one fault. */
 void oc_verdict_skip(oc_verdict *verdict, oc_target target, const char *reason, char *example);
 void oc_verdict_fault_rule(oc_verdict *verdict, const char *fault, char *example);

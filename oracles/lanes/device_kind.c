@@ -8,7 +8,8 @@ const oc_device_kind oc_device_kinds[] = {
     {"cuda", "CUDA", .has_driver = true, .hiding_name = "CUDA_VISIBLE_DEVICES",
      /* Asking CUDA itself whether it is available would initialise it before the fork. */
      .for_template = "PYTORCH_NVML_BASED_CUDA_CHECK=1", .for_worker = "NVIDIA_TF32_OVERRIDE=0"},
-    {"xpu", "XPU", .has_driver = true, .for_worker = "ZE_ENABLE_TRACING_LAYER=1"},
+    {"xpu", "XPU", .has_driver = true, .may_fall_back = true,
+     .for_worker = "ZE_ENABLE_TRACING_LAYER=1"},
     {NULL},
 };
 
@@ -18,7 +19,7 @@ oc_device_kind oc_device_kind_of(const char *device)
     for (const oc_device_kind *kind = oc_device_kinds; kind->name; kind++)
         if (g_str_equal(kind->name, type))
             return *kind;
-    return (oc_device_kind){type, type};
+    return (oc_device_kind){type, type, .may_fall_back = true};
 }
 
 char *oc_device_kind_join_names(const char *separator)

@@ -6,6 +6,7 @@
 typedef struct {
     const char *name, *title;
     bool has_driver;          /* in devices/; without one, PyTorch alone works the device */
+    bool may_fall_back;       /* to the CPU, for an operator that it lacks */
     const char *hiding_name;  /* a variable that hides every such device while it is empty */
     const char *for_template; /* VARIABLE=VALUE for every Python process */
     const char *for_worker;   /* VARIABLE=VALUE for a worker on such a device */

@@ -26,6 +26,9 @@ static const oc_lane *find_member(const oc_lane *family, const char *name)
     if (!member) {
         member = g_memdup2(family, sizeof *family);
         member->name = g_intern_string(name);
+        g_autofree char *words =
+            g_strconcat(family->in_words, " ", name + strlen(family->name), NULL);
+        member->in_words = g_intern_string(words);
         member->backend = member->name + strlen(family->name);
         g_hash_table_insert(members, (char *)member->name, member);
     }
@@ -54,14 +57,24 @@ char *oc_lane_join_names(const char *separator, unsigned traits)
     return g_string_free(names, false);
 }
 
-bool oc_lane_has(const oc_lane *lane, oc_lane_trait trait)
+bool oc_lane_has(const oc_lane *lane, unsigned traits)
 {
-    return lane && lane->traits & trait;
+    return lane && lane->traits & traits;
 }
 
 bool oc_lane_compiles(const oc_lane *lane)
 {
     return oc_lane_has(lane, OC_LANE_COMPILES);
+}
+
+bool oc_lane_shares_graphs(const oc_lane *lane)
+{
+    return oc_lane_compiles(lane) && !oc_lane_has(lane, OC_LANE_FOREIGN);
+}
+
+bool oc_lane_is_torch_compile(const oc_lane *lane)
+{
+    return oc_lane_shares_graphs(lane) && !oc_lane_has(lane, OC_LANE_EXPORTS);
 }
 
 bool oc_lane_doubts_eager(const oc_lane *lane)
@@ -81,6 +94,8 @@ bool oc_lane_uses_dispatchers(const oc_lane *lane)
 
 bool oc_lane_builds_on(const oc_lane *lane, const oc_lane *base)
 {
+    if (oc_lane_find(lane->also_builds_on) == base)
+        return true;
     do
         lane = oc_lane_find(lane->builds_on);
     while (lane && lane != base);

@@ -22,6 +22,8 @@ typedef enum {
     OC_LANE_BUILDS_KERNELS = 1 << 3, /* it needs a toolchain, and lays out operands itself */
     OC_LANE_DIFFERENTIATES = 1 << 4, /* it runs the backward pass of `grad` inputs */
     OC_LANE_DEFAULT = 1 << 5,        /* it runs without --lanes */
+    OC_LANE_EXPORTS = 1 << 6,        /* it compiles ahead of time, into a functional graph */
+    OC_LANE_FOREIGN = 1 << 7,        /* its backend is not PyTorch's, and may fall back */
 } oc_lane_trait;
 
 /* The sequences of generated cases. Databases hold these numbers, so only append. */
@@ -45,6 +47,8 @@ typedef enum {
     OC_TRACK_NEAR_MISSES,
     OC_TRACK_DYNAMIC_PROGRAMS,
     OC_TRACK_HAZARDS,
+    OC_TRACK_EXPORTED_CALLS,
+    OC_TRACK_CONFORMANCE,
     OC_TRACK_COUNT,
 } oc_track;
 
@@ -53,15 +57,17 @@ typedef struct {
     const char *name;
     const char *in_words;  /* ends the sentence "It gives wrong values" */
     const char *builds_on; /* a defect that shows in that lane, or before it, is reported there */
+    const char *also_builds_on; /* optional: the same for a second lane */
     oc_lane_output output;
     unsigned traits;
-    unsigned tracks;       /* a bit for each track whose cases it judges */
-    char symbol;           /* the kind of size that it traces, 's' or 'u'; else 0 */
-    const char *alternate; /* optional: names a second way in which each case runs */
-    const char *runner;    /* probe/lanes/RUNNER.py */
-    const char *backend;   /* optional: for the runner */
-    int timeout_factor;    /* against eager's; also roughly how much more a case leaves behind */
-    int reduction_cost;    /* of one trial, in the effort that reduce.h counts */
+    unsigned tracks;          /* a bit for each track whose cases it judges */
+    char symbol;              /* the kind of size that it traces, 's' or 'u'; else 0 */
+    const char *alternate;    /* optional: names a second way in which each case runs */
+    const char *runner;       /* probe/lanes/RUNNER.py */
+    const char *backend;      /* optional: for the runner */
+    const char *const *steps; /* optional: what it does in turn, and then NULL */
+    int timeout_factor;       /* against eager's; also roughly how much more a case leaves behind */
+    int reduction_cost;       /* of one trial, in the effort that reduce.h counts */
     /* A case whose operator is wrong by design, and the kind of finding that it must give. */
     const char *control_case, *control_kind;
 } oc_lane;
@@ -80,9 +86,13 @@ const oc_lane *oc_lane_find(const char *name);
 /* The names of the table's rows, or of those with all of `traits`. */
 char *oc_lane_join_names(const char *separator, unsigned traits);
 
-/* False for NULL. */
-bool oc_lane_has(const oc_lane *lane, oc_lane_trait trait);
+/* Whether it has any of them. False for NULL. */
+bool oc_lane_has(const oc_lane *lane, unsigned traits);
 bool oc_lane_compiles(const oc_lane *lane);
+/* Whether it compiles several cases as one graph. A fallback there would name no case. */
+bool oc_lane_shares_graphs(const oc_lane *lane);
+/* Whether it compiles, under guards that are Dynamo's and a backend that is PyTorch's. */
+bool oc_lane_is_torch_compile(const oc_lane *lane);
 /* Whether it tests eager itself, in several runs that each have a respelling. */
 bool oc_lane_doubts_eager(const oc_lane *lane);
 /* Whether it runs only the cases that eager runs. */

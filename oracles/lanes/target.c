@@ -27,7 +27,8 @@ static bool add_target(GArray *targets, const oc_lane *lane, const char *device,
     return true;
 }
 
-static bool add_lane(GArray *targets, const char *spelled, const char *devices, GError **error)
+static bool add_lane(GArray *targets, const char *spelled, const char *devices, bool is_default,
+                     GError **error)
 {
     const char *at = strchr(spelled, '@');
     g_autofree char *name = g_strndup(spelled, strcspn(spelled, "@"));
@@ -39,9 +40,13 @@ static bool add_lane(GArray *targets, const char *spelled, const char *devices, 
     g_auto(GStrv) chosen = g_strsplit(at ? at + 1 : devices, ",", -1);
     if (!*chosen)
         return oc_fail(error, OC_ERROR_INPUT, "no device is given for lane '%s'", name);
-    for (char **device = chosen; *device; device++)
-        if (!add_target(targets, lane, g_strstrip(*device), error))
+    for (char **device = chosen; *device; device++) {
+        /* The other lanes ask more of a device than a new one has. */
+        bool is_wanted = oc_device_kind_of(g_strstrip(*device)).has_driver || !is_default ||
+                         lane == OC_LANE_EAGER;
+        if (is_wanted && !add_target(targets, lane, *device, error))
             return false;
+    }
     return true;
 }
 
@@ -55,7 +60,7 @@ GArray *oc_targets_parse(const char *lanes, const char *devices, GError **error)
         return NULL;
     }
     for (char **name = names; *name; name++)
-        if (!add_lane(targets, g_strstrip(*name), devices ? devices : "cpu", error))
+        if (!add_lane(targets, g_strstrip(*name), devices ? devices : "cpu", !lanes, error))
             return NULL;
     return g_steal_pointer(&targets);
 }

@@ -11,8 +11,9 @@ typedef struct {
     bool is_absent;     /* no such device takes part, so the rule stands in for it */
 } oc_target;
 
-/* Reads "fake,eager@cpu" into sorted oc_target values; NULL means the default lanes. A lane without
- * a device gets each of `devices`, which is NULL for the CPU alone. Every GPU starts as absent. */
+/* Reads "fake,eager@cpu" into sorted oc_target values; NULL means the default lanes, which are
+ * eager alone on a device without a driver. A lane without a device gets each of `devices`, which
+ * is NULL for the CPU alone. Every GPU starts as absent. */
 GArray *oc_targets_parse(const char *lanes, const char *devices, GError **error);
 /* Keeps the array sorted and free of repeats. */
 void oc_targets_add(GArray *targets, oc_target target);

@@ -16,6 +16,8 @@ from typing import Any, Callable, Iterator
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 
+from .program import MissingError
+
 _RELEASE = tuple(int(part) for part in torch.__version__.split(".")[:2])
 if _RELEASE < (2, 1):
     raise ImportError(f"PyTorch {torch.__version__} is older than 2.1")
@@ -47,6 +49,18 @@ _MACHINERY = (
     "_stats.py",
     "_traceback.py",
 )
+
+
+backend_options: dict[str, Any] = {}
+
+
+class UnknownName(Exception):
+    """The user has named something that this build lacks."""
+
+
+def require_release(first: tuple[int, int]) -> None:
+    if first > _RELEASE:
+        raise MissingError(f"the lane needs PyTorch {first[0]}.{first[1]}")
 
 
 def _module(name: str) -> Any:
@@ -112,6 +126,9 @@ def probe_instruction_set() -> None:
 def set_config(key: str, value: object) -> None:
     """Raises AttributeError for a key that this release lacks."""
     component, *path, name = key.split(".")
+    if component == "backend":
+        backend_options[".".join([*path, name])] = value
+        return
     owner = functools.reduce(getattr, path, importlib.import_module(f"torch._{component}.config"))
     getattr(owner, name)
     setattr(owner, name, value)
@@ -198,6 +215,15 @@ def fake_input(placeholder: Any) -> Any:
 
 def find_backend(name: str) -> Any:
     return torch._dynamo.backends.registry.lookup_backend(name)
+
+
+def count_lowered_graphs() -> int:
+    return len(torch._dynamo.utils.compilation_time_metrics.get("GraphLowering.run", ()))
+
+
+def new_profile() -> Any:
+    """Unlike its successor, this profiler starts no driver."""
+    return _module("torch.autograd.profiler_legacy").profile()
 
 
 @contextlib.contextmanager

@@ -51,6 +51,8 @@ class Describer:
         head = ["tensor", str(tensor.dtype)[len("torch.") :], tensor.device.type, layout]
         if layout != "strided":
             return [*head, [] if layout == "nested" else self._sizes(tensor.shape)]
+        if self.with_values and devices.is_opaque() and tensor.device.type not in ("cpu", "meta"):
+            return [*head, *self._tensor(tensor.detach().cpu())[len(head) :]]
         storage = tensor.untyped_storage()
         self._storages.append(storage)
         return [

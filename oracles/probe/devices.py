@@ -24,6 +24,7 @@ class _State:
     has_driver = True
     fault: str | None = None  # without a driver, what synchronising raised
     reads_through_driver = False
+    is_opaque = False  # its tensors have no storage that can be read, and no real strides
     poisons = (0, 0)
 
 
@@ -34,15 +35,15 @@ def _explain(error: BaseException) -> str:
 def list_devices(request: dict[str, Any]) -> dict[str, Any]:
     """What PyTorch sees. This initialises the driver, so the process must not fork afterwards."""
     kind = request["type"]
-    known = sorted(filter(_is_device_type, list(vars(torch))))
-    if kind not in known or not _is_built_for(kind):
-        return {"is_built": False, "known": ", ".join(known)}
+    if not _is_device_type(kind) or not _is_built_for(kind):
+        names = {*vars(torch), *map(str.lower, torch._C._autograd.DeviceType.__members__)}
+        return {"is_built": False, "known": ", ".join(sorted(filter(_is_device_type, names)))}
     try:
-        _State.kind, _State.backend = kind, getattr(torch, kind)
+        _State.kind, _State.backend = kind, getattr(torch, kind, None)
         _call_backend("init")
-        found = [
-            _call_backend("get_device_properties", i) for i in range(_State.backend.device_count())
-        ]
+        count = _call_backend("device_count")
+        indices = range(1 if count is None else count)
+        found = [_call_backend("get_device_properties", i) for i in indices]
         if request["checked"] >= 0:
             _start_without_driver(request["checked"])
     except Exception as error:
@@ -56,10 +57,18 @@ def list_devices(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_device_type(name: str) -> bool:
+    """It has a module such as torch.cuda, or else a kernel that makes tensors."""
     try:
-        return hasattr(getattr(torch, name), "device_count") and torch.device(name).type == name
+        if name == "meta" or torch.device(name).type != name:
+            return False
+        if hasattr(getattr(torch, name, None), "device_count"):
+            return True
+        key = torch._C._dispatch_key_for_device(name)
     except RuntimeError:
         return False
+    with contextlib.suppress(Exception):  # a backend may register its kernels on first use
+        torch.empty(0, device=name)
+    return bool(torch._C._dispatch_has_kernel_for_dispatch_key("aten::empty.memory_format", key))
 
 
 def _is_built_for(kind: str) -> bool:
@@ -116,13 +125,29 @@ def _test_read_back(device: str) -> str | None:
     return trouble or (None if seen.raw == b"\1" * half else "the driver reads other bytes")
 
 
+def _has_real_storage(tensor: torch.Tensor) -> bool:
+    try:
+        storage = tensor.untyped_storage()
+        view = torch.zeros(1, device=tensor.device).set_(storage, 1, (2, 2), (1, 2))
+        return bool(tensor.data_ptr() and view.stride() == (1, 2) and read(storage))
+    except Exception:
+        return False
+
+
+def is_opaque() -> bool:
+    return _State.is_opaque
+
+
 def _start_without_driver(index: int) -> None:
     _State.index, _State.has_driver = index, False
     _call_backend("init")
     _call_backend("set_device", index)
     numbers = torch.arange(_TESTED_BYTES, dtype=torch.float32)
     there = numbers.to(local_name(_State.kind))
-    if read((there + there).untyped_storage()) != read((2 * numbers).untyped_storage()):
+    _State.is_opaque = not _has_real_storage(there)
+    doubled = there + there
+    synchronize()
+    if not torch.equal(doubled.cpu(), 2 * numbers):
         raise RuntimeError("device fault: a small addition came back wrong")
 
 
@@ -152,12 +177,16 @@ def start(setup: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     try:
         if _State.kind == "cpu":
             return {"unguarded": _test_guard("cpu") if is_guarded else None}
-        _State.backend = getattr(torch, _State.kind)
+        _State.backend = getattr(torch, _State.kind, None)
         if setup["has_driver"]:
             return _start_gpu(settings)
         _start_without_driver(setup["index"])
         reason = "opconform has no driver for this type of device"
-        return {"unguarded": reason if is_guarded else None, "unread": reason}
+        return {
+            "unguarded": reason if is_guarded else None,
+            "unread": reason,
+            "opaque": "its tensors have no storage to look at" if _State.is_opaque else None,
+        }
     except Exception as error:
         return {"failure": _explain(error)}
 
@@ -229,4 +258,5 @@ def end() -> dict[str, Any]:
         synchronize()
     text = hooks.call("end")
     facts = json.loads(text) if text else {}
+    facts.update({"opaque": True} if _State.is_opaque else {})
     return {**facts, "fault": {"text": _State.fault}} if _State.fault else facts

@@ -48,8 +48,12 @@ class RealRun:
         watched, has_backward = request.get("watched"), "differentiates" in request
         self.watcher = None if watched is None else Watcher(watched, Describer(False).result)
         self._leaves = [tensor for tensor in self.inputs if has_backward and tensor.requires_grad]
+        self.around_backward: Any = None
         self._describer = Describer(with_values=True)
         self._before = self._describer.result(self.inputs)
+
+    def differentiate(self, result: Any) -> list[Any]:
+        return differentiate(result, self._leaves) if self._leaves else []
 
     def look_at(self, result: Any) -> list[Any]:
         """What a result holds now, as a fact for this run's reply."""
@@ -72,8 +76,10 @@ def reply_together(runs: list[RealRun], results: list[Any], **facts: Any) -> lis
     if not any(run._leaves for run in runs):
         return replies
     try:
-        gradients = iter(differentiate(results, [leaf for run in runs for leaf in run._leaves]))
+        leaves = [leaf for run in runs for leaf in run._leaves]
+        gradients = iter(differentiate(results, leaves, runs[0].around_backward))
         for run, (reply, _) in zip(runs, replies):
+            reply["has_history"] = any(x.requires_grad for x in tensors_in(results))
             reply["gradients"] = run._describer.result([next(gradients) for _ in run._leaves])
     except Exception as error:
         if len(runs) > 1:
@@ -82,12 +88,13 @@ def reply_together(runs: list[RealRun], results: list[Any], **facts: Any) -> lis
     return replies
 
 
-def differentiate(results: Any, leaves: list[torch.Tensor]) -> list[Any]:
+def differentiate(results: Any, leaves: list[torch.Tensor], around: Any = None) -> list[Any]:
     outputs = [output for output in tensors_in(results) if output.requires_grad]
     weights = [
         default_values(out.shape, out.dtype, 100).to(out.device, copy=True) for out in outputs
     ]
-    found = torch.autograd.grad(outputs, leaves, weights, allow_unused=True) if outputs else ()
+    grad = around(torch.autograd.grad) if around else torch.autograd.grad
+    found = grad(outputs, leaves, weights, allow_unused=True) if outputs else ()
     # No gradient and a gradient of zeros say the same.
     return [
         torch.zeros_like(leaf) if gradient is None else gradient

@@ -26,21 +26,21 @@ _PR_SET_PDEATHSIG = 1
 _DYING_S = 10
 
 
-def load_module(name: str) -> None:
+def load_module(name: str) -> Any:
     if not name.endswith(".py") and os.sep not in name:
         if os.getcwd() not in sys.path:
             sys.path.append(os.getcwd())
-        importlib.import_module(name)
-    elif name.endswith(".so"):
-        importlib.import_module("torch").ops.load_library(name)
-    else:
-        sys.path.append(os.path.dirname(name))
-        spec = importlib.util.spec_from_file_location(os.path.basename(name)[:-3], name)
-        if spec is None or spec.loader is None:
-            raise ImportError("not a Python file or a shared library")
-        module = importlib.util.module_from_spec(spec)
-        sys.modules.setdefault(spec.name, module)
-        spec.loader.exec_module(module)
+        return importlib.import_module(name)
+    if name.endswith(".so"):
+        return importlib.import_module("torch").ops.load_library(name)
+    sys.path.append(os.path.dirname(name))
+    spec = importlib.util.spec_from_file_location(os.path.basename(name)[:-3], name)
+    if spec is None or spec.loader is None:
+        raise ImportError("not a Python file or a shared library")
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(spec.name, module)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _await_death(pid: int) -> bool:
@@ -65,11 +65,12 @@ class Template:
             compat = importlib.import_module(".compat", __package__)
             compat.prepare_environment(self.settings["compiler_cache"])
             imported = set(sys.modules) - set(self.settings["load"])
+            loaded = []
             for module in self.settings["load"]:
-                load_module(module)
+                loaded.append(load_module(module))
             module = "torch"
             sources = importlib.import_module(".sources", __package__).describe(imported)
-            unknown_key = importlib.import_module(".worker", __package__).prepare(self.settings)
+            unknown = importlib.import_module(".worker", __package__).prepare(self.settings, loaded)
         except BaseException as error:  # a module may even call sys.exit
             cause = clean_text(f"{type(error).__name__}: {error}")
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -77,7 +78,7 @@ class Template:
             return {"unimportable": module, "cause": cause}
         # Collections in a worker would otherwise copy every page that the import filled.
         gc.freeze()
-        return {**compat.describe_build(), **sources, "unknown_key": unknown_key}
+        return {**compat.describe_build(), **sources, **unknown}
 
     def fork(self) -> int:
         socket, stderr = self.channel.passed_descriptors

@@ -9,6 +9,7 @@ from typing import Any, Callable, Container
 import torch
 from torch._subclasses.fake_tensor import FakeTensor
 
+from . import devices
 from .program import decode, find_constant
 
 _PERIOD = 251
@@ -103,7 +104,11 @@ def build_inputs(
 
 def build_real(spec: dict[str, Any], device: str) -> torch.Tensor:
     dtype = find_constant(spec["dtype"])
-    storage = torch.zeros(spec["storage"], dtype=dtype, device=device_of(spec, device))
+    place = device_of(spec, device)
+    if place.type != "cpu" and devices.is_opaque():
+        values = build_real(spec, "cpu").detach().resolve_conj().resolve_neg().contiguous()
+        return values.to(place).requires_grad_("grad" in spec)
+    storage = torch.zeros(spec["storage"], dtype=dtype, device=place)
     tensor = with_lazy_bits(_lay_out(storage, spec), spec)
     if 0 not in spec["size"]:
         target, values = tensor, _logical_values(spec, dtype)

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from . import answerer, cache, compat, devices, environment, lanes, patterns
+from . import answerer, cache, compat, devices, environment, fallbacks, lanes, patterns
 from .channel import Channel
 from .describe import describe_failure
 from .program import Program, Reply
@@ -24,16 +24,21 @@ _RUNNERS: dict[str, Any] = {
 _RUNNERS.update(public=public, script=script)
 
 
-def prepare(settings: dict[str, Any]) -> str | None:
-    """Runs once, in the template. Returns a configuration key that this release lacks."""
+def prepare(settings: dict[str, Any], modules: list[Any]) -> dict[str, Any]:
+    """Runs once, in the template. Says which key or name of the user's this build lacks."""
+    signals = (getattr(module, "__dict__", {}).get("opconform_fallbacks") for module in modules)
+    fallbacks.signals += filter(None, signals)
     # A driver does not survive a fork. Compiling starts either one, and importing may start SYCL.
-    if "xpu" not in settings["gpus"]:
-        _prepare_lanes(settings)
+    try:
+        if "xpu" not in settings["gpus"]:
+            _prepare_lanes(settings)
+    except compat.UnknownName as error:
+        return {"unknown_name": str(error)}
     unknown_key = _configure(settings)
     if not unknown_key and not settings["gpus"]:
         for lane in settings["lanes"]:
             _call_runner(lane, "warm", lane["backend"])
-    return unknown_key
+    return {"unknown_key": unknown_key}
 
 
 def _call_runner(lane: dict[str, Any], name: str, *args: Any) -> None:

@@ -252,6 +252,9 @@ void oc_request_encode(GString *out, const oc_request *request)
     encode_flag(out, "names_answerer", request->names_answerer);
     encode_flag(out, "other_poison", request->has_other_poison);
     encode_flag(out, "traces_origin", request->traces_origin);
+    encode_flag(out, "seeks_fallbacks", request->seeks_fallbacks);
+    if (request->steps)
+        g_string_append_printf(out, ",\"steps\":%d", request->steps);
     if (request->script)
         encode_text(g_string_append(out, ",\"script\":"), request->script);
     if (request->respelling)

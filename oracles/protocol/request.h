@@ -11,12 +11,14 @@ typedef struct {
     /* With the Python dispatcher; in the decomp lane, with Inductor's own decompositions. */
     bool is_alternate;
     int calls;  /* run only this many and return the last one's result; 0 runs the whole case */
+    int steps;  /* the same for the steps of a lane that has several */
     int repeat; /* tells apart runs that are otherwise the same */
     bool has_other_luck;      /* another random seed, and uninitialised memory filled */
     bool names_answerer;      /* the reply says which Python function answered the last call */
     bool traces_origin;       /* and which of the operator's own made its result, or raised */
     bool has_other_poison;    /* in guarded memory, and nothing else changed */
     bool is_held_against_cpu; /* eager on a GPU, as a claim */
+    bool seeks_fallbacks;     /* the reply says only what the device left to the CPU */
     bool may_raise;           /* it may well raise, which would cost a shared graph */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */

@@ -167,7 +167,8 @@ void oc_baseline_mark_as_older(GPtrArray *baseline)
 
 bool oc_baseline_is_older_than(const GPtrArray *baseline, const oc_lane *lane)
 {
-    return oc_lane_doubts_eager(lane) && baseline->len > 0 &&
+    return (oc_lane_doubts_eager(lane) || oc_lane_has(lane, OC_LANE_EXPORTS)) &&
+           baseline->len > 0 &&
            g_str_equal(oc_baseline_cell(baseline->pdata[baseline->len - 1], "at_fault"),
                        NOT_RECORDED);
 }

@@ -34,7 +34,7 @@ GHashTable *oc_baseline_index(const GPtrArray *baseline);
 /* Whether the row is marked flaky, or is unmarked and was flaky when it was written. */
 bool oc_baseline_is_flaky(const oc_baseline_row *row);
 
-/* Notes that the file was written before there were lanes that doubt eager. */
+/* Notes that the file was written before there were lanes that doubt eager, or export. */
 void oc_baseline_mark_as_older(GPtrArray *baseline);
 /* Whether it was, and so says nothing of this lane. */
 bool oc_baseline_is_older_than(const GPtrArray *baseline, const oc_lane *lane);

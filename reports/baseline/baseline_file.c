@@ -11,8 +11,8 @@
 #include <string.h>
 
 static const char *const required_columns[] = {"id", "op", NULL};
-static const char *const keyword_columns[] = {"id",     "mark",     "kind",     "lane",    "device",
-                                              "status", "contract", "variants", "failing", NULL};
+static const char *const keyword_columns[] = {"id",       "mark",     "kind",    "device", "status",
+                                              "contract", "variants", "failing", NULL};
 static const char *const trimmed_columns[] = {"op", "case", "sweep", "compared", NULL};
 
 /* These came with `at_fault`. In a file without that, such a column holds someone's notes. */
@@ -61,6 +61,8 @@ static GPtrArray *name_columns(const oc_sheet_row *header, GError **error)
 static char *clean_cell(const char *column, const char *cell)
 {
     g_autofree char *text = oc_csv_unescape(cell);
+    if (g_str_equal(column, "lane"))
+        return oc_sheet_lane(text);
     if (g_strv_contains(keyword_columns, column))
         return oc_sheet_keyword(text);
     return g_strv_contains(trimmed_columns, column) ? oc_sheet_trim(text) : g_steal_pointer(&text);

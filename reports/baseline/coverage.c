@@ -2,6 +2,7 @@
 
 #include "cases/base/globs.h"
 #include "reports/baseline/csv.h"
+#include "reports/baseline/sheet.h"
 #include "reports/formats/json.h"
 
 #include <inttypes.h>
@@ -42,7 +43,7 @@ static bool parse_lane(const char *op, const char *text, GArray *counts)
         !g_ascii_string_to_unsigned(parts[1], 10, 0, tried, &compared, NULL) ||
         !g_ascii_string_to_unsigned(parts[4], 16, 0, DIGEST_MASK, &digest, NULL))
         return false;
-    g_autofree char *lane = g_ascii_strdown(parts[0], -1);
+    g_autofree char *lane = oc_sheet_lane(parts[0]);
     char *at = strchr(lane, '@');
     const char *device = g_intern_string(at ? at + 1 : "cpu");
     lane[strcspn(lane, "@")] = '\0';

@@ -25,7 +25,7 @@ char *oc_csv_unescape(const char *cell)
     return g_strdup(*cell == '\'' && is_risky(cell + 1) ? cell + 1 : cell);
 }
 
-static void append_cell(GString *out, const char *text)
+void oc_csv_append_cell(GString *out, const char *text)
 {
     g_autofree char *cell = oc_csv_escape(text);
     size_t length = strlen(cell), start = out->len;
@@ -79,11 +79,11 @@ GString *oc_csv_print(const GPtrArray *baseline)
     g_autofree char *header = g_strjoinv(",", (char **)oc_csv_columns);
     GString *out = g_string_new(header);
     for (guint k = G_N_ELEMENTS(oc_csv_columns) - 1; k < columns->len; k++)
-        append_cell(g_string_append_c(out, ','), columns->pdata[k]);
+        oc_csv_append_cell(g_string_append_c(out, ','), columns->pdata[k]);
     g_string_append(out, "\r\n");
     for (guint i = 0; i < sorted->len; i++)
         for (guint k = 0; k < columns->len; k++) {
-            append_cell(out, oc_baseline_cell(sorted->pdata[i], columns->pdata[k]));
+            oc_csv_append_cell(out, oc_baseline_cell(sorted->pdata[i], columns->pdata[k]));
             g_string_append(out, k + 1 < columns->len ? "," : "\r\n");
         }
     return out;

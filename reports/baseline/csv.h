@@ -21,6 +21,8 @@ GString *oc_csv_print(const GPtrArray *baseline);
 /* Puts an apostrophe before text that a spreadsheet could take for a formula, and before text that
  * starts with one. Dropping one leading apostrophe therefore gives the text back. */
 char *oc_csv_escape(const char *text);
+/* Escapes the text in that way, and quotes it. */
+void oc_csv_append_cell(GString *out, const char *text);
 /* Drops the apostrophe only where oc_csv_escape would have put it: people type them too. */
 char *oc_csv_unescape(const char *cell);
 

@@ -30,6 +30,18 @@ char *oc_sheet_keyword(const char *cell)
     return g_ascii_strdown(trimmed, -1);
 }
 
+char *oc_sheet_lane(const char *cell)
+{
+    char *lane = oc_sheet_trim(cell);
+    bool is_backend = false;
+    for (char *at = lane; *at; at++) {
+        is_backend = *at == ':' || (is_backend && *at != '@');
+        if (!is_backend)
+            *at = g_ascii_tolower(*at);
+    }
+    return lane;
+}
+
 static void free_row(void *item)
 {
     oc_sheet_row *row = item;

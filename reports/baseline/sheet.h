@@ -18,5 +18,7 @@ GPtrArray *oc_sheet_read(const char *path, const char *const *columns, GError **
 
 /* A cell that holds a name: in lower case, without the blanks around it. */
 char *oc_sheet_keyword(const char *cell);
+/* The same for a lane, whose backend keeps its letter case. */
+char *oc_sheet_lane(const char *cell);
 /* The same in its own letter case. */
 char *oc_sheet_trim(const char *cell);

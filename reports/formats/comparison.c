@@ -48,6 +48,7 @@ static json_t *circumstances_of(const oc_run *run)
     json_object_update(all, run->settings);
     json_object_update(all, run->options);
     json_object_del(all, "seal");
+    json_object_del(all, "vendor"); /* its digest is among the options */
     return all;
 }
 
@@ -58,9 +59,9 @@ static bool has_lane(const oc_run *run, const oc_finding *finding)
     /* Eager runs in every lane. */
     bool is_eager = g_str_equal(finding->lane, OC_LANE_EAGER->name);
     for (char **target = targets; *target; target++) {
-        g_auto(GStrv) parts = g_strsplit_set(*target, "@:", -1);
-        if (g_strv_length(parts) >= 2 && (is_eager || g_str_equal(parts[0], finding->lane)) &&
-            g_str_equal(parts[1], finding->device))
+        g_auto(GStrv) parts = g_strsplit(*target, "@", 2);
+        if (g_strv_length(parts) == 2 && (is_eager || g_str_equal(parts[0], finding->lane)) &&
+            g_str_equal(oc_device_type(parts[1]), finding->device))
             return true;
     }
     return false;

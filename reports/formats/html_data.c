@@ -1,5 +1,6 @@
 /* The JSON that the HTML report's scripts draw. No other program reads it, so it may change. */
 #include "oracles/findings/grouping.h"
+#include "reports/conformance/print.h"
 #include "reports/formats/flow.h"
 #include "reports/formats/html.h"
 #include "reports/formats/json.h"
@@ -172,6 +173,7 @@ json_t *oc_html_data(const oc_digest *digest)
     json_object_set_new(data, "alerts", describe_each(digest->alerts, describe_alert));
     json_object_set_new(data, "ops", describe_each(snapshot->op_counts, describe_counts));
     json_object_set_new(data, "skips", describe_each(snapshot->skips, describe_skip));
+    json_object_set_new(data, "conformance", oc_conformance_page_data(snapshot));
     json_object_set_new(data, "runs", describe_each(digest->history, describe_totals));
     return data;
 }

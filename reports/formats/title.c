@@ -77,6 +77,9 @@ static void add_circumstances(GString *title, const oc_demo *demo)
     g_autofree char *words = oc_respelling_in_words(demo->respelling);
     if (demo->other_device)
         g_string_append_printf(title, " on %s", demo->other_device);
+    else if (demo->lane && !demo->is_first_wrong)
+        g_string_append_printf(title, " %s%s", oc_lane_find(demo->lane)->in_words,
+                               consumers[demo->consumer]);
     else if (words)
         g_string_append_printf(title, demo->is_first_wrong ? ", but not %s" : " %s", words);
     else

@@ -24,6 +24,7 @@ enum { COMPILATION_S = 120 };
  * has no script if its call has a $variable that the finding gives no value. */
 static const struct {
     const char *plain, *traced, *compiled, *predicted;
+    const char *by_runner; /* for a compiler other than torch.compile with PyTorch's backends */
 } calls[OC_CHECK_COUNT] = {
     [OC_CHECK_INVARIANT] = {VALUES("[$invariant for y in $tensors[:1]]")},
     [OC_CHECK_SORTED_VALUES] = {VALUES("map(in_order, $tensors)")},
@@ -34,7 +35,8 @@ static const struct {
     [OC_CHECK_UNWRITTEN] = {"check_unwritten(f, inputs, $slot, $memory)"},
     [OC_CHECK_GUARD_MISSING] =
         {.traced = "check_traced_guard_missing(f, lane, $witness, $values, placed=$placed)",
-         "check_compiled_guard_missing(f, inputs, $witness$options)"},
+         "check_compiled_guard_missing(f, inputs, $witness$options)",
+         .by_runner = "check_other_size(f, inputs, $witness, $run$options)"},
     [OC_CHECK_SCHEMA_ALIAS] = {"check_schema_alias(f, inputs, $op, $slot)"},
     [OC_CHECK_ALIAS] = {"check_alias(f, inputs, lane, $slot)"},
     [OC_CHECK_SCHEMA_WRITE] = {"check_schema_writes(f, inputs, $op)"},
@@ -70,9 +72,10 @@ static const struct {
     [OC_CHECK_PATH] = {"check_kernels(f, inputs, $witness)"},
     [OC_CHECK_ACCEPTS] = {"check_accepts(f, inputs, lane, $exception)",
                           "check_accepts(f, inputs, lane, $exception, fails_later=broken)"},
-    [OC_CHECK_OVERWRITTEN] = {.compiled = "check_overwritten(f, inputs, $witness, $slot$options)"},
-    [OC_CHECK_LATER_CALL] = {.compiled =
-                                 "check_later_call(f, inputs, $witness, " READ "$tensors$options)"},
+    [OC_CHECK_OVERWRITTEN] = {.compiled =
+                                  "check_overwritten(f, inputs, $witness, $slot, $run$options)"},
+    [OC_CHECK_LATER_CALL] = {.compiled = "check_later_call(f, inputs, $witness, " READ
+                                         "$tensors, $run$options)"},
     [OC_CHECK_DERIVATIVE] = {"check_derivative(f, lane, $entry$most)"},
     [OC_CHECK_NO_DERIVATIVE] = {REJECTS("brief(result)")},
 };
@@ -154,6 +157,7 @@ static void set_variables(GHashTable *variables, const oc_finding *finding, cons
     bool has_receiver = claim->subject && oc_python_is_operator(claim->subject);
     char *const pairs[][2] = {
         {"slot", oc_claim_integer(MAX(finding->output, 0))},
+        {"run", g_strconcat("run_", oc_finding_lane(finding)->runner, NULL)},
         {"index", oc_claim_integer(claim->index)},
         {"tensors", spell_tensors(finding)},
         {"entry", spell_answer(claim->place)},
@@ -198,11 +202,14 @@ char *oc_repro_check(const oc_finding *finding, const oc_run *run, const oc_case
 {
     const oc_lane *lane = oc_finding_lane(finding);
     oc_check check = finding->claim.check;
-    const char *call = finding->status == OC_PREDICTED   ? calls[check].predicted
-                       : lane->output == OC_YIELDS_TRACE ? calls[check].traced
-                       : oc_lane_compiles(lane) || oc_lane_doubts_eager(lane)
-                           ? calls[check].compiled
-                           : NULL;
+    const char *call =
+        finding->status == OC_PREDICTED   ? calls[check].predicted
+        : lane->output == OC_YIELDS_TRACE ? calls[check].traced
+        : oc_lane_compiles(lane) || oc_lane_doubts_eager(lane) || oc_repro_is_cross_device(finding)
+            ? calls[check].compiled
+            : NULL;
+    if (oc_lane_compiles(lane) && !oc_lane_is_torch_compile(lane) && calls[check].by_runner)
+        call = calls[check].by_runner;
     call = call ? call : calls[check].plain;
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     set_variables(variables, finding, run);
@@ -221,5 +228,6 @@ bool oc_repro_is_cross_device(const oc_finding *finding)
     oc_kind kind = finding->kind;
     return oc_finding_lane(finding) == OC_LANE_EAGER && !g_str_equal(finding->device, "cpu") &&
            (kind == OC_KIND_VALUE || kind == OC_KIND_SIZE || kind == OC_KIND_BUFFER_SIZE ||
-            kind == OC_KIND_DTYPE || kind == OC_KIND_STRUCTURE);
+            kind == OC_KIND_DTYPE || kind == OC_KIND_STRUCTURE || kind == OC_KIND_STRIDE ||
+            kind == OC_KIND_REJECTS);
 }

@@ -45,8 +45,10 @@ typedef struct {
     const char *other_text, *other_device;
     const json_t *other_calls;
     const char *respelling;
-    const char *size; /* of the first result, as "[2,3]", for a respelling that cuts it up */
-    const char *pick; /* such as "[1]": the one result that the function returns; or "" */
+    const char *lane;      /* optional: one that torch.compile does not run by default */
+    const json_t *options; /* optional: of that lane's backend */
+    const char *size;      /* of the first result, as "[2,3]", for a respelling that cuts it up */
+    const char *pick;      /* such as "[1]": the one result that the function returns; or "" */
     oc_consumer consumer;
     int has_backward;
     int returns_several, is_complex; /* of the function's result */

@@ -43,8 +43,9 @@ static void add_lane(GString *out, oc_spelling how, const oc_finding *finding, c
         add_function(out, "device_inputs", "", oc_python_inputs(how, false));
         g_string_printf(body, "    global place\n    args, place = device_inputs(), \"%s\"\n",
                         how.device);
-        g_string_append(body,
-                        "    result, place = run_eager(f, args), \"cpu\"\n    return args, result");
+        g_string_append(
+            body,
+            "    result, place = run_eager(f, args), \"cpu\"\n    return args, settled(result)");
         add_function(out, "lane", "f", g_string_free(body, false));
         return;
     }
@@ -173,7 +174,7 @@ static char *write_body(const oc_finding *finding, const oc_run *run, const oc_c
     const oc_lane *lane = oc_finding_lane(finding);
     g_autofree char *respelling = oc_respelling_in_python(finding->claim.respelling);
     if (!lane || !calls_only_operators(c) || (oc_lane_doubts_eager(lane) && !respelling) ||
-        !g_regex_match_simple("^[a-z]+$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0))
+        !g_regex_match_simple("^[a-z][a-z0-9_]*$", finding->device, G_REGEX_DOLLAR_ENDONLY, 0))
         return NULL;
     oc_spelling how = {c, symbol_style(lane), finding->device}, real = how;
     real.device = oc_repro_is_cross_device(finding) ? "cpu" : how.device;

@@ -247,7 +247,9 @@ static void add_print(script *s, oc_ways way, const char *answer)
 static void add_compiled(script *s)
 {
     g_autoptr(GArray) numbers = list_numbers(s->own.c);
-    const char *compiled = numbers->len ? "torch.compile(f, dynamic=True)" : "torch.compile(f)";
+    g_autofree char *backend = oc_way_backend(s->demo),
+                    *compiled = g_strconcat("torch.compile(f", backend,
+                                            numbers->len ? ", dynamic=True)" : ")", NULL);
     if (s->demo->way == OC_WAY_COMPILED) {
         g_autofree char *answer = g_strdup_printf("run(%s)", compiled);
         add_print(s, OC_SECOND_WAY, answer);
@@ -258,6 +260,32 @@ static void add_compiled(script *s)
     if (s->demo->way == OC_WAY_NEVER_RECOMPILED)
         add(s, "torch._dynamo.config.error_on_recompile = True");
     add_print(s, OC_SECOND_WAY, "run_other(compiled)");
+}
+
+static void add_exported(script *s)
+{
+    const oc_lane *lane = oc_lane_find(s->demo->lane);
+    g_autoptr(GArray) numbers = list_numbers(s->own.c);
+    g_autofree char *shapes = lane && numbers->len == 0 ? oc_way_dynamic_shapes(&s->own) : NULL,
+                    *program =
+                        g_strdup_printf("torch.export.export(model, x%s)", shapes ? shapes : "");
+    add(s, "model = type(\"Model\", (torch.nn.Module,), {\"forward\": staticmethod(f)})()");
+    if (!lane) {
+        add_print(
+            s, OC_SECOND_WAY,
+            "run(lambda *x: torch.export.export(model, x).run_decompositions().module()(*x))");
+        return;
+    }
+    add(s, "def exported(*x):");
+    if (oc_lane_has(lane, OC_LANE_BUILDS_KERNELS)) {
+        add(s, INDENT "package = torch._inductor.aoti_compile_and_package(%s)", program);
+        add(s, INDENT "return torch._inductor.aoti_load_package(package)(*x)");
+    } else {
+        add(s, INDENT "import io; torch.export.save(%s, file := io.BytesIO())", program);
+        add(s, INDENT "return torch.export.load(io.BytesIO(file.getvalue()))"
+                      ".run_decompositions().module()(*x)");
+    }
+    add_print(s, OC_SECOND_WAY, "run(exported)");
 }
 
 static bool add_respelled(script *s)
@@ -283,10 +311,7 @@ static bool add_way(script *s, oc_ways way)
     } else if (compiles(demo)) {
         add_compiled(s);
     } else if (demo->way == OC_WAY_EXPORTED) {
-        add(s, "model = type(\"Model\", (torch.nn.Module,), {\"forward\": staticmethod(f)})()");
-        add_print(
-            s, way,
-            "run(lambda *x: torch.export.export(model, x).run_decompositions().module()(*x))");
+        add_exported(s);
     } else if (demo->way == OC_WAY_RESPELLED) {
         return add_respelled(s);
     } else if (demo->way == OC_WAY_OTHER_CASE) {

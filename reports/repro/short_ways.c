@@ -2,6 +2,7 @@
 #include "reports/repro/short_ways.h"
 
 #include "oracles/lanes/respelling.h"
+#include "reports/repro/python.h"
 
 #include <string.h>
 
@@ -156,4 +157,33 @@ const char *oc_way_derivative(const char *respelling, bool is_inner)
     default:
         return NULL;
     }
+}
+
+char *oc_way_backend(const oc_demo *demo)
+{
+    const oc_lane *lane = oc_lane_find(demo->lane);
+    if (!lane || !lane->backend)
+        return g_strdup("");
+    g_autofree char *dumped = json_object_size(demo->options) ? json_dumps(demo->options, 0) : NULL,
+                    *options = oc_python_text(dumped);
+    return dumped ? g_strdup_printf(", backend=\"%s\", options=__import__(\"json\").loads(%s)",
+                                    lane->backend, options)
+                  : g_strdup_printf(", backend=\"%s\"", lane->backend);
+}
+
+char *oc_way_dynamic_shapes(const oc_public_case *of)
+{
+    GString *shapes = g_string_new(", dynamic_shapes=[");
+    for (guint place = 0; place < of->used->len; place++) {
+        const oc_tensor *input = oc_public_input(of, place);
+        g_string_append(shapes, place ? ", {" : "{");
+        for (int d = 0; d < input->layout.rank; d++)
+            if (input->symbol[d] > 0)
+                g_string_append_printf(shapes, "%s%d: torch.export.Dim.AUTO",
+                                       g_str_has_suffix(shapes->str, "{") ? "" : ", ", d);
+        g_string_append_c(shapes, '}');
+    }
+    g_string_append_c(shapes, ']');
+    return g_string_free(strstr(shapes->str, "AUTO") ? shapes : g_string_truncate(shapes, 0),
+                         false);
 }

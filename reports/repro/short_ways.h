@@ -16,3 +16,7 @@ const char *oc_way_switch(const char *respelling, oc_ways way);
 
 /* Expressions in `t` for the derivative of `g`, or for the function that is differentiated last. */
 const char *oc_way_derivative(const char *respelling, bool is_inner);
+
+/* Keyword arguments, each after a comma: of torch.compile, and of torch.export.export. */
+char *oc_way_backend(const oc_demo *demo);
+char *oc_way_dynamic_shapes(const oc_public_case *of);

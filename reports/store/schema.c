@@ -115,8 +115,15 @@ static const char triage[] =
     "  first_bad TEXT NOT NULL, last_good TEXT NOT NULL,\n"
     "  PRIMARY KEY (run, id));\n";
 
+static const char conformance[] =
+    "CREATE TABLE conformance (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,\n"
+    "  lane TEXT NOT NULL, device TEXT NOT NULL, op TEXT NOT NULL, dtype TEXT NOT NULL,\n"
+    "  outcome TEXT NOT NULL, subject TEXT NOT NULL, count INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (run, lane, device, op, dtype, outcome, subject)) WITHOUT ROWID;\n";
+
 /* Only ever append: users' databases have already been through the steps that are here. */
-static const char *const steps[] = {first_tables, gate_and_claims, triage};
+static const char *const steps[] = {first_tables, gate_and_claims, triage, conformance};
 static const oc_schema_fill fills[G_N_ELEMENTS(steps)] = {[1] = oc_derive_old_claims};
 
 const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps), fills};

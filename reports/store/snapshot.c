@@ -10,6 +10,7 @@ static bool read_parts(oc_snapshot *snapshot, oc_store *store, bool all, GError 
            (snapshot->op_counts = oc_store_op_counts(store, run, error)) &&
            (snapshot->standings =
                 oc_standings_load(store, snapshot->run, snapshot->op_counts, NULL, all, error)) &&
+           (snapshot->conformance = oc_store_conformance(store, run, error)) &&
            (snapshot->skips = oc_store_skips(store, run, error));
 }
 
@@ -54,6 +55,7 @@ void oc_snapshot_free(oc_snapshot *snapshot)
     g_clear_pointer(&snapshot->variants, g_hash_table_unref);
     g_clear_pointer(&snapshot->op_counts, g_ptr_array_unref);
     g_clear_pointer(&snapshot->skips, g_ptr_array_unref);
+    g_clear_pointer(&snapshot->conformance, g_array_unref);
     oc_standings_free(snapshot->standings);
     g_free(snapshot);
 }

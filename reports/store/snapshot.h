@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/baseline/standing.h"
+#include "reports/store/store_conformance.h"
 
 /* Each member is what the oc_store_ function of its name returns. */
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     GHashTable *variants;
     GPtrArray *op_counts;
     GPtrArray *skips;
+    GArray *conformance;
     oc_standings *standings; /* against the baseline of the run */
 } oc_snapshot;
 

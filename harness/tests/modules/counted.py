@@ -3,7 +3,7 @@
 import os
 
 import torch
-from opconform_probe.lanes import compiled
+from opconform_probe.compilation import Compilation
 from torch._inductor.codecache import CppPythonBindingsCodeCache as Builder
 
 log = os.open("compiled.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
@@ -17,7 +17,7 @@ def logging(function, describe):
     return logged
 
 
-compiled._run_static = logging(compiled._run_static, lambda requests: f"graph {len(requests)}")
+Compilation.start = logging(Compilation.start, lambda _, programs: f"graph {len(programs)}")
 Builder.load_pybinding = logging(Builder.load_pybinding, lambda *_: "source")
 
 library = torch.library.Library("counted", "DEF")

@@ -134,7 +134,9 @@ void oc_judge_guards(oc_trial *trial, const oc_request *claim, const oc_observat
     }
     if (!scan->home->broken && oc_size_scan_visit(scan, scan->home)) {
         find_missing(scan, opinion->findings);
-        oc_find_leaks(scan, opinion);
+        /* Another compiler may specialise as it likes. */
+        if (!oc_lane_compiles(claim->target.lane) || oc_lane_is_torch_compile(claim->target.lane))
+            oc_find_leaks(scan, opinion);
     }
     if (scan->is_cramped && opinion->findings->len == 0)
         oc_opinion_note_skip(opinion, OC_TOO_LARGE_REASON, oc_point_print(scan, scan->home));

@@ -1,6 +1,7 @@
 #include "oracles/judges/values/judge.h"
 
 #include "cases/model/other_values.h"
+#include "oracles/judges/backends/declared.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/invariants.h"
@@ -312,8 +313,9 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
         return;
     }
     oc_difference difference = oc_elements_compare(real, claimed, granted_slack(at));
-    if (at.invariants ? difference.count == 0 && !has_reordered_sibling(d)
-                      : difference.count == 0 || is_rounding(d, at, real, claimed))
+    bool agrees = at.invariants ? difference.count == 0 && !has_reordered_sibling(d)
+                                : difference.count == 0 || is_rounding(d, at, real, claimed);
+    if (oc_declared_tolerance_covers(d->trial, d->claim, real, claimed, !agrees) || agrees)
         return;
     if (at.invariants || at.may_inherit) {
         judge_loose_tensor(d, at, opinion);

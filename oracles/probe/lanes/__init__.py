@@ -8,10 +8,11 @@ observe(program, request)  Builds the inputs, calls run_NAME and returns the pro
 configure()                Optional. Makes the settings of PyTorch that run_NAME needs.
 prepare(backend)           Optional. Imports what each worker would, before any of them starts.
 warm(backend)              Optional. Does the work of a first case, unless a GPU is in use.
-observe_together(requests) Only for a lane that compiles. Runs several cases as one graph.
+observe_together(requests) Only for a lane that shares graphs. Runs several cases as one graph.
 observe_apart(requests)    The same, with a graph for each case.
 
-In a lane that compiles, a request with `replay` calls the code of its case on other inputs.
+A lane that compiles gets its ways to observe from compilation.py. There a request with `replay`
+calls the code of its case on other inputs, and so does run_NAME with `reset=False`.
 
 Repro scripts embed run_NAME and configure, with the top-level definitions that they use. That code
 must reach the rest of the probe by bare names, as after `from ..compat import root_cause`.

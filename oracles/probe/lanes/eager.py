@@ -8,7 +8,7 @@ from typing import Any, Iterator
 
 import torch
 
-from .. import control, devices
+from .. import control, devices, fallbacks
 from ..program import Program, Reply
 from ..real import RealRun
 
@@ -36,10 +36,14 @@ def _random_state() -> bytes:
 
 
 def observe(program: Program, request: dict[str, Any]) -> Reply:
+    if "seeks_fallbacks" in request:
+        return {"returned": ["None"], "fallbacks": fallbacks.on_device(program, request)}, b""
     run = RealRun(program, request)
     luck = _other_luck() if "other_luck" in request else contextlib.nullcontext()
     with luck, run.watcher or contextlib.nullcontext():
         state = _random_state()
         result = run_eager(program, run.inputs)
         facts = {} if _random_state() == state else {"drew": True}
-    return run.reply(result, **facts)
+    # A lazy device runs the calls only when their results are read.
+    with program.owning_errors() if devices.is_opaque() else contextlib.nullcontext():
+        return run.reply(result, **facts)

@@ -25,6 +25,8 @@ aten = torch.ops.aten
 
 def strided(x: Any, stride: Any, offset: int = 0) -> Any:
     """A copy of x with this layout."""
+    if x.device.type not in ("cpu", "meta") and x.numel() and not x.data_ptr():
+        return x  # the device keeps no layouts
     span = 1 + sum((n - 1) * step for n, step in zip(x.shape, stride)) if x.numel() else 0
     copy = x.new_zeros(offset + span)
     copy.set_(copy.untyped_storage(), offset, x.shape, stride)

@@ -40,6 +40,14 @@ def brief(result: Any) -> Any:
     return [(x.dtype, tuple(x.shape)) for x in tensors_in(result)]
 
 
+def settled(result: Any) -> Any:
+    """A device may run a call, and fail, only once its result is read."""
+    for x in tensors_in(result):
+        if type(x) is torch.Tensor and not x.is_meta:
+            x.cpu()
+    return result
+
+
 def structure(x: Any) -> Any:
     if isinstance(x, (tuple, list)):
         return (tuple if isinstance(x, tuple) else list)(map(structure, x))
@@ -182,7 +190,7 @@ def check_death(f: Any, lane: Any, seen: str, memory_mib: int, patience_s: float
     if patience_s < inf:
         faulthandler.dump_traceback_later(patience_s, exit=True)
     try:
-        print("observed:", brief(lane(f)[1]))
+        print("observed:", brief(settled(lane(f)[1])))
     except Exception as error:
         print("observed:", repr(error))
 

@@ -169,23 +169,37 @@ def run_on_witness(f: Any, inputs: Any, witness: Any, backend: str, dynamic: Any
     return codes[0], len(codes) == 1, result
 
 
-def check_overwritten(f: Any, inputs: Any, witness: Any, index: int, **options: Any) -> None:
-    held = output(run_compiled(f, inputs(), **options), index)
+def check_overwritten(
+    f: Any, inputs: Any, witness: Any, index: int, run: Any, **options: Any
+) -> None:
+    held = output(run(f, inputs(), **options), index)
     copies = [x.detach().clone() for x in held]
     for _ in range(2):
-        run_compiled(f, witness(), reset=False, **options)
+        run(f, witness(), reset=False, **options)
         for a, b in zip(copies, held):
             report(f"the first result stays {a}", f"after a later call: {b}", not close(a, b, 0))
 
 
-def check_later_call(f: Any, inputs: Any, witness: Any, read: Any, **options: Any) -> None:
+def check_later_call(
+    f: Any, inputs: Any, witness: Any, read: Any, run: Any, **options: Any
+) -> None:
     args = inputs()
-    read(args, run_compiled(f, args, **options))
+    read(args, run(f, args, **options))
     for _ in range(2):
         args = witness()
-        observed = read(args, run_compiled(f, args, reset=False, **options))
+        observed = read(args, run(f, args, reset=False, **options))
         for a, b in zip(read(*eager(f, witness)), observed):
             report(a, b, not close(a, b))
+
+
+def check_other_size(f: Any, inputs: Any, witness: Any, run: Any, **options: Any) -> None:
+    real = f(*witness())
+    run(f, inputs(), **options)
+    try:
+        claimed = run(f, witness(), reset=False, **options)
+    except Exception as error:
+        return report(real, repr(error), False)
+    report(real, claimed, not is_eagers(f, witness, claimed))
 
 
 def check_compiled_guard_missing(f: Any, inputs: Any, witness: Any, **options: Any) -> None:

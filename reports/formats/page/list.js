@@ -53,9 +53,11 @@ function updateList() {
     .filter(([value]) => value);
   // Findings that this run lacks are listed only when asked for, or searched for.
   const pool = byId("change").value || words.length > 0 ? report.findings : present;
+  // A finding has one id, so several ask for any of them.
+  const quantifier = words.length > 0 && words.every((word) => word.startsWith("oc-")) ? "some" : "every";
   listed = pool
     .filter((finding) => chosen.every(([value, valueOf]) => valueOf(finding) === value) &&
-      words.every((word) => searchText(finding).includes(word)))
+      words[quantifier]((word) => searchText(finding).includes(word)))
     .sort(ORDERS[byId("order").value]);
 
   const isNarrowed = chosen.length + words.length > 0;

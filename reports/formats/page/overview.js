@@ -53,6 +53,7 @@ function startTheme() {
 startTheme();
 showOverview();
 startCauses();
+startConformance();
 showHeatMap();
 showTrend();
 showSkips();

@@ -1,0 +1,67 @@
+#include "oracles/judges/backends/declared.h"
+
+#include "oracles/judges/values/closeness.h"
+
+#include <math.h>
+
+/* The last call has the first word. */
+static const oc_declaration *find(const oc_trial *trial, const oc_request *claim, oc_aspect aspect,
+                                  unsigned dtypes)
+{
+    const GArray *declarations = trial->plan->declarations;
+    if (!declarations || !oc_target_is_vendors(claim->target))
+        return NULL;
+    for (int call = claim->calls ? claim->calls : (int)trial->calls->len; call-- > 0;)
+        for (oc_dtype dtype = 0; dtype < OC_DTYPE_COUNT; dtype++) {
+            const char *op = ((const oc_value *)trial->calls->pdata[call])->text;
+            const oc_declaration *found =
+                dtypes & 1U << dtype ? oc_declarations_find(declarations, aspect, op, dtype) : NULL;
+            if (found && !(aspect == OC_ASPECT_SUPPORT && found->is_yes))
+                return found;
+        }
+    return NULL;
+}
+
+static unsigned column_of(const oc_trial *trial, const oc_request *claim)
+{
+    return 1U << oc_case_column(trial->plan->catalog, claim->c);
+}
+
+const oc_declaration *oc_declared_gap(const oc_trial *trial, const oc_request *claim)
+{
+    return trial->plan->declarations ? find(trial, claim, OC_ASPECT_SUPPORT,
+                                            oc_case_dtypes(claim->c) | column_of(trial, claim))
+                                     : NULL;
+}
+
+const oc_declaration *oc_declared_strides(const oc_trial *trial, const oc_request *claim)
+{
+    return find(trial, claim, OC_ASPECT_STRIDES, column_of(trial, claim));
+}
+
+void oc_declared_note(oc_trial *trial, const oc_request *claim, const oc_declaration *declaration,
+                      bool is_needed)
+{
+    oc_verdict_note(trial->verdict, claim->target, is_needed ? OC_LINE_NEEDED : OC_LINE_APPLIED,
+                    declaration->line);
+}
+
+bool oc_declared_tolerance_covers(oc_trial *trial, const oc_request *claim, const oc_elements *real,
+                                  const oc_elements *claimed, bool is_needed)
+{
+    const oc_declaration *declared = find(trial, claim, OC_ASPECT_TOLERANCE, 1U << real->dtype);
+    if (!declared)
+        return false;
+    oc_declared_note(trial, claim, declared, is_needed);
+    for (int64_t i = 0; i < real->count; i++) {
+        long double size = oc_number_distance(real->items[i], (oc_number){0});
+        long double allowed = declared->absolute + (isfinite(size) ? declared->relative * size : 0);
+        /* What agrees without the file agrees with it. */
+        oc_elements one = {real->dtype, 1, &real->items[i]},
+                    other = {claimed->dtype, 1, &claimed->items[i]};
+        if (oc_number_distance(real->items[i], claimed->items[i]) > allowed &&
+            oc_elements_compare(&one, &other, 0).count > 0)
+            return false;
+    }
+    return true;
+}
