@@ -7,6 +7,7 @@
 #include "harness/workers/control.h"
 #include "harness/workers/torch_devices.h"
 #include "oracles/findings/vendor.h"
+#include "oracles/judges/backends/transfer.h"
 #include "reports/baseline/vendor_file.h"
 
 static struct {
@@ -25,8 +26,12 @@ const GOptionEntry oc_lane_options[] = {
 
 static json_t *list_op_names(const GPtrArray *cases)
 {
-    json_t *names = json_array();
+    /* The judges of backends and devices make cases of their own from these. */
+    json_t *names = json_pack("[ssss]", OC_COPYING_OP, "aten.relu.default", "aten.mul.Tensor",
+                              "aten.slice.Tensor");
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        g_hash_table_add(seen, (char *)json_string_value(json_array_get(names, i)));
     for (guint i = 0; i < cases->len; i++) {
         const oc_listed_case *listed = cases->pdata[i];
         g_autoptr(GPtrArray) calls = oc_case_collect(listed->c, OC_VALUE_CALL);
@@ -149,6 +154,8 @@ static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
         if (oc_plan_breakdown(&subject->plan, target.lane))
             continue;
         bool has_run = oc_control_run(worker, &subject->plan, target, &breakdown, error);
+        if (has_run && !breakdown && oc_lane_has(target.lane, OC_LANE_FOREIGN))
+            has_run = oc_control_find_general(worker, &subject->plan, target, error);
         if (!has_run && !*error)
             return oc_fail(error, OC_ERROR_ENVIRONMENT,
                            "stopped while the lanes were being checked");
@@ -215,9 +222,12 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
         !fit_rules(subject, is_strict ? rule_files : NULL, error) ||
         (is_strict && given.vendor && !check_declarations(subject, error)))
         return NULL;
-    subject->plan = (oc_plan){subject->catalog, subject->targets, subject->rules,
+    subject->plan = (oc_plan){subject->catalog,
+                              subject->targets,
+                              subject->rules,
                               .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                              .declarations = subject->declarations};
+                              .declarations = subject->declarations,
+                              .general = oc_finding_list_new()};
     if (subject->settings->recording)
         subject->plan.recording = oc_playback_introduce(
             subject->settings->recording, oc_template_fact(subject->template, "torch_version"),
@@ -240,6 +250,7 @@ void oc_subject_free(oc_subject *subject)
     if (!subject)
         return;
     g_clear_pointer(&subject->plan.breakdowns, g_hash_table_unref);
+    g_clear_pointer(&subject->plan.general, g_ptr_array_unref);
     g_clear_pointer(&subject->declarations, g_array_unref);
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);

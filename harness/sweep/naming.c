@@ -5,12 +5,14 @@
 #include "harness/workers/confirm.h"
 #include "harness/workers/stop.h"
 #include "oracles/findings/causes.h"
+#include "oracles/judges/backends/general.h"
 
 /* A case from a file keeps the id that a baseline lists for it, and stays whole under --no-reduce.
  */
 static bool needs_name(const oc_sweep_state *state, const oc_finding *finding)
 {
     return oc_lane_compiles(oc_finding_lane(finding)) &&
+           !oc_is_general(&state->sweep->subject->plan, finding) &&
            (!state->sweep->cases ||
             (oc_backlog_reduces() && !g_hash_table_contains(state->rows, finding->id)));
 }

@@ -44,7 +44,8 @@ static const struct track {
 
 enum { COMPILE_ESTIMATE_US = 250000 };
 
-/* Nothing else finds as much in a second as an operator's first cases in the first track. */
+/* Nothing else finds as much in a second as an operator's first cases in the first track. A vendor
+ * wants the core operators first, though. */
 static const double FIRST_TURN_FAVOUR = 20;
 
 struct oc_scheduler {
@@ -269,7 +270,7 @@ bool oc_scheduler_take(oc_scheduler *scheduler, oc_assignment *assignment)
 static double favour_of(const oc_scheduler *scheduler, const oc_assignment *assignment)
 {
     int track = assignment->track;
-    if (track == 0 && assignment->batches[0].first == 0)
+    if (track == 0 && assignment->batches[0].first == 0 && !scheduler->queues[OC_TRACK_CONFORMANCE])
         return FIRST_TURN_FAVOUR;
     oc_yield all = {0};
     for (const oc_yield *yield = scheduler->yields; yield < scheduler->yields + OC_TRACK_COUNT;

@@ -9,7 +9,7 @@
 #include "harness/sweep/conformance.h"
 #include "harness/sweep/naming.h"
 #include "harness/workers/confirm.h"
-#include "oracles/judges/trial_state.h"
+#include "oracles/judges/backends/general.h"
 #include "reports/baseline/failures.h"
 
 typedef struct {
@@ -103,7 +103,8 @@ static bool is_stranger(const oc_sweep *sweep, const oc_finding *finding)
 {
     const oc_op *op = oc_catalog_find(sweep->subject->catalog, finding->op);
     return oc_baseline_find_skip(sweep->baseline, finding->op) ||
-           (!sweep->cases && !g_ptr_array_find((GPtrArray *)sweep->ops, op, NULL));
+           (!sweep->cases && !oc_is_general(&sweep->subject->plan, finding) &&
+            !g_ptr_array_find((GPtrArray *)sweep->ops, op, NULL));
 }
 
 static bool has_death(const GPtrArray *findings)

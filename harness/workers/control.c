@@ -2,6 +2,7 @@
 
 #include "cases/model/call.h"
 #include "cases/notation/notation.h"
+#include "oracles/judges/backends/general.h"
 #include "oracles/judges/skip_reason.h"
 
 static bool shows_fault(const oc_verdict *verdict, const oc_lane *lane)
@@ -55,6 +56,23 @@ bool oc_control_run(oc_worker *worker, const oc_plan *plan, oc_target target, ch
                      ? g_strdup_printf("the %s lane misses the fault of its control case on %s: %s",
                                        target.lane->name, target.device, miss)
                      : NULL;
+    return true;
+}
+
+bool oc_control_find_general(oc_worker *worker, const oc_plan *plan, oc_target target,
+                             GError **error)
+{
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(oc_target));
+    oc_targets_add(targets, target);
+    oc_plan own = oc_plan_for_targets(plan, targets);
+    own.general = NULL;
+    for (const char *const *text = oc_general_cases; *text; text++) {
+        g_autoptr(oc_case) c = oc_case_parse(*text, NULL);
+        g_autoptr(oc_verdict) verdict = oc_worker_judge(worker, &own, c, error);
+        if (!verdict)
+            return false;
+        oc_general_collect(verdict, plan->general);
+    }
     return true;
 }
 

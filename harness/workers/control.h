@@ -13,3 +13,7 @@ bool oc_control_run(oc_worker *worker, const oc_plan *plan, oc_target target, ch
  * longer passes its control case. */
 bool oc_control_recheck(oc_template *template, const oc_plan *plan, const oc_verdict *verdict,
                         GError **error);
+
+/* Adds to the plan what a backend of the user's gets wrong even in trivial cases. */
+bool oc_control_find_general(oc_worker *worker, const oc_plan *plan, oc_target target,
+                             GError **error);

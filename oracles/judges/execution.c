@@ -1,5 +1,6 @@
 #include "oracles/judges/execution.h"
 
+#include "oracles/judges/backends/backend.h"
 #include "oracles/judges/dynamic/guards.h"
 #include "oracles/judges/later_calls.h"
 #include "oracles/judges/lost_check.h"
@@ -76,6 +77,7 @@ static void judge_results(oc_trial *trial, const oc_request *claim, const oc_obs
     /* A functional graph may return a copy where eager returns a view or the input. */
     if (oc_lane_has(claim->target.lane, OC_LANE_EXPORTS))
         oc_findings_drop_lost_aliases(opinion->findings);
+    oc_backend_sift_layouts(trial, claim, opinion->findings);
     oc_judge_values(trial, claim, real, claimed, opinion);
     if (!oc_lane_compiles(claim->target.lane))
         return;

@@ -1,6 +1,7 @@
 #include "oracles/judges/later_calls.h"
 
 #include "cases/notation/notation.h"
+#include "oracles/judges/backends/general.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/judge.h"
@@ -86,7 +87,7 @@ void oc_compare_later_call(oc_trial *trial, const oc_request *claim, const oc_ca
                         aside.verdict->notes->len);
 }
 
-static oc_finding *find_overwritten(const oc_observation *later, GPtrArray *findings)
+static void find_overwritten(const oc_observation *later, GPtrArray *findings)
 {
     for (int i = 0; i < MIN(later->held_before.count, later->held_after.count); i++) {
         const oc_output *before = &later->held_before.items[i],
@@ -94,10 +95,11 @@ static oc_finding *find_overwritten(const oc_observation *later, GPtrArray *find
         if (before->bytes == after->bytes)
             continue;
         g_autoptr(oc_elements) a = oc_elements_read(before), b = oc_elements_read(after);
-        if (a && b && !oc_elements_identical(a, b))
-            return oc_findings_add(findings, before->slot, (oc_claim){OC_CHECK_OVERWRITTEN});
+        if (a && b && !oc_elements_identical(a, b)) {
+            oc_findings_add(findings, before->slot, (oc_claim){OC_CHECK_OVERWRITTEN});
+            return;
+        }
     }
-    return NULL;
 }
 
 static oc_claim claim_later_call(const oc_finding *mismatch)
@@ -146,7 +148,9 @@ void oc_judge_later_calls(oc_trial *trial, const oc_request *claim, oc_opinion *
     for (int i = 0; i < count && opinion->findings->len == 0; i++) {
         g_autoptr(oc_case) other = oc_case_with_values(claim->c, calls[i].later_values, NULL);
         const oc_observation *later = oc_trial_observe(trial, &calls[i]);
-        oc_finding *finding = find_overwritten(later, opinion->findings);
+        find_overwritten(later, opinion->findings);
+        oc_general_replace(trial, claim, opinion->findings);
+        oc_finding *finding = opinion->findings->len ? opinion->findings->pdata[0] : NULL;
         if (!finding && !(finding = find_wrong(trial, claim, other, later, opinion)))
             continue;
         finding->witness = oc_case_print(other);

@@ -145,6 +145,9 @@ static char *take_side(const oc_ruling *ruling, const oc_observation *real,
          against_lane = disputes(ruling, claimed, finding);
     if (against_eager == against_lane)
         return NULL;
+    if (oc_finding_lane(finding) == OC_LANE_EAGER && !g_str_equal(finding->device, "cpu"))
+        return g_strdup_printf("The rule sides with %s.",
+                               against_eager ? finding->device : "the CPU");
     if (against_eager)
         return g_strdup_printf("The rule sides with %s, so eager may be the one at fault.",
                                finding->lane);

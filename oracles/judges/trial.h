@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *breakdowns; /* optional: for each lane that is blind, a sentence that says why */
     const char *recording;  /* where eager is a recording, a sentence that says so */
     const GArray *declarations; /* optional: the oc_declaration values of the vendor's file */
+    GPtrArray *general;         /* optional: the findings of backends/general.h */
 } oc_plan;
 
 /* NULL for a lane that works. */

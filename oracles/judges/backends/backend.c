@@ -1,7 +1,10 @@
 #include "oracles/judges/backends/backend.h"
 
+#include "cases/notation/notation.h"
 #include "oracles/judges/backends/declared.h"
 #include "oracles/judges/backends/fallback.h"
+#include "oracles/judges/backends/general.h"
+#include "oracles/judges/backends/transfer.h"
 #include "oracles/judges/later_calls.h"
 #include "oracles/judges/metadata.h"
 #include "oracles/judges/skip_reason.h"
@@ -20,6 +23,14 @@ static bool drop_layouts(GPtrArray *findings)
     oc_findings_drop_placement(findings);
     oc_findings_drop_lost_aliases(findings);
     return findings->len < count;
+}
+
+void oc_backend_sift_layouts(oc_trial *trial, const oc_request *claim, GPtrArray *findings)
+{
+    const oc_declaration *strides = oc_declared_strides(trial, claim);
+    if (strides && !strides->is_yes)
+        oc_declared_note(trial, claim, strides, drop_layouts(findings));
+    oc_general_replace(trial, claim, findings);
 }
 
 /* NULL where every input is laid out like a new tensor already. */
@@ -51,9 +62,18 @@ static void allow_for_opaque_tensors(oc_trial *trial, const oc_request *claim, o
     g_autoptr(oc_case) plain = opinion->findings->len ? with_plain_inputs(claim->c) : NULL;
     if (!plain)
         return;
-    const oc_finding *first = opinion->findings->pdata[0];
-    skip_whole(opinion, "the device keeps no layouts", g_strdup(first->observed));
+    skip_whole(opinion, "the device keeps no layouts, so plain inputs stand in",
+               oc_case_print(plain));
     oc_trial_take_up(trial, claim, plain);
+}
+
+static void allow_for_transfer(oc_trial *trial, const oc_request *claim, oc_opinion *opinion)
+{
+    g_autoptr(oc_case) copy = opinion->findings->len ? oc_transfer_find_fault(trial, claim) : NULL;
+    if (!copy)
+        return;
+    skip_whole(opinion, "a copy to the device and back changes the values", oc_case_print(copy));
+    oc_trial_take_up(trial, claim, copy);
 }
 
 static void allow_for_inference(const oc_observation *real, const oc_observation *claimed,
@@ -98,9 +118,6 @@ static oc_conformity judge_refusal(const oc_request *claim, const oc_observation
 
 static oc_conformity judge_result(oc_trial *trial, const oc_request *claim, oc_opinion *opinion)
 {
-    const oc_declaration *strides = oc_declared_strides(trial, claim);
-    if (strides && !strides->is_yes)
-        oc_declared_note(trial, claim, strides, drop_layouts(opinion->findings));
     g_autofree char *fallback = oc_fallback_find(trial, claim);
     if (!fallback)
         return opinion->skip_reason ? OC_NOT_TRIED : OC_PASSES;
@@ -118,6 +135,8 @@ oc_conformity oc_judge_backend(oc_trial *trial, const oc_request *claim, oc_opin
 {
     if (!oc_target_is_vendors(claim->target))
         return !opinion->skip_reason && trial->verdict->is_valid ? OC_PASSES : OC_NOT_TRIED;
+    if (claim->target.lane->output < OC_YIELDS_VALUES)
+        oc_backend_sift_layouts(trial, claim, opinion->findings);
     oc_request eager = oc_eager_request(claim);
     const oc_observation *real = oc_trial_observe(trial, &eager);
     bool has_run = real->outcome == OC_RETURNED && oc_target_has_table(claim->target) &&
@@ -126,6 +145,8 @@ oc_conformity oc_judge_backend(oc_trial *trial, const oc_request *claim, oc_opin
     oc_conformity conformity = OC_NOT_TRIED;
     if (has_run && claimed->outcome == OC_RAISED)
         conformity = judge_refusal(claim, real, claimed, opinion);
+    if (has_run && claim->is_held_against_cpu)
+        allow_for_transfer(trial, claim, opinion);
     if (oc_observation_fact(claimed, "opaque"))
         allow_for_opaque_tensors(trial, claim, opinion);
     if (has_run && oc_lane_has(claim->target.lane, OC_LANE_FOREIGN))

@@ -4,6 +4,9 @@
 
 #include "oracles/judges/trial_state.h"
 
+/* Drops the findings about layouts that say nothing of this case's operators. */
+void oc_backend_sift_layouts(oc_trial *trial, const oc_request *claim, GPtrArray *findings);
+
 /* Amends what the lane's judge made of the claim, and says how it enters the conformance table.
  * OC_FAILS is left to the findings. */
 oc_conformity oc_judge_backend(oc_trial *trial, const oc_request *claim, oc_opinion *opinion);

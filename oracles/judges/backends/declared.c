@@ -36,7 +36,9 @@ const oc_declaration *oc_declared_gap(const oc_trial *trial, const oc_request *c
 
 const oc_declaration *oc_declared_strides(const oc_trial *trial, const oc_request *claim)
 {
-    return find(trial, claim, OC_ASPECT_STRIDES, column_of(trial, claim));
+    return trial->plan->declarations
+               ? find(trial, claim, OC_ASPECT_STRIDES, column_of(trial, claim))
+               : NULL;
 }
 
 void oc_declared_note(oc_trial *trial, const oc_request *claim, const oc_declaration *declaration,
