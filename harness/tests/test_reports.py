@@ -14,7 +14,7 @@ import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect, sync_playwright
-from workspace import MAIN_RELEASE, PATIENCE_S, python_of
+from workspace import MAIN_RELEASE, MODULES, PATIENCE_S, python_of
 
 CASES = [
     # Wrong on both releases.
@@ -213,6 +213,24 @@ def test_the_heat_map_trend_and_skips_agree_with_the_database(stored, visit):
     row = page.locator(".skip", has_text=skip["reason"])
     row.locator("summary").click()
     expect(row).to_contain_text(f"aten.nonzero.default {skip['count']} cases")
+
+
+def test_a_cell_of_the_conformance_table_leads_to_its_finding(workspace, visit):
+    cases = [f"aten.{op}.default(f32[4])" for op in ("abs", "neg", "sin")]
+    toy = ("--load", MODULES / "toy_backend.py", "--lanes", "compile:Toy")
+    workspace.run_cases(cases, *toy, code=1)
+    page = visit(workspace, 1)
+    expect(page.locator("#table-share")).to_contain_text("1 of 3 core overloads pass")
+    assert page.locator("#table-cells td:nth-child(2)").all_inner_texts() == [
+        "passes",
+        "fails",
+        "falls back",
+    ]
+    page.select_option("#table-result", "fails")
+    expect(page.locator("#table-cells tbody tr")).to_have_count(1)
+    page.get_by_role("button", name="aten.neg.default in f32").click()
+    (finding,) = workspace.findings()
+    expect(page.locator(f"#{finding['id']}")).to_have_attribute("open", "")
 
 
 def test_many_findings_are_searched_sorted_and_reached_by_keyboard(crowded, visit):

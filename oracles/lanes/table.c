@@ -124,7 +124,7 @@ const oc_lane oc_lanes[] = {
         .tracks = TRACK(EXPORTED_CALLS) | TRACK(GRAPHS) | TRACK(FLOOR),
         .runner = "exported",
         .steps = (const char *const[]){"torch.export.export", "torch.export.save and load",
-                                       "run_decompositions", NULL},
+                                       "run_decompositions of the loaded program", NULL},
         .timeout_factor = 12,
         .reduction_cost = 60,
         .control_case = "_opconform.wrong_when_traced.default(f32[4], 3)",

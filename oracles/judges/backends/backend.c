@@ -118,6 +118,8 @@ static oc_conformity judge_refusal(const oc_request *claim, const oc_observation
 
 static oc_conformity judge_result(oc_trial *trial, const oc_request *claim, oc_opinion *opinion)
 {
+    if (opinion->skip_reason && !opinion->was_partly_judged)
+        return OC_NOT_TRIED;
     g_autofree char *fallback = oc_fallback_find(trial, claim);
     if (!fallback)
         return opinion->skip_reason ? OC_NOT_TRIED : OC_PASSES;

@@ -41,6 +41,8 @@ class _Package(Export):
     first_release = (2, 6)
 
     def finish(self, program: Any) -> Any:
+        # The loader unpacks it there, and a worker that is killed removes nothing.
+        os.environ["TMPDIR"] = os.getcwd()
         return package(program)
 
 

@@ -1,0 +1,44 @@
+"""The export and aoti lanes."""
+
+import shlex
+
+import pytest
+from workspace import MAIN_RELEASE, MODULES, python_of
+
+SPOILT = ("--load", MODULES / "exporting.py")
+STEPS = {"neg": "torch.export.export", "sin": "save and load", "cos": "run_decompositions"}
+SOUND = [
+    "aten.add_.Tensor(f32[2,3][1,2], 1)",
+    "aten.mul.Tensor(f32[s0:4,3], f32[s0,1])",
+    "x = f32[4]; y = aten.slice.Tensor(x, 0, 1); aten.mul_.Tensor(y, 2); return x, y",
+]
+
+
+def run_script(workspace, finding):
+    (workspace.folder / "script.py").write_text(workspace("repro", finding["id"]).stdout)
+    return workspace.shell(shlex.join([python_of(MAIN_RELEASE), "script.py"]), code=1).stdout
+
+
+def test_finding_names_the_step_that_broke(workspace):
+    cases = [f"aten.{op}.default(f32[4])" for op in STEPS] + SOUND
+    workspace.run_cases(cases, "--lanes", "export", *SPOILT, "-j1", code=1)
+    found = {row["op"].split(".")[1]: row for row in workspace.findings()}
+    assert set(found) == set(STEPS)
+    for op, step in STEPS.items():
+        assert step in found[op]["detail"].split("The step that breaks is")[1]
+    assert all(row["compared"] == 1 and not row["skips"] for row in workspace.ops().values())
+    assert "observed" in run_script(workspace, found["sin"])
+
+
+@pytest.mark.slow
+def test_package_is_built_loaded_and_run(workspace):
+    workspace.run_cases(["aten.neg.default(f32[4])", *SOUND], "--lanes", "aoti", *SPOILT, code=1)
+    (finding,) = workspace.findings()
+    assert (finding["op"], finding["lane"]) == ("aten.neg.default", "aoti")
+    assert "observed" in run_script(workspace, finding)
+
+
+def test_release_without_the_lane_skips_it(workspace):
+    old = ("--python", python_of("2.5.1"))
+    done = workspace("check", SOUND[0], "--lanes", "aoti", *old, code=125)
+    assert "the lane needs PyTorch 2.6" in done.stderr
