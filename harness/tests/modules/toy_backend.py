@@ -1,7 +1,8 @@
 """A compile backend named `Toy` that computes with NumPy.
 
-Its `neg` is wrong, its `exp` is off by the option `error`, it leaves `sin` to PyTorch and it refuses
-`cos`. With the option `reuses`, a later call overwrites a result. Another backend, `broken`, raises.
+Its `neg` is wrong, its `exp` is off by the option `error`, it leaves `sin` to PyTorch and it
+refuses `cos`. With the option `reuses`, a later call overwrites a result. Another backend,
+`broken`, raises.
 """
 
 import numpy as np
