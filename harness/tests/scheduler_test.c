@@ -51,7 +51,8 @@ static void count_by_lane(const char *lanes, int64_t count, int64_t by_lane[LANE
         for (int i = 0; i < next.count; i++) {
             by_op[next.batches[i].source] += next.batches[i].count;
             for (int lane = 0; oc_lanes[lane].name; lane++)
-                by_lane[lane] += judges(oc_lanes[lane].name, &next) ? next.batches[i].count : 0;
+                by_lane[lane] +=
+                    oc_lanes[lane].tracks & 1U << next.track ? next.batches[i].count : 0;
         }
     for (int i = 0; i < OPS; i++)
         cr_assert_eq(by_op[i], MAX(count, FLOORS));
@@ -105,15 +106,16 @@ static int percent_of_time(const char *lane, const char *productive)
 Test(scheduler, time_is_shared_whatever_a_case_costs)
 {
     cr_expect_eq(percent_of_time("fake", NULL), 7);
-    cr_expect_eq(percent_of_time("equiv", NULL), 13);
-    cr_expect_eq(percent_of_time("inductor", NULL), 60);
+    cr_expect_eq(percent_of_time("equiv", NULL), 12);
+    cr_expect_eq(percent_of_time("inductor", NULL), 59);
+    cr_expect_eq(percent_of_time("export", NULL), 6);
 }
 
 Test(scheduler, a_productive_track_gains_time_and_none_is_starved)
 {
     cr_expect_gt(percent_of_time("symbolic", "symbolic"), 5);
     cr_expect_geq(percent_of_time("unbacked", "symbolic"), 1);
-    cr_expect_geq(percent_of_time("inductor", "symbolic"), 60);
+    cr_expect_geq(percent_of_time("inductor", "symbolic"), 59);
 }
 
 Test(scheduler, an_operator_that_repeats_a_finding_yields_to_one_with_new_ones)

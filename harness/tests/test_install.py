@@ -133,7 +133,7 @@ def test_completion_offers_every_command_and_option(workspace, unpacked):
 @pytest.mark.parametrize(
     "words, offered",
     [
-        (["report", "--format", ""], {"csv", "html", "junit", "markdown"}),
+        (["report", "--format", ""], {"csv", "html", "junit", "markdown", "conformance"}),
         (["report", "--format", "=", "h"], {"html"}),
         (["run", "--lanes", "eager,f"], {"eager,fake"}),
         (["findings", "--kind", "guard"], {"guard_leak", "guard_missing"}),
