@@ -133,3 +133,9 @@ def test_wide_result_of_a_program_may_carry_the_rounding_of_a_narrow_call(worksp
     case = f"aten.mul.Tensor({op_named('rounds')}({SOUND['rounds']}), f64[8])"
     workspace.run_cases([case], "--lanes", "decomp", "--load", MODULES / "decomposed.py", code=0)
     assert workspace.ops()["aten.mul.Tensor"]["compared"] == 1
+
+
+def test_so_may_it_that_of_a_call_which_makes_float32_of_integers(workspace):
+    case = f"aten.mul.Tensor({op_named('promotes')}(i64[8]), f64[8]{{fill=1000}})"
+    workspace.run_cases([case], "--lanes", "decomp", "--load", MODULES / "decomposed.py", code=0)
+    assert workspace.ops()["aten.mul.Tensor"]["compared"] == 1

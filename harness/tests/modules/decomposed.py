@@ -40,6 +40,7 @@ define(
     lambda x: (x - x.mean() * (1 + 16 * torch.finfo(x.dtype).eps)) * 300,
     lambda x: (x - x.mean()) * 300,
 )
+define("promotes", lambda x: x / 7 * (1 + 2**-22), lambda x: x / 7)
 define("narrow_only", lambda x: x + (x.dtype == torch.float32) / 1024)
 define("draws", lambda x: 1 - torch.rand_like(x), torch.rand_like)
 define("uninitialised", lambda x: torch.full_like(x, 7), torch.empty_like)

@@ -147,6 +147,29 @@ static bool is_within_narrow_rounding(const dispute *d, const oc_elements *real,
     return oc_elements_compare(real, claimed, sqrtl(epsilon) * scale_of(d->real, real)).count == 0;
 }
 
+/* A call makes float32 of integers however wide the rest of the case is, and later calls inherit
+ * that rounding. `eager` and `claim` are of the widest form of the case. */
+static bool inherits_rounding(const dispute *d, const oc_request *eager, const oc_request *claim,
+                              place at)
+{
+    long double epsilon = 0;
+    oc_request prefix = *eager;
+    int calls = eager->calls ? eager->calls : (int)d->trial->calls->len;
+    const oc_observation *real = oc_trial_observe(d->trial, eager);
+    const oc_output *model = tensor_at(real, at);
+    g_autoptr(oc_elements) a = model && calls > 1 ? read_at(real, at, model) : NULL;
+    if (!a || oc_dtype_epsilon(a->dtype) != oc_dtype_epsilon(OC_F64))
+        return false;
+    for (prefix.calls = 1; prefix.calls < calls; prefix.calls++) {
+        const oc_observation *earlier = oc_trial_observe(d->trial, &prefix);
+        if (earlier->output_count > 0 && g_strcmp0(earlier->outputs[0].dtype, "f32") == 0)
+            epsilon = oc_dtype_epsilon(OC_F32);
+    }
+    g_autoptr(oc_elements) b =
+        epsilon > 0 ? read_at(oc_trial_observe(d->trial, claim), at, model) : NULL;
+    return b && oc_elements_compare(a, b, ROUNDING_STEPS * epsilon * scale_of(real, a)).count == 0;
+}
+
 /* Whether the exact result moves as far when the inputs move by the rounding of float32, as that
  * of a normalisation does on a constant input. The cap keeps out a result that jumps. */
 static bool is_ill_conditioned(const dispute *d, place at, const oc_request *wide_eager,
@@ -178,8 +201,10 @@ static bool is_rounding(const dispute *d, place at, const oc_elements *real,
     oc_request wide_eager = oc_eager_request(&wide_claim);
     const oc_observation *wide_real = wide ? oc_trial_observe(d->trial, &wide_eager) : NULL;
     g_autoptr(oc_elements) exact = wide ? read_at(wide_real, at, tensor_at(d->real, at)) : NULL;
+    oc_request eager = oc_eager_request(d->claim);
     if (!exact)
-        return agree_at(d->real, d->claimed, at, ROUNDING_STEPS);
+        return agree_at(d->real, d->claimed, at, ROUNDING_STEPS) ||
+               inherits_rounding(d, &eager, d->claim, at);
     /* Other lanes may be more accurate than eager. Between two spellings, eager is both sides. */
     if (oc_equally_far(real, claimed, exact) &&
         (!oc_lane_doubts_eager(d->claim->target.lane) || oc_equally_far(claimed, real, exact)))
@@ -187,7 +212,8 @@ static bool is_rounding(const dispute *d, place at, const oc_elements *real,
     /* Eager may have been lucky. A small error that float64 does not repeat is rounding too. */
     return (agree_at(d->real, d->claimed, at, 0) || is_within_narrow_rounding(d, real, claimed) ||
             is_ill_conditioned(d, at, &wide_eager, real, claimed, exact)) &&
-           agree_at(wide_real, oc_trial_observe(d->trial, &wide_claim), at, ROUNDING_STEPS);
+           (agree_at(wide_real, oc_trial_observe(d->trial, &wide_claim), at, ROUNDING_STEPS) ||
+            inherits_rounding(d, &wide_eager, &wide_claim, at));
 }
 
 /* Catches uninitialised memory in operators whose rule, if they have one, does not mention it. */
