@@ -32,7 +32,8 @@ def test_finding_names_the_step_that_broke(workspace):
 
 @pytest.mark.slow
 def test_package_is_built_loaded_and_run(workspace):
-    workspace.run_cases(["aten.neg.default(f32[4])", *SOUND], "--lanes", "aoti", *SPOILT, code=1)
+    cases = ["aten.neg.default(f32[4])", "aten.sym_numel.default(f32[4])", *SOUND]
+    workspace.run_cases(cases, "--lanes", "aoti", *SPOILT, code=1)
     (finding,) = workspace.findings()
     assert (finding["op"], finding["lane"]) == ("aten.neg.default", "aoti")
     assert "observed" in run_script(workspace, finding)

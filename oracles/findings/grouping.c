@@ -287,6 +287,14 @@ static void join_by_own_keys(const groups *g, guint index, const member *m)
     /* The words of one operator's error at one line may depend on the dtype or the lane. */
     if (site && finding->kind == OC_KIND_REJECTS && strchr(site, ':'))
         join(g, index, KEY("line", finding->device, site, m->subject));
+    /* Export asserts something of its own symbols from whichever line first asks about one. */
+    if (oc_lane_has(oc_finding_lane(finding), OC_LANE_EXPORTS) &&
+        finding->kind == OC_KIND_REJECTS &&
+        g_regex_match_simple("^AssertionError: .*\\b[su]\\d+\\b", finding->observed, G_REGEX_RAW,
+                             0)) {
+        g_autofree char *complaint = oc_complaint_in(finding->observed);
+        join(g, index, KEY("symbol", finding->device, complaint));
+    }
     /* Users meet them as one. */
     const oc_triage *triage = &finding->triage;
     if (triage->impact != OC_IMPACT_LATENT && triage->public_name && triage->right && triage->wrong)

@@ -94,13 +94,16 @@ static void judge_results(oc_trial *trial, const oc_request *claim, const oc_obs
         oc_judge_guards(trial, claim, claimed, opinion);
 }
 
-static bool has_aliased_inputs(const oc_case *c)
+static const char *export_skip_reason(const oc_request *claim, const oc_observation *real)
 {
-    g_autoptr(GPtrArray) tensors = oc_case_collect(c, OC_VALUE_TENSOR);
+    g_autoptr(GPtrArray) tensors = oc_case_collect(claim->c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++)
         if (((const oc_value *)tensors->pdata[i])->tensor->base)
-            return true;
-    return false;
+            return "an exported program takes no inputs that alias";
+    for (int i = 0; i < real->output_count; i++)
+        if (real->outputs[i].number && oc_lane_has(claim->target.lane, OC_LANE_BUILDS_KERNELS))
+            return "a package returns numbers as tensors";
+    return NULL;
 }
 
 const char *oc_execution_skip_reason(const oc_request *claim, const oc_observation *real)
@@ -110,8 +113,7 @@ const char *oc_execution_skip_reason(const oc_request *claim, const oc_observati
     if (real->outcome != OC_RETURNED)
         return "eager refuses the case";
     if (oc_lane_has(claim->target.lane, OC_LANE_EXPORTS))
-        return has_aliased_inputs(claim->c) ? "an exported program takes no inputs that alias"
-                                            : NULL;
+        return export_skip_reason(claim, real);
     /* Compilation traces the backward pass at once. */
     return oc_lane_compiles(claim->target.lane) && oc_observation_fact(real, "backward")
                ? "eager has no gradient"

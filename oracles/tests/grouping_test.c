@@ -100,3 +100,18 @@ Test(grouping, a_resized_out_goes_with_its_functional_form_or_else_with_the_resi
     add(findings, "n.b.x", OC_KIND_STRIDE, NULL, "");
     expect_groups(findings, "n.a.out<n.a.out n.c.out<n.a.out n.b.out<n.b.out n.b.x<n.b.out ");
 }
+
+Test(grouping, one_assertion_of_export_about_a_symbol_is_one_cause_from_any_line)
+{
+    g_autoptr(GPtrArray) findings = oc_finding_list_new();
+    add(findings, "n.a.x", OC_KIND_REJECTS, "t.py:1", "AssertionError: no range for s27");
+    add(findings, "n.b.x", OC_KIND_REJECTS, "t.py:2", "AssertionError: bad dtype");
+    add(findings, "n.c.x", OC_KIND_REJECTS, "t.py:3", "AssertionError: no range for s4");
+    add(findings, "n.d.x", OC_KIND_REJECTS, "t.py:4", "AssertionError: bad dtype");
+    for (guint i = 0; i < findings->len; i++) {
+        oc_finding *finding = findings->pdata[i];
+        g_free(finding->lane);
+        finding->lane = g_strdup("export");
+    }
+    expect_groups(findings, "n.a.x<n.a.x n.c.x<n.a.x n.b.x<n.b.x n.d.x<n.d.x ");
+}
