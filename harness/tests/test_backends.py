@@ -84,6 +84,13 @@ def test_defect_of_every_operator_is_one_finding_and_hides_no_other(workspace):
     assert "a later call overwrites" in found["aten.relu.default"]
 
 
+def test_each_fallback_to_inductor_is_seen(workspace):
+    cases = [CASES[0], "aten.tanh.default(f32[4])", "aten.tanh.default(f32[4]{fill=1})"]
+    workspace.run_cases(cases, *TOY, "-j1", code=0)
+    (skip,) = workspace.ops()["aten.tanh.default"]["skips"]
+    assert (skip["count"], skip["example"]) == (2, "Inductor compiled the graph")
+
+
 def test_own_signal_takes_the_place_of_pytorchs(workspace):
     signal = "def opconform_fallbacks(name):\n    return ['abs'] if name == 'compile:Toy' else None"
     (workspace.folder / "signal_of_toy.py").write_text(signal)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -33,7 +33,7 @@ class BackendWatch(TorchDispatchMode):
         self.lane = lane
         self.kernels: dict[str, None] = {}
         self.views: dict[str, None] = {}
-        self.lowerings = compat.count_lowered_graphs()
+        self.used_inductor = False
         _ask_modules(lane)  # what they still hold is of earlier cases
 
     def __torch_dispatch__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -41,9 +41,15 @@ class BackendWatch(TorchDispatchMode):
             (self.views if compat.is_view(func) else self.kernels)[str(func)] = None
         return func(*args, **(kwargs or {}))
 
+    @contextlib.contextmanager
+    def noting_inductor(self) -> Iterator[None]:
+        before = compat.count_lowered_graphs()
+        yield
+        self.used_inductor |= compat.count_lowered_graphs() > before
+
     def around(self, function: Any) -> Callable[..., Any]:
         def watched(*args: Any, **kwargs: Any) -> Any:
-            with self:
+            with self.noting_inductor(), self:
                 return function(*args, **kwargs)
 
         return watched
@@ -52,7 +58,7 @@ class BackendWatch(TorchDispatchMode):
         return _ask_modules(self.lane) or {
             "eager_kernels": list(self.kernels),
             "eager_views": list(self.views),
-            "used_inductor": compat.count_lowered_graphs() > self.lowerings,
+            "used_inductor": self.used_inductor,
         }
 
 

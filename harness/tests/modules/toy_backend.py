@@ -1,13 +1,13 @@
 """A compile backend named `Toy` that computes with NumPy.
 
-Its `neg` is wrong, its `exp` is off by the option `error`, it leaves `sin` to PyTorch and it
-refuses `cos`. With the option `reuses`, a later call overwrites a result. Another backend,
-`broken`, raises.
+Its `neg` is wrong, its `exp` is off by the option `error`, it leaves `sin` to eager and `tanh`
+to Inductor, and it refuses `cos`. With the option `reuses`, a later call overwrites a result.
+Another backend, `broken`, raises.
 """
 
 import numpy as np
 import torch
-from torch._dynamo import register_backend
+from torch._dynamo import lookup_backend, register_backend
 
 
 def name_of(target):
@@ -26,11 +26,13 @@ def make_kernels(options):
 
 
 @register_backend(name="Toy")
-def toy(graph, _, options=None):
+def toy(graph, examples, options=None):
     options = options or {}
     kernels, buffers = make_kernels(options), {}
     if any(name_of(node.target) == "cos" for node in graph.graph.nodes):
         raise NotImplementedError("no cos yet")
+    if any(name_of(node.target) == "tanh" for node in graph.graph.nodes):
+        return lookup_backend("inductor")(graph, examples)
 
     class Interpreter(torch.fx.Interpreter):
         def call_function(self, target, args, kwargs):

@@ -56,7 +56,8 @@ class _Backend(DynamoCompilation):
             if node.target is _BECOMES_ADD:
                 node.target = torch.ops.aten.add.Tensor
                 graph.recompile()
-        return self.watch.around(with_options(self.request["backend"])(graph, examples))
+        with self.watch.noting_inductor():
+            return self.watch.around(with_options(self.request["backend"])(graph, examples))
 
     def reply(self, runs: list[RealRun], results: Any, **facts: Any) -> list[Reply]:
         for run in runs:

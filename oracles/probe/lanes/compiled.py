@@ -13,9 +13,15 @@ from ..compilation import Compilation, Observer
 from ..program import Reply
 from ..real import RealRun
 
+
+def _is_traced(x: Any) -> bool:
+    """PyTorch 2.1 traces plain tensors under a mode."""
+    return type(x) is not torch.Tensor or torch._C._len_torch_dispatch_stack() > 0
+
+
 control.define(
     "wrong_when_traced",
-    CompositeImplicitAutograd=lambda x, n: x.clone() if type(x) is torch.Tensor else x + n,
+    CompositeImplicitAutograd=lambda x, n: x + n if _is_traced(x) else x.clone(),
 )
 _WRONG_LOWERING = control.define("wrong_lowering", **control.COPYING)
 
