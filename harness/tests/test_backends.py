@@ -84,6 +84,7 @@ def test_defect_of_every_operator_is_one_finding_and_hides_no_other(workspace):
     assert "a later call overwrites" in found["aten.relu.default"]
 
 
+@pytest.mark.slow
 def test_each_fallback_to_inductor_is_seen(workspace):
     cases = [CASES[0], "aten.tanh.default(f32[4])", "aten.tanh.default(f32[4]{fill=1})"]
     workspace.run_cases(cases, *TOY, "-j1", code=0)

@@ -110,6 +110,7 @@ def test_bisect_stops_at_the_first_fix_of_a_real_defect(workspace):
     assert MAIN_RELEASE not in shown
 
 
+@pytest.mark.slow
 def test_a_report_names_the_release_that_a_bisection_found(workspace):
     case = "aten.constant_pad_nd.default(f32[3,s0:5], [1,2])"
     workspace.run_cases([case], "--lanes", "symbolic", "-j1", code=1)

@@ -147,6 +147,7 @@ def test_progress_is_redrawn_in_place_on_a_terminal(workspace):
     assert "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_progress_is_plain_lines_elsewhere(workspace):
     cases = workspace.write_cases(["faulty.hang(f32[1])"])
     harness = workspace.start("run", cases, "--lanes", "eager", "--load", FAULTY, "--timeout", 60)

@@ -60,6 +60,7 @@ def compile_together(workspace, cases, code):
     return steps[steps.index(f"graph {len(cases)}") :]
 
 
+@pytest.mark.slow
 def test_the_kernels_of_a_graph_are_built_from_one_source(workspace):
     chain = "aten.cos.default(staged.sound.default(aten.sin.default(f32[{}])))"
     steps = compile_together(workspace, [chain.format(size) for size in range(2, 8)], code=0)
@@ -120,6 +121,7 @@ def test_broken_compiler_fails_a_run_of_the_default_lanes(workspace):
     assert "--lanes" in result.stderr
 
 
+@pytest.mark.slow
 def test_config_takes_effect_and_is_stored_and_replayed(workspace):
     config = {
         "inductor.unroll_reductions_threshold": 3,

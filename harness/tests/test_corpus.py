@@ -63,7 +63,13 @@ def findings_of(new_workspace):
     return of_row
 
 
-@pytest.mark.parametrize("name", ROWS)
+def with_marks(name):
+    """The guard judge compiles such a case at many sizes."""
+    is_slow = (ROWS[name]["lane"], ROWS[name]["kind"]) == ("inductor", "guard_leak")
+    return pytest.param(name, marks=[pytest.mark.slow] * is_slow)
+
+
+@pytest.mark.parametrize("name", [with_marks(name) for name in ROWS])
 def test_defect_shows_in_the_release_that_has_it(findings_of, name):
     findings = findings_of(name, ROWS[name]["present"])
     assert {finding["lane"] for finding in findings} == {ROWS[name]["lane"].split("@")[0]}

@@ -39,6 +39,7 @@ def test_package_is_built_loaded_and_run(workspace):
     assert "observed" in run_script(workspace, finding)
 
 
+@pytest.mark.slow
 def test_release_without_the_lane_skips_it(workspace):
     old = ("--python", python_of("2.5.1"))
     done = workspace("check", SOUND[0], "--lanes", "aoti", *old, code=125)

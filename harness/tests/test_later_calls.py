@@ -61,6 +61,7 @@ def test_repro_makes_the_later_call(swept, name, words):
     assert "observed" in swept.shell(f"{python_of(MAIN_RELEASE)} repro.py", code=1).stdout
 
 
+@pytest.mark.slow
 def test_dynamic_cases_that_are_built_together_keep_their_own_verdicts(workspace):
     """The quotient is wrong only on decimals, which a later call brings."""
     ops = [

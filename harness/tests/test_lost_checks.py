@@ -41,6 +41,7 @@ def test_two_refusals_agree_and_the_rest_is_skipped(swept, op):
     assert reasons == ([SKIPPED[op]] if op in SKIPPED else [])
 
 
+@pytest.mark.slow
 def test_repro_shows_a_lost_check(swept):
     (finding,) = [row for row in swept.findings("aten.rsub.Scalar") if row["lane"] == "inductor"]
     (swept.folder / "repro.py").write_text(swept("repro", finding["id"]).stdout)

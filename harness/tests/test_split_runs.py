@@ -175,6 +175,7 @@ def test_only_the_code_that_began_a_run_may_finish_it(workspace):
     assert "Run 2" in workspace("run", *options, code=1).stdout
 
 
+@pytest.mark.slow
 def test_a_database_that_cannot_grow_stays_sound_and_the_run_resumes(sharded):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
