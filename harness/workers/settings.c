@@ -94,8 +94,7 @@ static bool set_config(json_t *stored, GError **error)
                                 parse_config_value(parts[1])) != 0)
             return oc_fail(error, OC_ERROR_INPUT,
                            "--config %s: expected inductor.KEY=VALUE, dynamo.KEY=VALUE, "
-                           "functorch.KEY=VALUE or "
-                           "backend.KEY=VALUE",
+                           "functorch.KEY=VALUE or backend.KEY=VALUE",
                            *setting);
     }
     return true;

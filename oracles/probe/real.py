@@ -78,8 +78,9 @@ def reply_together(runs: list[RealRun], results: list[Any], **facts: Any) -> lis
     try:
         leaves = [leaf for run in runs for leaf in run._leaves]
         gradients = iter(differentiate(results, leaves, runs[0].around_backward))
+        has_history = any(x.requires_grad for x in tensors_in(results))
         for run, (reply, _) in zip(runs, replies):
-            reply["has_history"] = any(x.requires_grad for x in tensors_in(results))
+            reply["has_history"] = has_history
             reply["gradients"] = run._describer.result([next(gradients) for _ in run._leaves])
     except Exception as error:
         if len(runs) > 1:

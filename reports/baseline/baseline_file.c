@@ -71,17 +71,13 @@ static char *clean_cell(const char *column, const char *cell)
 static json_t *name_cells(const GPtrArray *names, const oc_sheet_row *header,
                           const oc_sheet_row *row, GError **error)
 {
+    if (!oc_sheet_check_width(header, row, error))
+        return NULL;
     json_auto_t *cells = json_object();
-    for (guint i = 0; i < MAX(row->cells->len, names->len); i++) {
+    for (guint i = 0; i < names->len; i++) {
         const char *cell = i < row->cells->len ? row->cells->pdata[i] : "";
-        if (i >= names->len && *cell) {
-            oc_fail(error, OC_ERROR_INPUT,
-                    "cell %u has no column, as the header has %u; is a separator unquoted?", i + 1,
-                    names->len);
-            return NULL;
-        }
         /* A named column of the user's is kept even while it is empty. */
-        if (i >= names->len || (!*cell && !*(const char *)header->cells->pdata[i]))
+        if (!*cell && !*(const char *)header->cells->pdata[i])
             continue;
         g_autofree char *text = clean_cell(names->pdata[i], cell);
         if (*text || !g_strv_contains(oc_csv_columns, names->pdata[i]))

@@ -180,3 +180,13 @@ GPtrArray *oc_sheet_read(const char *path, const char *const *columns, GError **
             path, names, *top.text ? "none in the file" : "an empty file");
     return NULL;
 }
+
+bool oc_sheet_check_width(const oc_sheet_row *header, const oc_sheet_row *row, GError **error)
+{
+    for (guint i = header->cells->len; i < row->cells->len; i++)
+        if (*(const char *)row->cells->pdata[i])
+            return oc_fail(error, OC_ERROR_INPUT,
+                           "cell %u has no column, as the header has %u; is a separator unquoted?",
+                           i + 1, header->cells->len);
+    return true;
+}

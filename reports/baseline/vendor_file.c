@@ -145,11 +145,8 @@ static bool check_shape(const reader *r, GError **error)
 {
     if (r->row->damage)
         return oc_fail(error, OC_ERROR_INPUT, "%s", r->row->damage);
-    for (guint i = r->header->cells->len; i < r->row->cells->len; i++)
-        if (*(const char *)r->row->cells->pdata[i])
-            return oc_fail(error, OC_ERROR_INPUT,
-                           "cell %u has no column, as the header has %u; is a separator unquoted?",
-                           i + 1, r->header->cells->len);
+    if (!oc_sheet_check_width(r->header, r->row, error))
+        return false;
     if (!is_filled(r, OP))
         return oc_fail(error, OC_ERROR_INPUT, "the row needs an operator in 'op', or * for all");
     if (!declares(r))

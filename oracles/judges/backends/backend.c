@@ -55,7 +55,7 @@ static oc_case *with_plain_inputs(const oc_case *c)
  */
 static void allow_for_opaque_tensors(oc_trial *trial, const oc_request *claim, oc_opinion *opinion)
 {
-    drop_layouts(opinion->findings);
+    oc_findings_drop_placement(opinion->findings);
     for (guint i = opinion->findings->len; i-- > 0;)
         if (((const oc_finding *)opinion->findings->pdata[i])->kind == OC_KIND_ALIAS)
             g_ptr_array_remove_index(opinion->findings, i);
@@ -141,8 +141,8 @@ oc_conformity oc_judge_backend(oc_trial *trial, const oc_request *claim, oc_opin
         oc_backend_sift_layouts(trial, claim, opinion->findings);
     oc_request eager = oc_eager_request(claim);
     const oc_observation *real = oc_trial_observe(trial, &eager);
-    bool has_run = real->outcome == OC_RETURNED && oc_target_has_table(claim->target) &&
-                   (claim->is_held_against_cpu || !opinion->is_unrun);
+    bool has_run =
+        real->outcome == OC_RETURNED && oc_target_has_table(claim->target) && !opinion->is_unrun;
     const oc_observation *claimed = has_run ? oc_trial_observe(trial, claim) : real;
     oc_conformity conformity = OC_NOT_TRIED;
     if (has_run && claimed->outcome == OC_RAISED)

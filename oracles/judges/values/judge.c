@@ -152,22 +152,22 @@ static bool is_within_narrow_rounding(const dispute *d, const oc_elements *real,
 static bool inherits_rounding(const dispute *d, const oc_request *eager, const oc_request *claim,
                               place at)
 {
-    long double epsilon = 0;
-    oc_request prefix = *eager;
     int calls = eager->calls ? eager->calls : (int)d->trial->calls->len;
     const oc_observation *real = oc_trial_observe(d->trial, eager);
     const oc_output *model = tensor_at(real, at);
     g_autoptr(oc_elements) a = model && calls > 1 ? read_at(real, at, model) : NULL;
     if (!a || oc_dtype_epsilon(a->dtype) != oc_dtype_epsilon(OC_F64))
         return false;
+    oc_request prefix = *eager;
     for (prefix.calls = 1; prefix.calls < calls; prefix.calls++) {
         const oc_observation *earlier = oc_trial_observe(d->trial, &prefix);
-        if (earlier->output_count > 0 && g_strcmp0(earlier->outputs[0].dtype, "f32") == 0)
-            epsilon = oc_dtype_epsilon(OC_F32);
+        if (earlier->output_count == 0 || g_strcmp0(earlier->outputs[0].dtype, "f32") != 0)
+            continue;
+        g_autoptr(oc_elements) b = read_at(oc_trial_observe(d->trial, claim), at, model);
+        long double tolerance = ROUNDING_STEPS * oc_dtype_epsilon(OC_F32) * scale_of(real, a);
+        return b && oc_elements_compare(a, b, tolerance).count == 0;
     }
-    g_autoptr(oc_elements) b =
-        epsilon > 0 ? read_at(oc_trial_observe(d->trial, claim), at, model) : NULL;
-    return b && oc_elements_compare(a, b, ROUNDING_STEPS * epsilon * scale_of(real, a)).count == 0;
+    return false;
 }
 
 /* Whether the exact result moves as far when the inputs move by the rounding of float32, as that
