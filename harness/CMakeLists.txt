@@ -1,5 +1,7 @@
 opconform_library(harness oc_reports)
 
+add_subdirectory(python)
+
 add_executable(opconform main.c)
 target_link_libraries(opconform PRIVATE oc_harness)
 add_dependencies(opconform device-helper opconform-hooks)

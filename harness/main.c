@@ -14,6 +14,7 @@ static const oc_command *const commands[] = {
     &oc_reduce_command,  &oc_triage_command,  &oc_repro_command,    &oc_bisect_command,
     &oc_compare_command, &oc_ops_command,     &oc_report_command,   &oc_import_command,
     &oc_capture_command, &oc_devices_command, &oc_merge_command,    &oc_prune_command,
+    &oc_learn_command,   &oc_locate_command,
 };
 
 static void print_help(FILE *stream)

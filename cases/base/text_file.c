@@ -121,6 +121,14 @@ oc_text_file *oc_text_file_read_damaged(const char *path, size_t max_bytes, GErr
     return read_text(path, max_bytes, true, error);
 }
 
+oc_text_file *oc_text_file_new(const char *text)
+{
+    oc_text_file *file = g_new0(oc_text_file, 1);
+    file->text = g_string_new(text);
+    file->unread = file->text->str;
+    return file;
+}
+
 void oc_text_file_free(oc_text_file *file)
 {
     if (file)

@@ -12,6 +12,8 @@ typedef struct oc_text_file oc_text_file;
 oc_text_file *oc_text_file_read(const char *path, size_t max_bytes, GError **error);
 /* The same, but bytes that are not UTF-8 become U+FFFD, so that the other lines can be used. */
 oc_text_file *oc_text_file_read_damaged(const char *path, size_t max_bytes, GError **error);
+/* For text that the program has made. */
+oc_text_file *oc_text_file_new(const char *text);
 void oc_text_file_free(oc_text_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_text_file, oc_text_file_free)
 

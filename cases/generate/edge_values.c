@@ -67,7 +67,7 @@ static void add_values(oc_case *c, oc_rng *rng, theme chosen)
     for (guint i = 0; i < tensors->len; i++) {
         oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
         int64_t numel = oc_layout_numel(&tensor->layout);
-        if (tensor->fill || tensor->data || tensor->base || numel == 0 ||
+        if (oc_tensor_has_values(tensor) || tensor->base || numel == 0 ||
             tensor->dtype >= OC_COMMON_DTYPE_COUNT ||
             (is_for_floats ? oc_dtype_describe(tensor->dtype)->class != OC_CLASS_FLOAT
                            : i > 0 && oc_rng_percent(rng, 40)))

@@ -13,7 +13,7 @@ enum { ATTEMPTS = 8, MOST_ELEMENTS = 1 << 17, KEEP_ALL = -1 };
 typedef enum { UNCHANGED, LAYOUT, DTYPE, EDGE } change;
 
 typedef struct {
-    const oc_generator *generator;
+    const oc_rulebook *rules;
     const oc_op *op;
     const oc_op_rule *fitted; /* or NULL */
     const oc_value *seed;
@@ -76,7 +76,7 @@ static void change_dtype(nursery *n, const draft *d)
         if (tensor->dtype != from || oc_dtype_describe(from)->class != OC_CLASS_FLOAT)
             continue;
         tensor->dtype = to;
-        tensor->fill = tensor->data = NULL;
+        oc_tensor_clear_values(tensor);
         tensor->grad &= oc_dtype_describe(to)->class >= OC_CLASS_FLOAT;
         tensor->neg &= to != OC_BOOL;
     }
@@ -106,7 +106,7 @@ static bool is_usable(const nursery *n, const oc_case *c)
     for (guint i = 0; i < tensors->len; i++)
         if (oc_layout_numel(&((oc_value *)tensors->pdata[i])->tensor->layout) > MOST_ELEMENTS)
             return false;
-    g_autoptr(oc_ruling) ruling = oc_rule_on(n->generator->rules, c, 0, "cpu");
+    g_autoptr(oc_ruling) ruling = oc_rule_on(n->rules, c, 0, "cpu");
     return (ruling->validity == OC_VALID || ruling->validity == OC_UNDECIDED) &&
            oc_case_check_limits(c, NULL);
 }
@@ -185,15 +185,28 @@ static oc_case *repair(nursery *n, change wanted)
     return c;
 }
 
+static bool allows_seed(const nursery *n)
+{
+    g_autoptr(oc_case) c = oc_case_new();
+    oc_case_append(c, NULL, oc_value_copy(c->arena, n->seed));
+    g_autoptr(oc_ruling) ruling = oc_rule_on(n->rules, c, 0, "cpu");
+    return !oc_ruling_refuses(ruling);
+}
+
 oc_case *oc_generate_from_seed(const oc_generator *generator, const oc_op *op, int64_t nth)
 {
     static const change changes[] = {LAYOUT, LAYOUT, LAYOUT, DTYPE, DTYPE, EDGE, EDGE, UNCHANGED};
     const GPtrArray *seeds = oc_seeds_of(generator->seeds, op->name);
     g_autofree char *stream = g_strconcat("seeds of ", op->name, NULL);
-    nursery n = {generator, op, oc_rulebook_find(generator->rules, op->name),
+    nursery n = {generator->rules, op, oc_rulebook_find(generator->rules, op->name),
                  .rng = oc_rng_for(generator->seed, stream, nth)};
     n.rng.is_systematic = false;
     n.seed = seeds->pdata[(n.rng.op_key % seeds->len + (uint64_t)nth) % seeds->len];
+    /* A rule that was learnt from another seed knows nothing of this one. */
+    if (oc_rule_is_learnt(n.fitted) && !allows_seed(&n)) {
+        n.rules = NULL;
+        n.fitted = NULL;
+    }
     /* With many seeds, a short run would otherwise never get past the first turns. */
     bool is_first_turn = nth < seeds->len && (nth < ATTEMPTS || nth % 2);
     change wanted = is_first_turn ? UNCHANGED : oc_rng_pick(&n.rng, changes);

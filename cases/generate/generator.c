@@ -120,10 +120,11 @@ static oc_case *make_single(const oc_generator *generator, const oc_op *op, int6
                             const char **fault)
 {
     const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
-    bool is_broken = generator->flavour == OC_FLAVOUR_STATIC && fitted &&
-                     index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
-    int64_t place_in_plan =
-        fitted && generator->flavour == OC_FLAVOUR_STATIC ? index - index / BROKEN_PERIOD : index;
+    /* A learnt rule cannot say what a kernel ought to refuse. */
+    bool may_break =
+        generator->flavour == OC_FLAVOUR_STATIC && fitted && !oc_rule_is_learnt(fitted);
+    bool is_broken = may_break && index % BROKEN_PERIOD == BROKEN_PERIOD - 1;
+    int64_t place_in_plan = may_break ? index - index / BROKEN_PERIOD : index;
     oc_rng rng =
         oc_rng_for(seed_of(generator), op->name, is_broken ? INT64_MAX - index : place_in_plan);
     g_autofree char *rule_fault = NULL;
@@ -225,7 +226,9 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     oc_rng rng = oc_rng_for(~seed_of(generator), op->name, index);
     oc_flavour flavour = generator->flavour;
     if (flavour == OC_FLAVOUR_MISUSED)
-        return misuse(generator, c, op, &rng);
+        return oc_rule_is_learnt(oc_rulebook_find(generator->rules, op->name))
+                   ? c
+                   : misuse(generator, c, op, &rng);
     if (doubts_eager(flavour)) {
         oc_eager_recipe recipe = oc_eager_recipe_for(generator, op, index);
         vary(generator, &c, oc_eager_recipe_retype(&recipe, c));

@@ -154,9 +154,9 @@ static void reset_values(oc_arena *arena, oc_tensor *tensor)
 {
     const oc_value *first = tensor->data && tensor->data->count ? tensor->data->items[0] : NULL;
     first = first ? first : tensor->fill;
+    if ((first || tensor->file) && oc_dtype_describe(tensor->dtype)->class == OC_CLASS_INT)
+        tensor->fill = oc_value_int(arena, first && first->integer > 0);
     tensor->data = NULL;
-    if (first && oc_dtype_describe(tensor->dtype)->class == OC_CLASS_INT)
-        tensor->fill = oc_value_int(arena, first->integer > 0);
 }
 
 static void apply(const scaling *s, oc_arena *arena)

@@ -139,6 +139,7 @@ static oc_tensor *copy_tensor(oc_arena *arena, const oc_tensor *source)
     tensor->layout.stride = oc_arena_copy(arena, source->layout.stride, rank * sizeof(int64_t));
     tensor->symbol = oc_arena_copy(arena, source->symbol, rank * sizeof(oc_symbol));
     tensor->base = oc_arena_text(arena, source->base);
+    tensor->file = oc_arena_text(arena, source->file);
     tensor->fill = oc_value_copy(arena, source->fill);
     tensor->data = oc_value_copy(arena, source->data);
     return tensor;
@@ -164,4 +165,15 @@ const char *oc_symbol_name(oc_symbol symbol)
     char name[16];
     g_snprintf(name, sizeof name, "%c%d", symbol > 0 ? 's' : 'u', ABS(symbol) - 1);
     return g_intern_string(name);
+}
+
+bool oc_tensor_has_values(const oc_tensor *tensor)
+{
+    return tensor->fill || tensor->data || tensor->file;
+}
+
+void oc_tensor_clear_values(oc_tensor *tensor)
+{
+    tensor->fill = tensor->data = NULL;
+    tensor->file = NULL;
 }

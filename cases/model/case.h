@@ -20,6 +20,7 @@ typedef struct {
     oc_symbol *symbol; /* one for each dim */
     oc_value *fill;    /* a number, or NULL */
     oc_value *data;    /* a flat list of numbers in logical row-major order, or NULL */
+    const char *file;  /* optional: the absolute path of its values, where those two are NULL */
     int64_t seed;
     const char *base; /* optional: names the earlier input whose storage and values it has */
     bool grad, conj, neg;
@@ -91,6 +92,10 @@ oc_value *oc_value_call(oc_arena *arena, const char *op, int count);
 /* A contiguous tensor with default values. */
 oc_value *oc_value_tensor(oc_arena *arena, oc_dtype dtype, int rank, const int64_t *size);
 oc_value *oc_value_copy(oc_arena *arena, const oc_value *source);
+
+/* Whether it has other values than the default ones. */
+bool oc_tensor_has_values(const oc_tensor *tensor);
+void oc_tensor_clear_values(oc_tensor *tensor);
 
 /* "s0" or "u3", interned. */
 const char *oc_symbol_name(oc_symbol symbol);

@@ -1,5 +1,7 @@
 #include "cases/model/elements.h"
 
+#include "cases/model/value_file.h"
+
 enum { PERIOD = 251 };
 
 /* Along a dim with stride 0, every element is the first. */
@@ -19,6 +21,17 @@ static double real_of(int64_t k)
     return (double)(2 * k - PERIOD) / 64;
 }
 
+static oc_value from_file(const oc_tensor *tensor, int64_t index)
+{
+    double real = oc_value_file_element(tensor->file, index);
+    oc_dtype_class class = oc_dtype_describe(tensor->dtype)->class;
+    if (class == OC_CLASS_BOOL)
+        return (oc_value){OC_VALUE_BOOL, .integer = real != 0};
+    if (class == OC_CLASS_INT)
+        return (oc_value){OC_VALUE_INT, .integer = ABS(real) < 0x1p63 ? (int64_t)real : 0};
+    return (oc_value){OC_VALUE_FLOAT, .real = real};
+}
+
 oc_value oc_tensor_element(const oc_tensor *tensor, int position, int64_t index)
 {
     if (tensor->fill)
@@ -26,6 +39,8 @@ oc_value oc_tensor_element(const oc_tensor *tensor, int position, int64_t index)
     index = stored_index(&tensor->layout, index);
     if (tensor->data)
         return *tensor->data->items[index];
+    if (tensor->file)
+        return from_file(tensor, index);
 
     int64_t seed = tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed;
     int64_t base = (index + 17 * (seed % PERIOD) + 7) % PERIOD;

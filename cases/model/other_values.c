@@ -52,7 +52,7 @@ oc_case *oc_case_with_values(const oc_case *c, oc_value_set set, bool *has_chang
     g_autoptr(GPtrArray) tensors = oc_case_collect(other, OC_VALUE_TENSOR);
     for (guint i = 0; set != OC_VALUES_SAME && i < tensors->len; i++) {
         oc_tensor *tensor = ((oc_value *)tensors->pdata[i])->tensor;
-        if (tensor->fill || tensor->base || oc_layout_is_empty(&tensor->layout) ||
+        if (tensor->fill || tensor->file || tensor->base || oc_layout_is_empty(&tensor->layout) ||
             (tensor->data && (set >= OC_VALUES_RESEEDED || !may_reorder(tensor))))
             continue;
         int64_t seed = tensor->seed == OC_SEED_BY_POSITION ? i : tensor->seed % SEEDS;

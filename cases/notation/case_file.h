@@ -6,6 +6,7 @@
 typedef struct {
     oc_case *c;
     char *origin; /* "FILE:LINE" */
+    bool skips_compilers;
 } oc_listed_case;
 
 /* An empty array that frees the oc_listed_case pointers put in it. */

@@ -178,6 +178,18 @@ static bool parse_data(oc_scanner *scanner, oc_written_tensor *written)
     return true;
 }
 
+/* Workers run in a folder of their own, and a stored case is replayed from anywhere. */
+static bool parse_file(oc_scanner *scanner, oc_tensor *tensor)
+{
+    const char *at = oc_scanner_peek(scanner);
+    if (*at != '\'' && *at != '"')
+        return oc_scanner_expected_at(scanner, at, "the name of a file, in quotes");
+    const oc_value *quoted = oc_parse_string(scanner);
+    g_autofree char *path = quoted ? g_canonicalize_filename(quoted->text, NULL) : NULL;
+    tensor->file = oc_arena_text(scanner->arena, path);
+    return quoted != NULL;
+}
+
 static bool parse_cpu(oc_scanner *scanner)
 {
     const char *at = oc_scanner_peek(scanner);
@@ -204,7 +216,19 @@ static bool parse_base(oc_parser *parser, oc_written_tensor *written)
     return true;
 }
 
-typedef enum { BASE, OFFSET, FILL, DATA, SEED, DEVICE, GRAD, CONJ, NEG, ATTRIBUTE_COUNT } attribute;
+typedef enum {
+    BASE,
+    OFFSET,
+    FILL,
+    DATA,
+    FROM_FILE,
+    SEED,
+    DEVICE,
+    GRAD,
+    CONJ,
+    NEG,
+    ATTRIBUTE_COUNT
+} attribute;
 
 static bool parse_attribute_value(oc_parser *parser, attribute which, oc_written_tensor *written)
 {
@@ -224,6 +248,8 @@ static bool parse_attribute_value(oc_parser *parser, attribute which, oc_written
         return tensor->fill != NULL;
     case DATA:
         return parse_data(scanner, written);
+    case FROM_FILE:
+        return parse_file(scanner, tensor);
     default:
         tensor->stays_on_cpu = true;
         return parse_cpu(scanner);
@@ -245,8 +271,8 @@ static bool set_flag(oc_scanner *scanner, attribute which, oc_tensor *tensor, co
 
 static bool parse_attribute(oc_parser *parser, oc_written_tensor *written, bool *seen)
 {
-    static const char *const names[ATTRIBUTE_COUNT] = {"base",   "offset", "fill", "data", "seed",
-                                                       "device", "grad",   "conj", "neg"};
+    static const char *const names[ATTRIBUTE_COUNT] = {"base", "offset", "fill", "data", "file",
+                                                       "seed", "device", "grad", "conj", "neg"};
     oc_scanner *scanner = &parser->scanner;
     const char *at = oc_scanner_peek(scanner);
     attribute which = BASE;
@@ -254,12 +280,15 @@ static bool parse_attribute(oc_parser *parser, oc_written_tensor *written, bool 
         which++;
     if (which == ATTRIBUTE_COUNT)
         return oc_scanner_expected(
-            scanner, "an attribute (base, offset, fill, data, seed, grad, conj, neg or device)");
+            scanner,
+            "an attribute (base, offset, fill, data, file, seed, grad, conj, neg or device)");
     if (seen[which])
         return oc_scanner_fail(scanner, at, "expected %s only once", names[which]);
     seen[which] = true;
     if (seen[FILL] && seen[DATA])
         return oc_scanner_fail(scanner, at, "expected fill or data, found both");
+    if (seen[FROM_FILE] && (seen[FILL] || seen[DATA] || seen[SEED] || seen[BASE]))
+        return oc_scanner_fail(scanner, at, "expected no other source of values beside a file");
     if (seen[BASE] && (seen[FILL] || seen[DATA] || seen[SEED]))
         return oc_scanner_fail(scanner, at,
                                "expected no fill, data or seed, since the base gives the values");

@@ -138,7 +138,11 @@ static void print_attributes(printer *p, const oc_tensor *tensor)
         print_attribute(p, start, "fill", tensor->fill);
     if (tensor->data)
         print_attribute(p, start, "data", tensor->data);
-    if (tensor->seed != OC_SEED_BY_POSITION)
+    bool reads_file = tensor->file && !tensor->fill && !tensor->data && !tensor->base;
+    if (reads_file)
+        print_attribute(p, start, "file",
+                        &(oc_value){.kind = OC_VALUE_STRING, .text = tensor->file});
+    if (tensor->seed != OC_SEED_BY_POSITION && !reads_file)
         print_attribute(p, start, "seed",
                         &(oc_value){.kind = OC_VALUE_INT, .integer = tensor->seed});
     if (tensor->grad)

@@ -99,20 +99,21 @@ static bool is_same_number(const oc_value *a, const oc_value *b)
 static void unpin(oc_tensor *tensor, int position)
 {
     if (tensor->base)
-        tensor->data = tensor->fill = NULL;
-    if (tensor->seed == position || tensor->data || tensor->fill || tensor->base)
+        oc_tensor_clear_values(tensor);
+    if (tensor->seed == position || oc_tensor_has_values(tensor) || tensor->base)
         tensor->seed = OC_SEED_BY_POSITION;
     const oc_value *data = tensor->data;
     if (!data)
         return;
     oc_tensor plain = *tensor;
-    plain.data = NULL;
+    oc_tensor_clear_values(&plain);
     bool is_default = true, is_uniform = true;
     for (int i = 0; i < data->count && (is_default || is_uniform); i++) {
         oc_value element = oc_tensor_element(&plain, position, i);
         is_default &= is_same_number(&element, data->items[i]);
         is_uniform &= is_same_number(data->items[0], data->items[i]);
     }
+    tensor->file = NULL;
     tensor->fill = is_uniform && !is_default ? data->items[0] : NULL;
     tensor->data = is_uniform || is_default ? NULL : tensor->data;
 }

@@ -51,7 +51,7 @@ static void densify(oc_tensor *tensor)
 
 static void clear_values(oc_tensor *tensor)
 {
-    tensor->fill = tensor->data = NULL;
+    oc_tensor_clear_values(tensor);
     tensor->seed = OC_SEED_BY_POSITION;
 }
 
@@ -178,7 +178,7 @@ void oc_steps_data(oc_drafting *d)
     edit_each(d, (tensor_edit){clear_values, OC_TELLING, "has default values"});
     for (guint t = 0; t < d->tensors->len; t++) {
         const oc_tensor *tensor = oc_tensor_at(d->tensors, t);
-        if (tensor->data || tensor->fill)
+        if (oc_tensor_has_values(tensor))
             fill(d, t, &(oc_value){OC_VALUE_INT});
         if (!tensor->data)
             continue;

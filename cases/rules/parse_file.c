@@ -171,11 +171,9 @@ static bool append_line(GString *statement, const char *line, int *open_brackets
     return *open_brackets > 0 || last == ',';
 }
 
-bool oc_rules_parse_file(oc_arena *arena, const char *path, GPtrArray *blocks, GError **error)
+static bool parse(oc_arena *arena, const char *path, oc_text_file *file, GPtrArray *blocks,
+                  GError **error)
 {
-    g_autoptr(oc_text_file) file = oc_text_file_read(path, LARGEST_FILE, error);
-    if (!file)
-        return false;
     g_autoptr(GArray) clauses = g_array_new(false, false, sizeof(oc_clause));
     g_autoptr(GString) statement = g_string_new(NULL);
     parser p = {arena, blocks, .clauses = clauses};
@@ -195,4 +193,16 @@ bool oc_rules_parse_file(oc_arena *arena, const char *path, GPtrArray *blocks, G
     close_block(&p);
     return blocks->len > earlier_blocks ||
            oc_fail(error, OC_ERROR_INPUT, "%s: expected a rule, def or template, found none", path);
+}
+
+bool oc_rules_parse_file(oc_arena *arena, const char *path, GPtrArray *blocks, GError **error)
+{
+    g_autoptr(oc_text_file) file = oc_text_file_read(path, LARGEST_FILE, error);
+    return file && parse(arena, path, file, blocks, error);
+}
+
+bool oc_rules_parse_learnt(oc_arena *arena, const char *text, GPtrArray *blocks, GError **error)
+{
+    g_autoptr(oc_text_file) file = oc_text_file_new(text);
+    return parse(arena, OC_LEARNT_PLACE, file, blocks, error);
 }

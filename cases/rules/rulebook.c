@@ -1,5 +1,6 @@
 #include "cases/rules/rulebook.h"
 
+#include "cases/base/data.h"
 #include "cases/rules/fit.h"
 #include "cases/rules/link.h"
 
@@ -48,7 +49,7 @@ static void index_rule(oc_rulebook *book, oc_rule *rule)
     }
 }
 
-oc_rulebook *oc_rulebook_read(const char *const *paths, GError **error)
+static oc_rulebook *read_book(const char *const *paths, const char *learnt, GError **error)
 {
     g_autoptr(oc_rulebook) book = g_new(oc_rulebook, 1);
     *book = (oc_rulebook){
@@ -59,11 +60,30 @@ oc_rulebook *oc_rulebook_read(const char *const *paths, GError **error)
     for (; *paths; paths++)
         if (!parse_path(book->arena, *paths, blocks, error))
             return NULL;
-    if (!oc_rules_link(book->arena, blocks, book->rules, error))
+    if ((learnt && !oc_rules_parse_learnt(book->arena, learnt, blocks, error)) ||
+        !oc_rules_link(book->arena, blocks, book->rules, error))
         return NULL;
     for (guint i = 0; i < book->rules->len; i++)
         index_rule(book, book->rules->pdata[i]);
     return g_steal_pointer(&book);
+}
+
+oc_rulebook *oc_rulebook_read(const char *const *paths, GError **error)
+{
+    return read_book(paths, NULL, error);
+}
+
+oc_rulebook *oc_rulebook_read_shipped(const char *const *paths, const char *learnt, GError **error)
+{
+    g_autofree char *shipped = oc_data_path(paths ? "families" : "families/prelude.rules", error);
+    if (!shipped)
+        return NULL;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_add(all, shipped);
+    for (; paths && *paths; paths++)
+        g_ptr_array_add(all, (char *)*paths);
+    g_ptr_array_add(all, NULL);
+    return read_book((const char *const *)all->pdata, learnt, error);
 }
 
 void oc_rulebook_free(oc_rulebook *book)
@@ -91,6 +111,11 @@ void oc_rulebook_fit(oc_rulebook *book, const oc_catalog *catalog)
 const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op)
 {
     return g_hash_table_lookup(book->by_op, op);
+}
+
+bool oc_rule_is_learnt(const oc_op_rule *fitted)
+{
+    return fitted && g_str_equal(fitted->rule->place.file, OC_LEARNT_PLACE);
 }
 
 char *oc_rule_family(const oc_rule *rule)

@@ -26,6 +26,9 @@ typedef struct oc_rulebook oc_rulebook;
 /* `paths` are files, or folders of *.rules files, and end with NULL. A later rule for an operator
  * wins over an earlier one. Errors read "FILE:LINE: ...". */
 oc_rulebook *oc_rulebook_read(const char *const *paths, GError **error);
+/* The shipped rules, then the user's `paths`, then the text of `learnt` ones, which is optional.
+ * With NULL for `paths`, the prelude is all that comes before that text. */
+oc_rulebook *oc_rulebook_read_shipped(const char *const *paths, const char *learnt, GError **error);
 void oc_rulebook_free(oc_rulebook *book);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_rulebook, oc_rulebook_free)
 
@@ -38,5 +41,7 @@ bool oc_rulebook_check_file(const oc_rulebook *book, const oc_catalog *catalog, 
 
 /* NULL for an operator without a rule. */
 const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op);
+/* False for NULL. */
+bool oc_rule_is_learnt(const oc_op_rule *fitted);
 /* "pointwise" for a rule in pointwise.rules. */
 char *oc_rule_family(const oc_rule *rule);

@@ -96,3 +96,7 @@ typedef struct {
 
 /* Appends oc_block pointers, allocated in `arena`. Errors read "FILE:LINE: ...". */
 bool oc_rules_parse_file(oc_arena *arena, const char *path, GPtrArray *blocks, GError **error);
+
+/* Stands for the file of rules that were learnt. */
+#define OC_LEARNT_PLACE "(learnt)"
+bool oc_rules_parse_learnt(oc_arena *arena, const char *text, GPtrArray *blocks, GError **error);

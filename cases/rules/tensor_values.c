@@ -123,7 +123,7 @@ void oc_tensor_draw_values(oc_evaluation *e, oc_tensor *tensor, const oc_term *d
     int64_t numel = oc_layout_numel(&tensor->layout);
     if (domain->kind == OC_TERM_NONE || domain->kind == OC_TERM_UNKNOWN || numel == 0)
         return;
-    tensor->fill = tensor->data = NULL;
+    oc_tensor_clear_values(tensor);
     if (domain->kind == OC_TERM_TEXT) {
         set_listed_values(e, tensor, draw_matrices(e, &tensor->layout, domain->text));
     } else if (oc_domain_has_lists(domain)) {

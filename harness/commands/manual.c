@@ -10,7 +10,8 @@ static GPtrArray *list_options(const oc_command *command)
     GPtrArray *options = g_ptr_array_new();
     for (const GOptionEntry *const *table = command->options; *table; table++)
         for (const GOptionEntry *option = *table; option->long_name; option++)
-            g_ptr_array_add(options, (GOptionEntry *)option);
+            if (!(option->flags & G_OPTION_FLAG_HIDDEN))
+                g_ptr_array_add(options, (GOptionEntry *)option);
     return options;
 }
 

@@ -5,12 +5,34 @@
 #include "reports/formats/json.h"
 #include "reports/formats/terminal.h"
 #include "reports/store/snapshot.h"
+#include "reports/store/store_gate.h"
 
 static oc_filter filter;
 
 static const GOptionEntry filter_options[] = {
     {"ops", 0, 0, G_OPTION_ARG_FILENAME, &filter.ops, "Only operators that match", "GLOB,..."},
     {NULL}};
+
+static bool print_json(const GPtrArray *rows, int64_t run, GError **error)
+{
+    g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
+    g_autoptr(GArray) counts = store ? oc_store_lane_counts(store, run, error) : NULL;
+    for (guint i = 0; counts && i < rows->len; i++) {
+        const oc_op_row *row = rows->pdata[i];
+        const char *op = g_intern_string(row->counts->op);
+        json_t *object = oc_json_op_row(row), *lanes = json_array();
+        for (guint k = 0; k < counts->len; k++) {
+            const oc_lane_counts *own = &g_array_index(counts, oc_lane_counts, k);
+            if (own->op == op)
+                json_array_append_new(lanes, json_pack("{ss ss sI sI}", "lane", own->lane, "device",
+                                                       own->device, "tried", (json_int_t)own->tried,
+                                                       "compared", (json_int_t)own->compared));
+        }
+        json_object_set_new(object, "lanes", lanes);
+        oc_json_print_line(stdout, object);
+    }
+    return counts != NULL;
+}
 
 static oc_exit list_ops(char **operands G_GNUC_UNUSED, GError **error)
 {
@@ -24,10 +46,8 @@ static oc_exit list_ops(char **operands G_GNUC_UNUSED, GError **error)
     g_autoptr(GPtrArray) rows =
         oc_op_rows(snapshot->op_counts, snapshot->skips, snapshot->findings);
     if (oc_options.json)
-        for (guint i = 0; i < rows->len; i++)
-            oc_json_print_line(stdout, oc_json_op_row(rows->pdata[i]));
-    else
-        oc_terminal_print_op_rows(stdout, rows);
+        return print_json(rows, snapshot->run->id, error) ? OC_EXIT_OK : OC_EXIT_BY_ERROR;
+    oc_terminal_print_op_rows(stdout, rows);
     return OC_EXIT_OK;
 }
 

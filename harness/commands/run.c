@@ -168,10 +168,10 @@ const oc_command oc_run_command = {
                 "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
                 "  opconform run model.cases --python ~/nightly/bin/python\n"
                 "  opconform run --count 200 --baseline baseline.csv --shard 2/4 --resume\n",
-    .options =
-        (const GOptionEntry *const[]){oc_run_spec_options, oc_backlog_options, oc_no_triage_option,
-                                      oc_impact_option, oc_lane_options, oc_python_option,
-                                      oc_load_option, oc_settings_options, oc_record_option,
-                                      oc_db_option, oc_all_option, oc_json_option, NULL},
+    .options = (const GOptionEntry *const[]){oc_run_spec_options, oc_backlog_options,
+                                             oc_no_triage_option, oc_impact_option, oc_lane_options,
+                                             oc_python_option, oc_load_option, oc_settings_options,
+                                             oc_record_option, oc_host_option, oc_db_option,
+                                             oc_all_option, oc_json_option, NULL},
     .run = run,
 };

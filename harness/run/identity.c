@@ -165,11 +165,14 @@ static json_t *list_properties(const oc_run *run)
     add_property(properties, "--time", run->options, "time_s");
     add_property(properties, "--lanes", run->options, "lanes");
     add_property(properties, "--ops", run->options, "ops");
+    add_property(properties, "--relatives", run->options, "relatives");
     add_property(properties, "--strict", run->options, "strict");
     add_property(properties, "--all", run->options, "all");
     add_property(properties, "--threads", run->settings, "threads");
     add_property(properties, "--timeout", run->settings, "timeout_s");
     add_property(properties, "--memory", run->settings, "memory_mib");
+    add_property(properties, "--rtol", run->settings, "rtol");
+    add_property(properties, "--atol", run->settings, "atol");
     add_property(properties, "--config", run->settings, "config");
     add_property(properties, "guarded memory", run->settings, "guarded_memory");
     add_property(properties, "the content of --vendor", run->options, "vendor_digest");

@@ -4,6 +4,7 @@
 #include "harness/replay/consent.h"
 #include "harness/replay/seal.h"
 #include "harness/run/identity.h"
+#include "harness/run/learning.h"
 #include "harness/run/selection.h"
 #include "harness/workers/stop.h"
 #include "reports/baseline/baseline_file.h"
@@ -14,7 +15,7 @@ enum { NOT_GIVEN = G_MININT, DEFAULT_TIME_S = 60, MOST_JOBS = 1024 };
 static struct {
     char *ops, *time, *seed, *shard, *baseline, *baseline_python, **seeds;
     int count, jobs;
-    gboolean strict, resume;
+    gboolean strict, resume, relatives;
 } given = {.count = NOT_GIVEN, .jobs = NOT_GIVEN};
 
 const GOptionEntry oc_run_spec_options[] = {
@@ -38,6 +39,8 @@ const GOptionEntry oc_run_spec_options[] = {
      "Finish the latest run if it is unfinished; else start one with the other options", NULL},
     {"seeds", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.seeds,
      "Generate half the cases from the calls in this file; may be repeated", "FILE.cases"},
+    {"relatives", 0, 0, G_OPTION_ARG_NONE, &given.relatives,
+     "Also run each call of the files in other layouts, sizes and dtypes", NULL},
     {NULL}};
 
 void oc_run_spec_clear(oc_run_spec *spec)
@@ -119,6 +122,7 @@ static void inherit_options(oc_run_spec *spec, const oc_run *earlier)
     inherit_text(&given.baseline, earlier, "baseline");
     inherit_text(&given.baseline_python, earlier, "baseline_python");
     given.strict |= json_is_true(json_object_get(earlier->options, "strict"));
+    given.relatives |= json_is_true(json_object_get(earlier->options, "relatives"));
     oc_options.all |= json_is_true(json_object_get(earlier->options, "all"));
     if (!given.seeds && json_object_get(earlier->options, "seeds"))
         given.seeds = read_paths(json_object_get(earlier->options, "seeds"));
@@ -148,6 +152,8 @@ static bool read_limits(oc_sweep *sweep, bool has_files, GError **error)
         return oc_fail(error, OC_ERROR_INPUT, "give --time or --count, not both");
     if (has_count && has_files)
         return oc_fail(error, OC_ERROR_INPUT, "--count is for generated cases, not for files");
+    if (given.relatives && !has_files)
+        return oc_fail(error, OC_ERROR_INPUT, "--relatives needs a file of cases");
     if (has_count && given.count < 1)
         return oc_fail(error, OC_ERROR_INPUT, "--count must be at least 1");
     if (given.jobs != NOT_GIVEN && (given.jobs < 1 || given.jobs > MOST_JOBS))
@@ -203,6 +209,25 @@ static const char *python_to_restore(const oc_run *earlier)
     return is_chosen || !oc_run_is_own(earlier) ? NULL : earlier->python;
 }
 
+static bool add_relatives(oc_run_spec *spec, GError **error)
+{
+    g_autoptr(GPtrArray) examples = g_steal_pointer(&spec->cases);
+    spec->subject->plan.examples = spec->seeds =
+        oc_seed_files_fit(examples, spec->subject->catalog, error);
+    return spec->seeds && (spec->cases = oc_learn_relatives(spec->subject, examples, error));
+}
+
+static bool learn_rules(oc_run_spec *spec, GError **error)
+{
+    g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    for (guint i = 0; i < spec->ops->len; i++)
+        if (!oc_baseline_find_skip(spec->baseline, ((const oc_op *)spec->ops->pdata[i])->name))
+            g_ptr_array_add(ops, spec->ops->pdata[i]);
+    spec->subject->plan.examples = spec->seeds;
+    g_autofree char *learnt = oc_learn_rules(spec->subject, ops, spec->seeds, error);
+    return learnt && oc_subject_draw_from(spec->subject, learnt, error);
+}
+
 static bool start_subject(oc_run_spec *spec, const oc_run *earlier, GError **error)
 {
     oc_subject_needs needs = {.cases = spec->cases, .needs_every_op = spec->baseline->len > 0};
@@ -223,7 +248,10 @@ static bool start_subject(oc_run_spec *spec, const oc_run *earlier, GError **err
     }
     if (spec->seed_cases && !(spec->seeds = oc_seed_files_fit(spec->seed_cases, catalog, error)))
         return false;
-    return spec->cases || (spec->ops = oc_select_ops(catalog, spec->seeds, given.ops, error));
+    if (spec->cases)
+        return !given.relatives || add_relatives(spec, error);
+    return (spec->ops = oc_select_ops(catalog, spec->seeds, given.ops, error)) &&
+           (recording || learn_rules(spec, error));
 }
 
 bool oc_run_spec_prepare(oc_run_spec *spec, char **files, oc_store *store, const oc_run *earlier,
@@ -244,8 +272,8 @@ bool oc_run_spec_prepare(oc_run_spec *spec, char **files, oc_store *store, const
     spec->sweep.subject = spec->subject;
     spec->sweep.cases = spec->cases;
     spec->sweep.ops = spec->ops;
-    spec->sweep.seeds = spec->seeds;
-    spec->sweep.has_chosen_ops = given.ops || spec->seeds;
+    spec->sweep.seeds = spec->cases ? NULL : spec->seeds;
+    spec->sweep.has_chosen_ops = given.ops || spec->sweep.seeds;
     spec->sweep.baseline = spec->baseline;
     return true;
 }
@@ -279,6 +307,8 @@ static json_t *describe_options(const oc_run_spec *spec)
     g_autofree char *named = oc_python_of_variable();
     if (named)
         oc_json_set_text(options, "python_variable", named);
+    if (given.relatives)
+        json_object_set_new(options, "relatives", json_true());
     oc_identity_stamp(options, sweep, spec->seed_cases, given.shard != NULL);
     return options;
 }

@@ -1,7 +1,7 @@
 #include "harness/run/subject.h"
 
-#include "cases/base/data.h"
 #include "cases/model/call.h"
+#include "cases/model/value_file.h"
 #include "cases/notation/case_file.h"
 #include "harness/cli.h"
 #include "harness/workers/control.h"
@@ -16,7 +16,8 @@ static struct {
 
 const GOptionEntry oc_lane_options[] = {
     {"lanes", 0, 0, G_OPTION_ARG_FILENAME, &given.lanes,
-     "The lanes to judge, each as LANE or LANE@DEVICE (default: all but aoti and compile:NAME)",
+     "The lanes to judge, each as LANE or LANE@DEVICE (default: all but reference, aoti and "
+     "compile:NAME)",
      "A,B"},
     {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices, "The devices to use (default: cpu)",
      "A,B"},
@@ -49,7 +50,7 @@ bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **erro
     g_autoptr(GError) misfit = NULL;
     const oc_value *call = oc_case_find_misfit(subject->catalog, c, &misfit);
     if (!call)
-        return true;
+        return oc_value_files_check(c, error);
     g_autoptr(oc_catalog) whole = oc_template_catalog(subject->template, NULL, error);
     if (!whole)
         return false;
@@ -75,18 +76,21 @@ static bool check_cases(oc_subject *subject, const GPtrArray *cases, GError **er
     return true;
 }
 
-static oc_rulebook *read_rules(const oc_settings *settings, GError **error)
+static oc_rulebook *read_rules(const oc_settings *settings, const char *learnt, GError **error)
 {
-    g_autofree char *shipped = oc_data_path("families", error);
-    if (!shipped)
-        return NULL;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_ptr_array_add(paths, shipped);
     const json_t *files = json_object_get(settings->stored, "rules");
+    g_autofree const char **paths = g_new0(const char *, json_array_size(files) + 1);
     for (size_t i = 0; i < json_array_size(files); i++)
-        g_ptr_array_add(paths, (char *)json_string_value(json_array_get(files, i)));
-    g_ptr_array_add(paths, NULL);
-    return oc_rulebook_read((const char *const *)paths->pdata, error);
+        paths[i] = json_string_value(json_array_get(files, i));
+    return oc_rulebook_read_shipped(paths, learnt, error);
+}
+
+bool oc_subject_draw_from(oc_subject *subject, const char *learnt, GError **error)
+{
+    oc_rulebook *book = *learnt ? read_rules(subject->settings, learnt, error) : NULL;
+    if (book)
+        oc_rulebook_fit(subject->drawing_rules = book, subject->catalog);
+    return book || !*learnt;
 }
 
 /* The shipped rules serve many releases, so only the user's must fit this one. */
@@ -147,6 +151,8 @@ static void tell_of_default_lanes(const GArray *targets)
 
 static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
 {
+    if (oc_template_fact(subject->template, "lanes_are_checked"))
+        return true;
     g_autoptr(oc_worker) worker = oc_worker_new_control(subject->template);
     for (guint i = 0; i < subject->targets->len; i++) {
         oc_target target = g_array_index(subject->targets, oc_target, i);
@@ -207,11 +213,13 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     if (!(subject->settings =
               oc_settings_from_options(needs->replayed_settings, needs->python, error)) ||
         !choose_targets(subject, lanes, error) || !read_declarations(subject, error) ||
-        !(subject->rules = read_rules(subject->settings, error)) || !start_template(subject, error))
+        !(subject->drawing_rules = subject->rules = read_rules(subject->settings, NULL, error)) ||
+        !start_template(subject, error))
         return NULL;
     if (!lanes && !subject->settings->recording)
         tell_of_default_lanes(subject->targets);
-    const json_t *rule_files = json_object_get(subject->settings->stored, "rules");
+    const json_t *stored = subject->settings->stored,
+                 *rule_files = json_object_get(stored, "rules");
     json_t *names =
         needs->cases && !needs->needs_every_op && !given.vendor && json_array_size(rule_files) == 0
             ? list_op_names(needs->cases)
@@ -227,7 +235,9 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
                               subject->rules,
                               .breakdowns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               .declarations = subject->declarations,
-                              .general = oc_finding_list_new()};
+                              .general = oc_finding_list_new(),
+                              .rtol = json_number_value(json_object_get(stored, "rtol")),
+                              .atol = json_number_value(json_object_get(stored, "atol"))};
     if (subject->settings->recording)
         subject->plan.recording = oc_playback_introduce(
             subject->settings->recording, oc_template_fact(subject->template, "torch_version"),
@@ -252,6 +262,8 @@ void oc_subject_free(oc_subject *subject)
     g_clear_pointer(&subject->plan.breakdowns, g_hash_table_unref);
     g_clear_pointer(&subject->plan.general, g_ptr_array_unref);
     g_clear_pointer(&subject->declarations, g_array_unref);
+    if (subject->drawing_rules != subject->rules)
+        oc_rulebook_free(subject->drawing_rules);
     oc_rulebook_free(subject->rules);
     oc_catalog_free(subject->catalog);
     oc_template_free(subject->template);

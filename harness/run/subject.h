@@ -12,6 +12,8 @@ typedef struct {
     oc_template *template;
     oc_catalog *catalog;
     oc_rulebook *rules;
+    /* The same, or with learnt rules too. Those make and shrink cases, but vouch for none. */
+    oc_rulebook *drawing_rules;
     GArray *declarations; /* NULL without a vendor's file */
     oc_plan plan;
 } oc_subject;
@@ -32,6 +34,8 @@ typedef struct {
 } oc_subject_needs;
 
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);
+/* Adds the text of learnt rules, which may be empty, to `drawing_rules`. */
+bool oc_subject_draw_from(oc_subject *subject, const char *learnt, GError **error);
 /* The check that a lenient start leaves out. */
 bool oc_subject_check_calls(oc_subject *subject, const oc_case *c, GError **error);
 /* What another build or other settings show is not the run's result. */

@@ -17,7 +17,7 @@ typedef struct {
     const oc_op *op;
     const char *rule_fault;
     oc_case_range entry;
-    bool is_done;
+    bool is_done, skips_compilers;
     oc_verdict *verdict; /* between its trial and the tally */
     oc_batch_result *result;
 } task;
@@ -26,8 +26,8 @@ static oc_generator generator_for(const oc_sweep_state *state, const oc_assignme
 {
     const oc_sweep *sweep = state->sweep;
     return (oc_generator){
-        sweep->subject->rules,   sweep->seed,        sweep->seeds, assignment->flavour,
-        sweep->subject->catalog, state->program_ops, state->pool};
+        sweep->subject->drawing_rules, sweep->seed,        sweep->seeds, assignment->flavour,
+        sweep->subject->catalog,       state->program_ops, state->pool};
 }
 
 typedef struct {
@@ -68,7 +68,9 @@ static task make_task(const oc_sweep_state *state, const oc_assignment *assignme
         .entry = {assignment->track, oc_sweep_source_name(sweep, source), place, place + 1}};
     made.is_done = oc_checkpoint_has(state->done, &made.entry);
     if (sweep->cases) {
-        made.c = oc_case_copy(((const oc_listed_case *)sweep->cases->pdata[index])->c);
+        const oc_listed_case *listed = sweep->cases->pdata[index];
+        made.c = oc_case_copy(listed->c);
+        made.skips_compilers = listed->skips_compilers;
         made.op = oc_catalog_find(subject->catalog, oc_case_op(made.c));
         return made;
     }
@@ -248,22 +250,36 @@ static void make_tasks(const oc_sweep_state *state, oc_worker *worker, oc_assign
     }
 }
 
+static bool run_alike(const oc_sweep_state *state, oc_worker *worker, int track, task *tasks,
+                      const oc_case *const *cases, guint count, GError **error)
+{
+    guint first = 0;
+    while (first < count && tasks[first].is_done)
+        first++;
+    if (first == count)
+        return true;
+    oc_plan plan = state->sweep->subject->plan;
+    plan.leading_tracks = state->sweep->cases ? 0 : 1U << track;
+    plan.takes_programs_whole = !state->sweep->cases;
+    plan.skips_compilers = tasks->skips_compilers;
+    oc_worker_prefetch(worker, &plan, cases, (int)count);
+    bool sound = run_tasks(state, worker, &plan, tasks, count, error);
+    oc_worker_forget(worker);
+    return sound;
+}
+
 bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
                             oc_assignment *assignment, GError **error)
 {
     task tasks[OC_LARGEST_BATCH];
-    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
-    make_tasks(state, worker, assignment, tasks, cases);
-    guint first = 0;
-    while (first < cases->len && tasks[first].is_done)
-        first++;
-    if (first == cases->len)
-        return true;
-    oc_plan plan = state->sweep->subject->plan;
-    plan.leading_tracks = state->sweep->cases ? 0 : 1U << assignment->track;
-    plan.takes_programs_whole = !state->sweep->cases;
-    oc_worker_prefetch(worker, &plan, (const oc_case *const *)cases->pdata, (int)cases->len);
-    bool sound = run_tasks(state, worker, &plan, tasks, cases->len, error);
-    oc_worker_forget(worker);
-    return sound;
+    g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
+    make_tasks(state, worker, assignment, tasks, made);
+    const oc_case *const *cases = (const oc_case *const *)made->pdata;
+    guint compiled = 0;
+    while (compiled < made->len && !tasks[compiled].skips_compilers)
+        compiled++;
+    return made->len == 0 ||
+           (run_alike(state, worker, assignment->track, tasks, cases, compiled, error) &&
+            run_alike(state, worker, assignment->track, tasks + compiled, cases + compiled,
+                      made->len - compiled, error));
 }

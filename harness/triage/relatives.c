@@ -55,7 +55,7 @@ static oc_case *with_ordinary_values(const oc_case *c)
     oc_tensor *input;
     for (guint i = 0; (input = input_at(plain, i)); i++)
         if (oc_tensor_extremity(input) != OC_ORDINARY)
-            input->fill = input->data = NULL;
+            oc_tensor_clear_values(input);
     return plain;
 }
 

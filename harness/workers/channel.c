@@ -33,11 +33,16 @@ oc_channel *oc_channel_new(int child_ends[OC_CHILD_ENDS], GError **error)
         close(sockets[1]);
         return NULL;
     }
-    fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK);
     child_ends[OC_CHILD_SOCKET] = sockets[1];
     child_ends[OC_CHILD_STDERR] = pipe_ends[1];
+    return oc_channel_adopt(sockets[0], pipe_ends[0]);
+}
+
+oc_channel *oc_channel_adopt(int socket, int stderr_pipe)
+{
+    fcntl(stderr_pipe, F_SETFL, O_NONBLOCK);
     oc_channel *channel = g_new(oc_channel, 1);
-    *channel = (oc_channel){sockets[0], pipe_ends[0], -1, g_byte_array_new(), g_string_new(NULL)};
+    *channel = (oc_channel){socket, stderr_pipe, -1, g_byte_array_new(), g_string_new(NULL)};
     return channel;
 }
 

@@ -20,6 +20,8 @@ enum { OC_CHILD_SOCKET, OC_CHILD_STDERR, OC_CHILD_ENDS };
 
 /* The caller hands `child_ends` to the child, then closes them. */
 oc_channel *oc_channel_new(int child_ends[OC_CHILD_ENDS], GError **error);
+/* Takes over the other ends of a child that someone else has started. */
+oc_channel *oc_channel_adopt(int socket, int stderr_pipe);
 void oc_channel_free(oc_channel *channel);
 
 /* `passed` is NULL, or the ends of another channel. A dead child shows at the next receive. */

@@ -12,8 +12,12 @@ static struct {
     gboolean record;
     char **load, **rules, **config;
     int threads, memory_mib;
-    double timeout_s;
-} given = {.threads = NOT_GIVEN, .memory_mib = NOT_GIVEN, .timeout_s = NOT_GIVEN};
+    double timeout_s, rtol, atol;
+} given = {.threads = NOT_GIVEN,
+           .memory_mib = NOT_GIVEN,
+           .timeout_s = NOT_GIVEN,
+           .rtol = NOT_GIVEN,
+           .atol = NOT_GIVEN};
 
 const GOptionEntry oc_python_option[] = {
     {"python", 0, 0, G_OPTION_ARG_FILENAME, &given.python,
@@ -35,6 +39,9 @@ const GOptionEntry oc_settings_options[] = {
      "Call a case hung after this long in one lane (default: 5)", "SECONDS"},
     {"memory", 0, 0, G_OPTION_ARG_INT, &given.memory_mib,
      "What each worker may allocate (default: 4096)", "MIB"},
+    {"rtol", 0, 0, G_OPTION_ARG_DOUBLE, &given.rtol,
+     "Let values differ by this share of eager's, beyond rounding", "X"},
+    {"atol", 0, 0, G_OPTION_ARG_DOUBLE, &given.atol, "Let values differ by this much more", "X"},
     {"guard", 0, 0, G_OPTION_ARG_FILENAME, &given.guard,
      "Poison tensors and put red zones round them (default: on)", "on|off"},
     {"against", 0, 0, G_OPTION_ARG_FILENAME, &given.against,
@@ -173,6 +180,8 @@ oc_settings *oc_settings_from_options(const json_t *replayed, const char *python
     bool sound = set_number(stored, "threads", "--threads", given.threads, 1024, error) &&
                  set_number(stored, "timeout_s", "--timeout", given.timeout_s, 86400, error) &&
                  set_number(stored, "memory_mib", "--memory", given.memory_mib, 1 << 24, error) &&
+                 set_number(stored, "rtol", "--rtol", given.rtol, 1e9, error) &&
+                 set_number(stored, "atol", "--atol", given.atol, 1e9, error) &&
                  set_device_options(stored, error) &&
                  (!given.load || set_names(stored, "load", given.load, error)) &&
                  (!given.rules || set_names(stored, "rules", given.rules, error)) &&

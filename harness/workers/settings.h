@@ -9,14 +9,16 @@
 typedef struct {
     char *python;
     json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment,
-                       cpu_capability, guarded_memory, and optionally record, against and vendor */
+                       cpu_capability, guarded_memory, and optionally record, against, vendor, rtol
+                       and atol */
     /* What the workers of a subject share. The settings own them, and the last two are optional. */
     oc_device_pool *device_pool;
     oc_playback *recording;
     oc_recorder *recorder;
 } oc_settings;
 
-/* The third has --rules, --config, --threads, --timeout, --memory, --guard and --against. */
+/* The third has --rules, --config, --threads, --timeout, --memory, --rtol, --atol, --guard and
+ * --against. */
 extern const GOptionEntry oc_python_option[], oc_load_option[], oc_settings_options[],
     oc_record_option[];
 

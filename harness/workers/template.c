@@ -22,8 +22,20 @@ struct oc_template {
     json_t *facts;
 };
 
+static int hosted_socket = -1, hosted_stderr = -1;
+
+const GOptionEntry oc_host_option[] = {
+    {"template-socket", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &hosted_socket},
+    {"template-stderr", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &hosted_stderr},
+    {NULL}};
+
 static bool spawn(oc_template *template, GError **error)
 {
+    if (hosted_socket >= 0) {
+        template->channel = oc_channel_adopt(hosted_socket, hosted_stderr);
+        hosted_socket = -1;
+        return true;
+    }
     g_autofree char *interpreter = oc_python_find(template->settings->python, error);
     if (!interpreter)
         return false;
@@ -64,8 +76,9 @@ static void report_silence(oc_template *template, oc_channel_event event, GError
         oc_fail(error, OC_ERROR_ENVIRONMENT, "stopped while PyTorch was starting");
         return;
     }
-    int number =
-        event == OC_CHANNEL_CLOSED && !template->facts ? find_fatal_signal(template->pid) : 0;
+    int number = event == OC_CHANNEL_CLOSED && !template->facts && template->pid
+                     ? find_fatal_signal(template->pid)
+                     : 0;
     if (oc_signal_is_from_outside(number)) {
         oc_fail(error, OC_ERROR_ENVIRONMENT, "%s was killed from outside by SIG%s",
                 template->settings->python, sigabbrev_np(number));

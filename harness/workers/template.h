@@ -9,6 +9,9 @@
 
 typedef struct oc_template oc_template;
 
+/* The Python package has forked the first template itself, and passes its descriptors. */
+extern const GOptionEntry oc_host_option[];
+
 /* Imports what the lanes of `targets` need. `settings` must outlive the template. */
 oc_template *oc_template_start(const oc_settings *settings, const GArray *targets, GError **error);
 void oc_template_free(oc_template *template);

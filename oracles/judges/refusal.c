@@ -27,7 +27,7 @@ static int64_t element(pattern kind, const oc_layout *layout, int64_t index)
 static void refill(oc_arena *arena, oc_tensor *tensor, pattern kind, int position)
 {
     int64_t numel = oc_layout_numel(&tensor->layout);
-    tensor->fill = tensor->data = NULL;
+    oc_tensor_clear_values(tensor);
     if (kind == RESEEDED) {
         tensor->seed = 100 + position;
     } else if (kind == HALVES) {

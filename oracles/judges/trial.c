@@ -14,6 +14,7 @@
 #include "oracles/judges/lost_check.h"
 #include "oracles/judges/memory.h"
 #include "oracles/judges/metadata.h"
+#include "oracles/judges/reference.h"
 #include "oracles/judges/rule_oracle.h"
 #include "oracles/judges/values/sharing.h"
 
@@ -35,6 +36,7 @@ oc_plan oc_plan_for_targets(const oc_plan *plan, const GArray *targets)
     other.targets = targets;
     other.leading_tracks = 0;
     other.leading_lane = NULL;
+    other.skips_compilers = false;
     return other;
 }
 
@@ -42,6 +44,8 @@ static bool leads(const oc_plan *plan, const oc_lane *lane)
 {
     if (plan->leading_lane)
         return lane == plan->leading_lane;
+    if (plan->skips_compilers && oc_lane_compiles(lane))
+        return false;
     return !plan->leading_tracks || plan->leading_tracks & lane->tracks;
 }
 
@@ -181,6 +185,8 @@ static oc_opinion form_opinion(oc_trial *trial, const oc_request *claim)
         oc_judge_equivalence(trial, claim, &opinion);
     else if (lane->output == OC_YIELDS_DERIVATIVES)
         oc_judge_derivatives(trial, claim, &opinion);
+    else if (oc_lane_has(lane, OC_LANE_SPECIFIES))
+        oc_judge_reference(trial, claim, &opinion);
     else
         oc_judge_execution(trial, claim, &opinion);
     if (trial->plan->recording)

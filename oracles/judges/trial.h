@@ -1,6 +1,7 @@
 /* Puts one case on trial: asks for the runs that it needs and returns the verdict. */
 #pragma once
 
+#include "cases/generate/seeds.h"
 #include "cases/rules/rulebook.h"
 #include "oracles/judges/verdict.h"
 #include "oracles/protocol/request.h"
@@ -16,11 +17,14 @@ typedef struct {
     /* Compiling every prefix of a program would cost more than reducing it, and miss its writes. A
      * finding of a compiled lane then goes to the last call. */
     bool takes_programs_whole;
+    bool skips_compilers;   /* no lane that compiles leads */
     bool is_follow_up;      /* of another trial, so it leads on to no further case */
     GHashTable *breakdowns; /* optional: for each lane that is blind, a sentence that says why */
     const char *recording;  /* where eager is a recording, a sentence that says so */
     const GArray *declarations; /* optional: the oc_declaration values of the vendor's file */
     GPtrArray *general;         /* optional: the findings of backends/general.h */
+    const oc_seeds *examples;   /* optional: calls that the user has shown to be valid */
+    double rtol, atol;          /* values this near to eager's agree in any case */
 } oc_plan;
 
 /* NULL for a lane that works. */

@@ -1,5 +1,6 @@
 #include "oracles/judges/trial_state.h"
 
+#include "cases/learn/distance.h"
 #include "cases/notation/notation.h"
 #include "oracles/judges/backends/declared.h"
 #include "oracles/judges/dynamic/trace.h"
@@ -51,15 +52,15 @@ const oc_ruling *oc_trial_ruling(oc_trial *trial, const oc_request *claim)
     return ruling;
 }
 
-static const char *last_op_name(const oc_trial *trial, const oc_request *claim)
+static const oc_value *last_call(const oc_trial *trial, const oc_request *claim)
 {
     guint calls = claim->calls ? (guint)claim->calls : trial->calls->len;
-    return ((const oc_value *)trial->calls->pdata[calls - 1])->text;
+    return trial->calls->pdata[calls - 1];
 }
 
 const oc_op *oc_trial_last_op(const oc_trial *trial, const oc_request *claim)
 {
-    return oc_catalog_find(trial->plan->catalog, last_op_name(trial, claim));
+    return oc_catalog_find(trial->plan->catalog, last_call(trial, claim)->text);
 }
 
 void oc_opinion_note_skip(oc_opinion *opinion, const char *reason, char *example)
@@ -198,6 +199,18 @@ static void weigh(oc_trial *trial, const oc_request *claim, oc_finding *finding)
                              oc_trial_observe(trial, own), finding);
 }
 
+static void tell_distance(const oc_trial *trial, const oc_request *claim, oc_finding *finding)
+{
+    const oc_op *op = oc_trial_last_op(trial, claim);
+    g_autofree char *words =
+        op && !oc_rulebook_find(trial->plan->rules, op->name)
+            ? oc_distance_in_words(op, trial->c, last_call(trial, claim),
+                                   oc_seeds_of(trial->plan->examples, op->name))
+            : NULL;
+    if (words)
+        oc_finding_add_detail(finding, words);
+}
+
 static void merge_dispatchers(oc_finding *known, const char *dispatcher)
 {
     if (known->dispatcher && !g_str_equal(known->dispatcher, dispatcher)) {
@@ -213,7 +226,7 @@ void oc_trial_enter(oc_trial *trial, const oc_request *claim, GPtrArray *finding
         g_ptr_array_set_size(findings, 0);
     while (findings->len > 0) {
         g_autoptr(oc_finding) finding = g_ptr_array_steal_index(findings, 0);
-        finding->op = g_strdup(last_op_name(trial, claim));
+        finding->op = g_strdup(last_call(trial, claim)->text);
         finding->lane = g_strdup(claim->target.lane->name);
         finding->device = g_strdup(oc_device_type(claim->target.device));
         oc_finding_identify(finding);
@@ -223,6 +236,7 @@ void oc_trial_enter(oc_trial *trial, const oc_request *claim, GPtrArray *finding
             continue;
         }
         weigh(trial, claim, finding);
+        tell_distance(trial, claim, finding);
         if (!finding->at_fault)
             finding->at_fault = g_strdup(
                 oc_lane_doubts_eager(claim->target.lane) ? OC_LANE_EAGER->name : finding->lane);

@@ -24,6 +24,7 @@ typedef enum {
     OC_LANE_DEFAULT = 1 << 5,        /* it runs without --lanes */
     OC_LANE_EXPORTS = 1 << 6,        /* it compiles ahead of time, into a functional graph */
     OC_LANE_FOREIGN = 1 << 7,        /* its backend is not PyTorch's, and may fall back */
+    OC_LANE_SPECIFIES = 1 << 8,      /* it is the user's word on the values, so it is right */
 } oc_lane_trait;
 
 /* The sequences of generated cases. Databases hold these numbers, so only append. */

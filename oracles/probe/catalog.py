@@ -66,13 +66,17 @@ def _stem(name: str) -> str:
     return packet[: -len("_copy")] if packet.endswith("_copy") else packet
 
 
-def describe(names: list[str] | None) -> list[dict[str, Any]]:
-    """Describes those of `names` that exist and their other forms, or else every operator."""
-    registered = [
+def list_names() -> list[str]:
+    return [
         (name if "." in name else name + ".default").replace("::", ".")
         for name in torch._C._dispatch_get_all_op_names()
         if not name.startswith(f"{control.NAMESPACE}::")
     ]
+
+
+def describe(names: list[str] | None) -> list[dict[str, Any]]:
+    """Describes those of `names` that exist and their other forms, or else every operator."""
+    registered = list_names()
     if names is not None:
         stems = set(map(_stem, names))
         registered = list(dict.fromkeys(names + [n for n in registered if _stem(n) in stems]))

@@ -97,6 +97,23 @@ def activate_conda() -> None:
         os.environ["CONDA_PREFIX"] = sys.prefix
 
 
+@contextlib.contextmanager
+def conda_activated() -> Iterator[None]:
+    before = dict(os.environ)
+    activate_conda()
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+
+
+def without_compile_pool(backend: str | None) -> Any:
+    if backend != "inductor":
+        return contextlib.nullcontext()
+    return _module("torch._inductor.config").patch(compile_threads=1, fx_graph_cache=False)
+
+
 def import_modules(*names: str) -> None:
     for name in names:
         with contextlib.suppress(ImportError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import runpy
 import sys
@@ -20,9 +21,12 @@ _CONSTANTS = (torch.dtype, torch.layout, torch.memory_format)
 BOOKKEEPING = ("prim.", "profiler.")
 
 
-def _describe_values(tensor: torch.Tensor) -> str:
+def _describe_values(tensor: torch.Tensor, with_floats: bool) -> str:
     """Indices, lengths and masks decide whether a call is valid."""
     is_real = type(tensor) is torch.Tensor and not tensor.is_meta
+    if is_real and with_floats and tensor.dtype.is_floating_point:
+        is_short = tensor.numel() <= _MOST_LISTED_VALUES
+        return f", data={tensor.reshape(-1).tolist()}" if is_short else ""
     if not is_real or tensor.dtype not in (torch.int64, torch.int32, torch.bool):
         return ""
     if tensor.numel() <= _MOST_LISTED_VALUES:
@@ -36,22 +40,22 @@ def _describe_storage(tensor: torch.Tensor) -> str:
     return f", storage={tensor.untyped_storage()._cdata}" if is_plain else ""
 
 
-def _describe_tensor(tensor: torch.Tensor) -> str:
+def _describe_tensor(tensor: torch.Tensor, with_floats: bool) -> str:
     if tensor.is_nested or tensor.layout != torch.strided:
         kind = "nested" if tensor.is_nested else str(tensor.layout)[len("torch.") :]
         return f"Opaque('{kind} tensor')"
     return (
         f"T({list(tensor.shape)}, {tensor.dtype}, {tensor.stride()}, {tensor.storage_offset()}, "
         f"conj={tensor.is_conj()}, neg={tensor.is_neg()}"
-        f"{_describe_values(tensor)}{_describe_storage(tensor)})"
+        f"{_describe_values(tensor, with_floats)}{_describe_storage(tensor)})"
     )
 
 
-def _describe(value: Any) -> str:
+def _describe(value: Any, with_floats: bool) -> str:
     if isinstance(value, torch.Tensor):
-        return _describe_tensor(value)
+        return _describe_tensor(value, with_floats)
     if isinstance(value, (list, tuple)):
-        return f"[{', '.join(map(_describe, value))}]"
+        return f"[{', '.join(_describe(item, with_floats) for item in value)}]"
     if isinstance(value, torch.device):
         return f"device('{value.type}')"
     if isinstance(value, torch.Generator):
@@ -75,8 +79,10 @@ class Recorder(TorchDispatchMode):
         kwargs = kwargs or {}
         is_operator = isinstance(func, torch._ops.OpOverload)
         if is_operator and not self.log.closed and not str(func).startswith(BOOKKEEPING):
-            positional = "".join(f"{_describe(value)}, " for value in args)
-            keywords = ", ".join(f"{key!r}: {_describe(value)}" for key, value in kwargs.items())
+            # No rule says what the floats of a custom operator stand for.
+            describe = functools.partial(_describe, with_floats=func.namespace != "aten")
+            positional = "".join(f"{describe(value)}, " for value in args)
+            keywords = ", ".join(f"{key!r}: {describe(value)}" for key, value in kwargs.items())
             # Before the call, which may change its arguments or end the process.
             self.log.write(f"Operator: {func}\ncnt: 1, (({positional}), {{{keywords}}})\n")
             self.log.flush()

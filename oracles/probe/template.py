@@ -58,7 +58,7 @@ class Template:
         self.settings = settings
         self.workers: set[int] = set()
 
-    def start(self) -> dict[str, Any]:
+    def start(self, is_hosted: bool) -> dict[str, Any]:
         module = "torch"
         hooks.load(self.settings["hooks"], guards_cpu=self.settings["guarded_memory"])
         try:
@@ -70,7 +70,8 @@ class Template:
                 loaded.append(load_module(module))
             module = "torch"
             sources = importlib.import_module(".sources", __package__).describe(imported)
-            unknown = importlib.import_module(".worker", __package__).prepare(self.settings, loaded)
+            worker = importlib.import_module(".worker", __package__)
+            unknown = worker.prepare(self.settings, loaded, is_warm=is_hosted)
         except BaseException as error:  # a module may even call sys.exit
             cause = clean_text(f"{type(error).__name__}: {error}")
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -78,6 +79,8 @@ class Template:
             return {"unimportable": module, "cause": cause}
         # Collections in a worker would otherwise copy every page that the import filled.
         gc.freeze()
+        # Nothing resumes the run of a host, and PyTorch's files are slow to list.
+        sources.update({"torch_folders": ""} if is_hosted else {})
         return {**compat.describe_build(), **sources, **unknown}
 
     def fork(self) -> int:
@@ -141,13 +144,13 @@ class Template:
         return importlib.import_module(".catalog", __package__).describe(request["names"])
 
 
-def main() -> None:
+def serve(descriptor: int, host_facts: dict[str, Any] | None = None) -> NoReturn:
     warnings.simplefilter("ignore")
     logging.disable(logging.CRITICAL)
-    channel = Channel(_CONTROL_DESCRIPTOR)
+    channel = Channel(descriptor)
     template = Template(channel, channel.receive())
     try:
-        facts = template.start()
+        facts = {**template.start(host_facts is not None), **(host_facts or {})}
         # The kernel sends SIGTERM when the harness dies, however it dies. Until here the default
         # action applies, since an import that hangs in native code would never run a handler.
         signal.signal(signal.SIGTERM, template.leave)
@@ -159,3 +162,7 @@ def main() -> None:
     except BaseException:
         traceback.print_exc()
     template.leave()
+
+
+def main() -> None:
+    serve(_CONTROL_DESCRIPTOR)

@@ -40,6 +40,14 @@ def default_values(size: Any, dtype: torch.dtype, seed: int) -> torch.Tensor:
     return values[start : start + count].view(size)
 
 
+def file_values(path: str, size: Any, dtype: torch.dtype) -> torch.Tensor:
+    """The file holds float64 numbers, which repeat as often as needed."""
+    count = math.prod(size)
+    with open(path, "rb") as file:
+        values = torch.frombuffer(bytearray(file.read(8 * count)), dtype=torch.float64)
+    return values.repeat(count // len(values) + 1)[:count].view(size).to(dtype, copy=True)
+
+
 def widen(x: Any) -> Any:
     """Floats in 64 bits, and other tensors as they are."""
     return x.cdouble() if x.is_complex() else x.double() if x.is_floating_point() else x
@@ -50,6 +58,8 @@ def _logical_values(spec: dict[str, Any], dtype: torch.dtype) -> torch.Tensor:
         return torch.tensor(decode(spec["fill"], {}), dtype=dtype).expand(spec["size"])
     if "data" in spec:
         return torch.tensor(decode(spec["data"], {}), dtype=dtype).view(spec["size"])
+    if "file" in spec:
+        return file_values(spec["file"], spec["size"], dtype)
     return default_values(spec["size"], dtype, spec["seed"])
 
 

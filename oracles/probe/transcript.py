@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 import json
-from typing import Any, Iterable, NamedTuple, Sequence, Union
+from typing import Any, Callable, Iterable, NamedTuple, Sequence, Union
 
 import torch
 from torch.fx.graph import dtype_abbrs
 from torch.utils.weak import WeakIdKeyDictionary
 
 _MOST_LISTED_VALUES = 128
-_LITERALS = (type(None), int, float, torch.dtype, torch.layout, torch.memory_format)
+_LITERALS = (type(None), int, float, complex, torch.dtype, torch.layout, torch.memory_format)
 
 
 class UnspellableError(Exception):
@@ -34,10 +34,14 @@ class Call(NamedTuple):
         return {word.number for word in self.words if isinstance(word, Operand)}
 
 
-def _spell_tensor(tensor: torch.Tensor) -> str:
+def spell_layout(tensor: torch.Tensor) -> str:
     if tensor.is_nested or tensor.layout != torch.strided or tensor.dtype not in dtype_abbrs:
-        raise UnspellableError
-    text = f"{dtype_abbrs[tensor.dtype]}{list(tensor.shape)}{list(tensor.stride())}"
+        raise UnspellableError(f"a tensor of {tensor.dtype} and {tensor.layout}")
+    return f"{dtype_abbrs[tensor.dtype]}{list(tensor.shape)}{list(tensor.stride())}"
+
+
+def _spell_tensor(tensor: torch.Tensor, _: int) -> str:
+    text = spell_layout(tensor)
     # Indices decide whether a call is valid, and a lone number is mostly a constant.
     keeps_values = tensor.dim() == 0 or tensor.dtype in (torch.int64, torch.int32)
     if not keeps_values or type(tensor) is not torch.Tensor or tensor.is_meta or not tensor.numel():
@@ -50,24 +54,24 @@ def _spell_tensor(tensor: torch.Tensor) -> str:
 class Transcript:
     """Tells tensors apart without keeping them alive."""
 
-    def __init__(self) -> None:
+    def __init__(self, spell_tensor: Callable[[Any, int], str] = _spell_tensor) -> None:
+        self.spell_tensor = spell_tensor
         self.numbers = WeakIdKeyDictionary()
         self.counter = itertools.count()
 
     def spell(self, value: Any) -> list[Word]:
         if isinstance(value, torch.Tensor):
-            return [
-                Operand(self.numbers.setdefault(value, next(self.counter)), _spell_tensor(value))
-            ]
+            number = self.numbers.setdefault(value, next(self.counter))
+            return [Operand(number, self.spell_tensor(value, number))]
         if isinstance(value, (list, tuple)):
             return ["[", *_join(map(self.spell, value)), "]"]
         if isinstance(value, torch.device):
             return ["'cpu'"]
         if isinstance(value, str):
-            return [json.dumps(value)]
+            return [json.dumps(value, ensure_ascii=False)]
         if isinstance(value, _LITERALS):
             return [repr(value)]
-        raise UnspellableError
+        raise UnspellableError(f"a {type(value).__name__}")
 
     def begin(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Call:
         """Comes before the call runs, since that may change its arguments."""
@@ -91,6 +95,13 @@ class Transcript:
 
 def _join(items: Iterable[Sequence[Word]]) -> list[Word]:
     return [word for item in items for word in (", ", *item)][1:]
+
+
+def spell_call(call: Call) -> str:
+    """Only a tensor that is passed twice needs a name."""
+    if len(call.reads()) < sum(isinstance(word, Operand) for word in call.words):
+        return spell_case([call])
+    return "".join(word if isinstance(word, str) else word.literal for word in call.words)
 
 
 def spell_case(calls: Iterable[Call], returned: Sequence[list[Word]] = ()) -> str:

@@ -24,7 +24,7 @@ _RUNNERS: dict[str, Any] = {
 _RUNNERS.update(public=public, script=script)
 
 
-def prepare(settings: dict[str, Any], modules: list[Any]) -> dict[str, Any]:
+def prepare(settings: dict[str, Any], modules: list[Any], is_warm: bool) -> dict[str, Any]:
     """Runs once, in the template. Says which key or name of the user's this build lacks."""
     signals = (getattr(module, "__dict__", {}).get("opconform_fallbacks") for module in modules)
     fallbacks.signals += filter(None, signals)
@@ -35,22 +35,22 @@ def prepare(settings: dict[str, Any], modules: list[Any]) -> dict[str, Any]:
     except compat.UnknownName as error:
         return {"unknown_name": str(error)}
     unknown_key = _configure(settings)
-    if not unknown_key and not settings["gpus"]:
+    if not unknown_key and not settings["gpus"] and not is_warm:
         for lane in settings["lanes"]:
-            _call_runner(lane, "warm", lane["backend"])
+            call_runner(lane["runner"], "warm", lane["backend"])
     return {"unknown_key": unknown_key}
 
 
-def _call_runner(lane: dict[str, Any], name: str, *args: Any) -> None:
+def call_runner(runner: str, name: str, *args: Any) -> None:
     # A lane whose modules do not import fails its control case, which says why.
     with contextlib.suppress(ImportError):
-        getattr(_RUNNERS[lane["runner"]], name, lambda *_: None)(*args)
+        getattr(_RUNNERS[runner], name, lambda *_: None)(*args)
 
 
 def _prepare_lanes(settings: dict[str, Any]) -> None:
     for lane in settings["lanes"]:
-        _call_runner(lane, "prepare", lane["backend"])
-        _call_runner(lane, "configure")
+        call_runner(lane["runner"], "prepare", lane["backend"])
+        call_runner(lane["runner"], "configure")
     cache.install(os.environ["TORCHINDUCTOR_CACHE_DIR"])
 
 

@@ -156,6 +156,8 @@ static void encode_tensor(encoder *e, const oc_value *input, int64_t position)
     } else if (tensor->fill || tensor->data) {
         g_string_append(out, tensor->fill ? ",\"fill\":" : ",\"data\":");
         encode_value(e, tensor->fill ? tensor->fill : tensor->data);
+    } else if (tensor->file) {
+        encode_text(g_string_append(out, ",\"file\":"), tensor->file);
     }
     if (oc_tensor_has_symbols(tensor))
         encode_tensor_symbols(out, tensor);

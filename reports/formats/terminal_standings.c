@@ -97,9 +97,10 @@ json_t *oc_standings_json(const oc_standings *standings, const oc_finding *findi
     json_t *object = oc_json_finding(finding);
     const oc_standing *standing = oc_standings_find(standings, finding->id);
     if (standings->has_baseline && standing)
-        json_object_update_new(object, json_pack("{ss so so so}", "standing",
-                                                 oc_standing_names[standing->kind], "note",
-                                                 oc_json_text(standing->note), "reason",
+        json_object_update_new(object, json_pack("{sb ss so so so}", "fails",
+                                                 oc_standing_fails(standings, standing->kind),
+                                                 "standing", oc_standing_names[standing->kind],
+                                                 "note", oc_json_text(standing->note), "reason",
                                                  oc_json_text(standing->reason), "link",
                                                  oc_json_text(standing->link)));
     return object;

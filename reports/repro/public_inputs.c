@@ -65,6 +65,17 @@ static void write_formula(GString *out, const oc_tensor *tensor, int position)
         g_string_append_printf(out, ".to(torch.%s)", dtype->torch_name);
 }
 
+static void write_file(GString *out, const oc_tensor *tensor)
+{
+    g_autofree char *path = oc_python_text(tensor->file);
+    g_string_append_printf(out,
+                           "(v := torch.frombuffer(bytearray(open(%s, 'rb').read()), "
+                           "dtype=torch.float64))[torch.arange(%" PRId64 ") %% len(v)].view(",
+                           path, oc_layout_numel(&tensor->layout));
+    write_ints(out, tensor->layout.size, tensor->layout.rank);
+    g_string_append_printf(out, ").to(torch.%s)", oc_dtype_describe(tensor->dtype)->torch_name);
+}
+
 static void write_values(GString *out, const oc_tensor *tensor, int position)
 {
     const oc_layout *layout = &tensor->layout;
@@ -77,6 +88,9 @@ static void write_values(GString *out, const oc_tensor *tensor, int position)
         write_number(g_string_append(out, ", "), *tensor->fill, tensor->dtype);
     } else if (tensor->data || oc_layout_numel(layout) <= MOST_LISTED_ELEMENTS) {
         write_elements(g_string_append(out, "torch.tensor("), tensor, position, 0, &(int64_t){0});
+    } else if (tensor->file) {
+        write_file(out, tensor);
+        return;
     } else {
         write_formula(out, tensor, position);
         return;

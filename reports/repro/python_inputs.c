@@ -93,6 +93,11 @@ static void write_values(GString *out, const oc_tensor *tensor, int position)
         oc_python_literal(out, tensor->fill);
     } else if (tensor->data || oc_layout_numel(&tensor->layout) <= MOST_LISTED_ELEMENTS) {
         write_elements(g_string_append(out, "torch.tensor("), tensor, position, 0, &(int64_t){0});
+    } else if (tensor->file) {
+        g_autofree char *path = oc_python_text(tensor->file);
+        g_string_append_printf(out, "file_values(%s, %s, torch.%s)", path, sizes,
+                               dtype->torch_name);
+        return;
     } else {
         g_string_append_printf(out, "default_values(%s, torch.%s, seed=%" PRId64 ").clone()", sizes,
                                dtype->torch_name,

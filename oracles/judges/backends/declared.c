@@ -48,17 +48,13 @@ void oc_declared_note(oc_trial *trial, const oc_request *claim, const oc_declara
                     declaration->line);
 }
 
-bool oc_declared_tolerance_covers(oc_trial *trial, const oc_request *claim, const oc_elements *real,
-                                  const oc_elements *claimed, bool is_needed)
+static bool lie_within(const oc_elements *real, const oc_elements *claimed, double rtol,
+                       double atol)
 {
-    const oc_declaration *declared = find(trial, claim, OC_ASPECT_TOLERANCE, 1U << real->dtype);
-    if (!declared)
-        return false;
-    oc_declared_note(trial, claim, declared, is_needed);
     for (int64_t i = 0; i < real->count; i++) {
         long double size = oc_number_distance(real->items[i], (oc_number){0});
-        long double allowed = declared->absolute + (isfinite(size) ? declared->relative * size : 0);
-        /* What agrees without the file agrees with it. */
+        long double allowed = atol + (isfinite(size) ? rtol * size : 0);
+        /* What agrees without a tolerance agrees with it. */
         oc_elements one = {real->dtype, 1, &real->items[i]},
                     other = {claimed->dtype, 1, &claimed->items[i]};
         if (oc_number_distance(real->items[i], claimed->items[i]) > allowed &&
@@ -66,4 +62,16 @@ bool oc_declared_tolerance_covers(oc_trial *trial, const oc_request *claim, cons
             return false;
     }
     return true;
+}
+
+bool oc_declared_tolerance_covers(oc_trial *trial, const oc_request *claim, const oc_elements *real,
+                                  const oc_elements *claimed, bool is_needed)
+{
+    const oc_plan *plan = trial->plan;
+    const oc_declaration *declared = find(trial, claim, OC_ASPECT_TOLERANCE, 1U << real->dtype);
+    if (!declared)
+        return is_needed && plan->rtol + plan->atol > 0 &&
+               lie_within(real, claimed, plan->rtol, plan->atol);
+    oc_declared_note(trial, claim, declared, is_needed);
+    return lie_within(real, claimed, declared->relative, declared->absolute);
 }

@@ -1,0 +1,10 @@
+# A wheel is this package with the program inside. build/python/ has the same shape, from links.
+set(package ${PROJECT_BINARY_DIR}/python/opconform)
+file(MAKE_DIRECTORY ${package}/bin)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/opconform ${package}/bin/opconform SYMBOLIC)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/share ${package}/share SYMBOLIC)
+file(GLOB modules CONFIGURE_DEPENDS opconform/*.py opconform/py.typed)
+foreach(module ${modules})
+  get_filename_component(name ${module} NAME)
+  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+endforeach()
