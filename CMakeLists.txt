@@ -15,7 +15,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE OC_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -Wno-missing-field-initializers -Werror)
+                    -Wno-missing-field-initializers)
+# A new warning of a user's compiler must not end `pip install`.
+if(NOT SKBUILD)
+  add_compile_options(-Werror)
+endif()
 if(OPCONFORM_SANITIZE OR OPCONFORM_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

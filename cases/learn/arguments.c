@@ -47,6 +47,16 @@ static int first_rank(const oc_model *model)
     return 0;
 }
 
+/* An integer above the values of a tensor may be the size that they index. */
+static int64_t least_for(const oc_model *model, int64_t own)
+{
+    int64_t least = CLAMP(own, 0, 1);
+    for (guint i = 0; i < model->index_limits->len; i++)
+        if (g_array_index(model->index_limits, int64_t, i) <= own)
+            least = MAX(least, g_array_index(model->index_limits, int64_t, i));
+    return least;
+}
+
 /* A kernel may well take a count of 0 or a negative scale, and make nonsense of it. So a number
  * keeps the sign that the example has. */
 static void offer_numbers(oc_model *model, oc_knob *knob, const oc_parameter *parameter)
@@ -59,7 +69,8 @@ static void offer_numbers(oc_model *model, oc_knob *knob, const oc_parameter *pa
     } else if (own->kind == OC_VALUE_INT) {
         bool is_dim = oc_parameter_names_dims(parameter);
         int64_t rank = first_rank(model);
-        for (int64_t n = is_dim ? -rank : CLAMP(own->integer, 0, 1); n < (is_dim ? rank : 5); n++)
+        for (int64_t n = is_dim ? -rank : least_for(model, own->integer); n < (is_dim ? rank : 5);
+             n++)
             oc_knob_offer(model, knob, oc_value_int(model->arena, n), false);
     }
 }

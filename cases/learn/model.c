@@ -23,6 +23,7 @@ oc_model *oc_model_new(const oc_op *op, const oc_value *example, oc_kernel *kern
 {
     oc_model *model = g_new(oc_model, 1);
     *model = (oc_model){oc_arena_new(), op, kernel, .others = g_ptr_array_new()};
+    model->index_limits = g_array_new(false, false, sizeof(int64_t));
     model->bound = bind(model, example);
     int room = 0;
     for (int p = 0; p < op->parameter_count; p++)
@@ -43,6 +44,7 @@ void oc_model_free(oc_model *model)
     if (!model)
         return;
     g_ptr_array_unref(model->others);
+    g_array_unref(model->index_limits);
     oc_arena_free(model->arena);
     g_free(model);
 }

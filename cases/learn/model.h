@@ -52,8 +52,9 @@ typedef struct {
     oc_arena *arena;
     const oc_op *op;
     oc_kernel *kernel;
-    oc_value **bound;  /* the example, with its defaults written out */
-    GPtrArray *others; /* the same of the other examples */
+    oc_value **bound;     /* the example, with its defaults written out */
+    GPtrArray *others;    /* the same of the other examples */
+    GArray *index_limits; /* int64_t: one more than the greatest of what may be indices */
     bool is_guessed;
     int leaf_count, knob_count;
     oc_leaf *leaves;
@@ -85,6 +86,14 @@ oc_answer oc_model_ask(const oc_model *model, oc_value *const *bound);
 oc_answer oc_model_try(const oc_model *model, const oc_turn *turns, int count);
 /* Adds the setting unless the kernel refuses it. `may_die` lets a death pass, as a defect. */
 bool oc_knob_offer(const oc_model *model, oc_knob *knob, const oc_value *setting, bool may_die);
+
+typedef struct {
+    double least, most;
+    bool is_whole;
+} oc_extent;
+
+/* Of each `step`th finite element from `first` on. */
+oc_extent oc_tensor_measure(const oc_tensor *tensor, int64_t first, int64_t step);
 
 /* In this order. */
 void oc_learn_ties(oc_model *model);

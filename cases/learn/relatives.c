@@ -14,6 +14,7 @@ typedef struct {
     GPtrArray *compiled, *others;
     const oc_listed_case *example;
     const oc_model *model;
+    bool compiles_static;
 } family;
 
 /* Takes over the case. */
@@ -65,7 +66,7 @@ static void vary_layouts(family *f)
         oc_value **bound = oc_model_turn(model, model->arena, NULL, 0);
         for (int leaf = 0; leaf < model->leaf_count; leaf++)
             lay_out(model, bound, leaf, styles[s]);
-        offer(f, bound, s == 0);
+        offer(f, bound, s == 0 && f->compiles_static);
     }
     for (int leaf = 0; leaf < model->leaf_count; leaf++) {
         oc_value **bound = oc_model_turn(model, model->arena, NULL, 0);
@@ -128,25 +129,28 @@ static void make_dynamic(family *f)
 static void add_family(family *f, const oc_catalog *catalog, oc_kernel *kernel)
 {
     const oc_case *c = f->example->c;
-    keep(f, oc_case_copy(c), true);
     g_autoptr(oc_seeds) seeds = oc_seeds_new();
     const oc_op *op = oc_catalog_find(catalog, oc_case_op(c));
-    if (!oc_seeds_add(seeds, catalog, c, NULL) || oc_seeds_programs(seeds)->len > 0)
-        return;
-    g_autoptr(oc_model) model = oc_learn_around(op, oc_seeds_of(seeds, op->name)->pdata[0], kernel);
-    if (!(f->model = model))
+    bool is_call = oc_seeds_add(seeds, catalog, c, NULL) && oc_seeds_programs(seeds)->len == 0;
+    g_autoptr(oc_model) model =
+        is_call ? oc_learn_around(op, oc_seeds_of(seeds, op->name)->pdata[0], kernel) : NULL;
+    guint before = f->compiled->len;
+    if ((f->model = model))
+        make_dynamic(f);
+    keep(f, oc_case_copy(c), f->compiles_static || f->compiled->len == before);
+    if (!model)
         return;
     offer(f, oc_model_turn(model, model->arena, NULL, 0), false);
     vary_layouts(f);
-    make_dynamic(f);
     turn_knobs(f);
 }
 
 GPtrArray *oc_list_relatives(const GPtrArray *examples, const oc_catalog *catalog,
-                             const oc_rulebook *rules, oc_kernel *kernel)
+                             const oc_rulebook *rules, oc_kernel *kernel, bool compiles_static)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    family f = {rules, seen, oc_case_list_new(), oc_case_list_new()};
+    family f = {rules, seen, oc_case_list_new(), oc_case_list_new(),
+                .compiles_static = compiles_static};
     for (guint i = 0; i < examples->len; i++) {
         f.example = examples->pdata[i];
         add_family(&f, catalog, kernel);

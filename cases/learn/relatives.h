@@ -7,6 +7,7 @@
 #include "cases/rules/rulebook.h"
 
 /* Replaces each of `examples`, which are oc_listed_case pointers that fit the catalog, by those
- * cases. A program has no relatives. */
+ * cases. A program has no relatives. Only one with dynamic sizes is compiled, unless there is none
+ * or `compiles_static` asks for two with static sizes too. */
 GPtrArray *oc_list_relatives(const GPtrArray *examples, const oc_catalog *catalog,
-                             const oc_rulebook *rules, oc_kernel *kernel);
+                             const oc_rulebook *rules, oc_kernel *kernel, bool compiles_static);

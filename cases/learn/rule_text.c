@@ -227,18 +227,36 @@ static void write_elements(writer *w, const oc_tensor *tensor, int64_t first, in
     g_string_append_c(w->out, ']');
 }
 
+static void write_reals(writer *w, double least, double most)
+{
+    if (least > most) {
+        g_string_append(w->out, "unknown");
+        return;
+    }
+    oc_real_print(g_string_append(w->out, "reals("), least);
+    oc_real_print(g_string_append(w->out, ", "), most);
+    g_string_append_c(w->out, ')');
+}
+
+/* Each column may range as in the example, and whole rows of that are drawn. */
 static void write_rows(writer *w, const oc_leaf *leaf, const char *name)
 {
     const oc_tensor *tensor = leaf->value->tensor;
     int64_t width = tensor->layout.size[tensor->layout.rank - 1];
-    g_string_append(w->out, "usually(unknown, sum([draw(one_of([");
+    g_autofree char *rows =
+        g_strdup_printf("for _ in range(%s.numel // %" PRId64 ")], [])", name, width);
+    g_string_append_printf(w->out, "None if %s == None else usually(\n    sum([[", name);
+    for (int64_t column = 0; column < width; column++) {
+        oc_extent seen = oc_tensor_measure(tensor, column, width);
+        g_string_append(w->out, column ? ",\n          " : "");
+        write_reals(w, seen.least, seen.most);
+    }
+    g_string_append_printf(w->out, "] %s,\n    sum([draw(one_of([", rows);
     for (int64_t row = 0; row < MIN(oc_layout_numel(&tensor->layout) / width, MOST_ROWS); row++) {
-        g_string_append(w->out, row ? ",\n    " : "\n    ");
+        g_string_append(w->out, row ? ",\n          " : "\n          ");
         write_elements(w, tensor, row * width, width);
     }
-    g_string_append_printf(w->out, "]))\n    for _ in range(%s.numel // %" PRId64 ")], [])", name,
-                           width);
-    g_string_append_printf(w->out, " if is_tensor(%s) else None)", name);
+    g_string_append_printf(w->out, "])) %s)", rows);
 }
 
 static void write_values(writer *w, const oc_leaf *leaf)
@@ -263,11 +281,9 @@ static void write_values(writer *w, const oc_leaf *leaf)
         g_string_append_printf(w->out, "%.0f..%.0f", MAX(leaf->least, -0x1p62),
                                MIN(leaf->most, 0x1p62));
     } else {
-        g_string_append(w->out, "usually(unknown, reals(");
-        oc_real_print(w->out, leaf->least);
-        g_string_append(w->out, ", ");
-        oc_real_print(w->out, leaf->most);
-        g_string_append(w->out, "))");
+        g_string_append(w->out, "usually(unknown, ");
+        write_reals(w, leaf->least, leaf->most);
+        g_string_append_c(w->out, ')');
     }
     g_string_append_c(w->out, '\n');
 }

@@ -72,18 +72,28 @@ static uint64_t tensors_of(const peers *group, unsigned mask)
     return tensors;
 }
 
-/* A kernel that checks nothing takes any two sizes, and reads past the shorter tensor. So the dims
- * of two tensors stay tied unless each shows in the result. */
+/* A kernel that checks nothing takes any two sizes, and reads past the shorter tensor. So places in
+ * two arguments stay tied unless each shows in the result. */
 static bool are_independent(const peers *group, unsigned part, unsigned rest, int64_t moved)
 {
     int64_t other = group->size > 1 ? group->size : moved + 1;
     oc_answer one = try_pair(group, part, other, rest, moved);
     oc_answer two = one.reaction == OC_TAKES ? try_pair(group, part, moved, rest, other) : one;
-    uint64_t ours = tensors_of(group, part), theirs = tensors_of(group, rest);
-    if (two.reaction != OC_TAKES || !ours || !theirs || ours == theirs)
+    if (two.reaction != OC_TAKES || tensors_of(group, part) == tensors_of(group, rest))
         return two.reaction == OC_TAKES;
     uint64_t together = try_pair(group, part, moved, rest, moved).result_sizes;
     return one.result_sizes != together && two.result_sizes != together;
+}
+
+/* The last dim of a later operand, such as the 4 of a list of boxes, that nothing depends on. */
+static bool is_unchecked_width(const peers *group, const oc_knob *knob, unsigned mask)
+{
+    const oc_model *model = group->model;
+    oc_place_in_call place = knob->places[0];
+    return knob->place_count == 1 && place.dim > 0 && place.leaf > 0 &&
+           place.dim == model->leaves[place.leaf].value->tensor->layout.rank - 1 &&
+           try_pair(group, mask, knob->settings[1]->integer, 0, 0).result_sizes ==
+               oc_model_try(model, NULL, 0).result_sizes;
 }
 
 static void split(const peers *group, unsigned mask, int64_t moved)
@@ -100,7 +110,8 @@ static void split(const peers *group, unsigned mask, int64_t moved)
     oc_knob knob = knob_of(group, mask);
     knob.settings[knob.setting_count++] = oc_value_int(group->model->arena, moved);
     /* Integers alone are for oc_learn_arguments. */
-    if (tensors_of(group, mask))
+    knob.floor = knob.places[knob.place_count - 1].dim == OC_WHOLE;
+    if (tensors_of(group, mask) && !is_unchecked_width(group, &knob, mask))
         oc_model_add_knob(group->model, &knob);
 }
 

@@ -90,7 +90,12 @@ char *oc_learn_rules(const oc_subject *subject, const GPtrArray *ops, const oc_s
 GPtrArray *oc_learn_relatives(const oc_subject *subject, const GPtrArray *examples, GError **error)
 {
     eager_kernel eager = open_kernel(subject);
-    g_autoptr(GPtrArray) cases =
-        oc_list_relatives(examples, subject->catalog, subject->rules, &eager.kernel);
+    /* Tracing with dynamic sizes shows all that tracing with static ones does. */
+    bool compiles_static = false;
+    for (guint i = 0; i < subject->targets->len; i++)
+        compiles_static |= oc_lane_has(g_array_index(subject->targets, oc_target, i).lane,
+                                       OC_LANE_BUILDS_KERNELS | OC_LANE_EXPORTS | OC_LANE_FOREIGN);
+    g_autoptr(GPtrArray) cases = oc_list_relatives(examples, subject->catalog, subject->rules,
+                                                   &eager.kernel, compiles_static);
     return close_kernel(&eager, error) ? g_steal_pointer(&cases) : NULL;
 }

@@ -128,7 +128,9 @@ void oc_judge_execution(oc_trial *trial, const oc_request *claim, oc_opinion *op
     const oc_observation *real = oc_trial_observe(trial, &eager);
     const char *skip_reason = oc_execution_skip_reason(claim, real);
     if (skip_reason) {
-        oc_opinion_skip(opinion, skip_reason, real);
+        const json_t *failure = oc_observation_fact(real, "backward");
+        g_autoptr(oc_observation) backward = failure ? oc_observation_parse(failure, NULL) : NULL;
+        oc_opinion_skip(opinion, skip_reason, backward ? backward : real);
         opinion->is_unrun = true;
         return;
     }

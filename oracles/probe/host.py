@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
+import logging
 import os
 import signal
 import sys
 import threading
 import traceback
 import warnings
-from typing import Any
+from typing import Any, Iterator
 
 import torch
 
@@ -18,14 +20,25 @@ from . import compat, template, worker
 _warmed: set[str] = set()
 
 
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    level = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(level)
+
+
 def warm(runners: list[tuple[str, str | None]]) -> None:
     """Does once here what each fork would do again. The program's own settings stay."""
     for runner, backend in runners:
         if f"{runner} {backend}" in _warmed:
             continue
         _warmed.add(f"{runner} {backend}")
-        with warnings.catch_warnings(), torch.random.fork_rng(devices=[]), compat.conda_activated():
-            warnings.simplefilter("ignore")
+        with _quietly(), torch.random.fork_rng(devices=[]), compat.conda_activated():
             worker.call_runner(runner, "prepare", backend)
             with compat.without_compile_pool(backend):
                 worker.call_runner(runner, "warm", backend)

@@ -18,10 +18,10 @@ DEFAULT_LANES = (
 # The lanes that do the work of each of opcheck's tests.
 _TEST_UTILS = {
     "test_schema": ("eager",),
-    "test_autograd_registration": ("grad",),
+    "test_autograd_registration": ("grad", "aot"),
     "test_faketensor": ("fake", "symbolic", "unbacked"),
     "test_aot_dispatch_dynamic": ("aot",),
-    "test_aot_dispatch_static": ("aot",),
+    "test_aot_dispatch_static": ("aot", "export"),
 }
 _MOST_JOBS = 4
 
@@ -36,9 +36,7 @@ def _find_overload(op: Any) -> Any:
     if isinstance(op, torch._ops.OpOverloadPacket):
         overloads = [getattr(op, name) for name in op.overloads()]
         if len(overloads) > 1:
-            raise ValueError(
-                f"{op} has several overloads; pass one, such as torch.ops.{overloads[0]}"
-            )
+            raise ValueError(f"{op} has several overloads; pass one, such as {overloads[0]}")
         op = overloads[0]
     if not isinstance(op, torch._ops.OpOverload):
         raise TypeError(
@@ -59,6 +57,20 @@ def _choose_tests(test_utils: str | Sequence[str] | None) -> list[str]:
     if not tests or not set(tests) <= set(_TEST_UTILS):
         raise ValueError(f"test_utils={test_utils!r}: expected some of {', '.join(_TEST_UTILS)}")
     return tests
+
+
+def _lanes_that_apply(operator: Any) -> Sequence[str]:
+    """Export and Inductor do no more than call an operator that they know nothing about."""
+    import torch
+
+    compat = _program.probe("compat")
+    is_composite = torch._C._dispatch_has_kernel_for_dispatch_key(
+        operator.name(), "CompositeImplicitAutograd"
+    )
+    is_rewritten = is_composite or compat.has_lowering(operator) or compat.is_decomposed(operator)
+    if is_rewritten or operator.namespace == "aten" or operator._schema.is_mutable:
+        return DEFAULT_LANES
+    return [lane for lane in DEFAULT_LANES if lane not in ("export", "inductor")]
 
 
 def tolerance_options(atol: float | None, rtol: float | None) -> list[str]:
@@ -128,7 +140,9 @@ def check(
         raise TypeError(f"reference must be a function, and not a {type(reference).__name__}")
     if lanes is None and test_utils not in (None, "ALL"):
         lanes = list(dict.fromkeys(lane for test in tests for lane in _TEST_UTILS[test]))
-    chosen = as_names(DEFAULT_LANES if lanes is None else lanes) + ["reference"] * bool(reference)
+    elif lanes is None:
+        lanes = DEFAULT_LANES if test_utils else _lanes_that_apply(operator)
+    chosen = as_names(lanes) + ["reference"] * bool(reference)
     tests = [test for test in tests if not set(_TEST_UTILS[test]).isdisjoint(chosen)]
     caller = sys._getframe(1).f_globals.get("__name__", "")
 

@@ -47,7 +47,7 @@ def check_model(
     """Compiles the calls of model(*args, **kwargs) a few at a time, on their real values.
 
     Raises ConformanceError for the first place where a lane parts from eager, reduced to a small
-    program, with a script in its `repro`. Otherwise returns a line for each thing that was left out.
+    program, with a script in its `repro`. Otherwise lists what was left out.
     """
     __tracebackhide__ = True
     if not callable(model):

@@ -65,11 +65,13 @@ _LACKS = {
     "no meta kernel": "has no fake kernel, so it cannot be compiled",
     "eager has no gradient": "has inputs that require grad, but its backward pass fails",
 }
+_PARTLY_COMPARED = ("the operator has no forward mode or no second derivative",)
 
 
 def _read_operator(row: dict[str, Any], findings: list[Finding]) -> OperatorResult:
     result, name = OperatorResult(findings, {}, {}), row["op"]
-    if not row["valid"] and not findings:
+    if not row["valid"] and all(finding.kind == "accepts" for finding in findings):
+        result.findings = []
         result.gaps["eager"] = f"{name}: nothing was compared, since eager raises {row['refusal']}"
         return result
     busy = {lane["lane"] for lane in row["lanes"] if lane["compared"]}
@@ -77,7 +79,7 @@ def _read_operator(row: dict[str, Any], findings: list[Finding]) -> OperatorResu
         lane, reason = skip["lane"], skip["reason"]
         if reason in _LACKS and not any(_LACKS[reason] in gap for gap in result.gaps.values()):
             result.gaps[lane] = f"{name} {_LACKS[reason]}: {skip['example']}"
-        if lane not in busy:
+        if lane not in busy and reason not in _PARTLY_COMPARED:
             result.idle[lane] = f"{reason} ({skip['example']})"
     if "reference" in result.idle and not findings:
         result.gaps["reference"] = f"{name} was never compared with its reference: "

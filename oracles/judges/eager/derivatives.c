@@ -176,6 +176,14 @@ static bool names_narrow_dtype(const oc_case *c)
     return false;
 }
 
+static bool is_backward(const oc_op *op)
+{
+    bool takes_gradient = g_str_has_prefix(op->name, "aten.");
+    for (int p = 0; p < op->parameter_count; p++)
+        takes_gradient |= strstr(op->parameters[p].name, "grad") != NULL;
+    return takes_gradient && strstr(op->name, "_backward");
+}
+
 static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
                                  const oc_observation *real)
 {
@@ -195,7 +203,7 @@ static const char *find_obstacle(oc_trial *trial, const oc_request *claim,
     const oc_op *op = oc_trial_last_op(trial, claim);
     /* Its formula counts on arguments that the forward pass saved, which a step would leave behind.
      */
-    if (op && strstr(op->name, "_backward"))
+    if (op && is_backward(op))
         return "a backward operator is judged as a second derivative";
     for (guint i = 0; i < tensors->len; i++) {
         const oc_tensor *input = ((const oc_value *)tensors->pdata[i])->tensor;
@@ -245,4 +253,6 @@ void oc_judge_derivatives(oc_trial *trial, const oc_request *claim, oc_opinion *
         judge_mode(trial, claim, "by_forward_over_reverse", outputs, opinion);
     if (has_forward)
         judge_mode(trial, claim, "by_forward_over_forward", outputs, opinion);
+    if (has_reverse && g_strcmp0(opinion->skip_reason, OC_NO_DERIVATIVE) == 0)
+        opinion->skip_reason = "the operator has no forward mode or no second derivative";
 }
