@@ -126,5 +126,15 @@ static bool count_up(void *memory, uint32_t words, oc_device_error *error)
     return ran;
 }
 
-const oc_driver oc_cuda_driver = {"cuda",  start, describe,    open_device, open_device, allocate,
-                                  release, fill,  read_memory, poll_device, count_up};
+static bool measure_free(uint64_t *bytes, oc_device_error *error)
+{
+    size_t unused, total;
+    if (!enter(error) || !CALL(cuMemGetInfo_v2, &unused, &total))
+        return false;
+    *bytes = unused;
+    return true;
+}
+
+const oc_driver oc_cuda_driver = {"cuda",      start,       describe, open_device,
+                                  open_device, allocate,    release,  fill,
+                                  read_memory, poll_device, count_up, measure_free};

@@ -25,6 +25,7 @@ struct CUuuid_st; /* 16 bytes */
     X(cuCtxSetCurrent, (struct CUctx_st *))                                                        \
     X(cuCtxSynchronize, (void))                                                                    \
     X(cuMemAlloc_v2, (oc_cu_address *, size_t))                                                    \
+    X(cuMemGetInfo_v2, (size_t *, size_t *))                                                       \
     X(cuMemFree_v2, (oc_cu_address))                                                               \
     X(cuMemsetD8_v2, (oc_cu_address, unsigned char, size_t))                                       \
     X(cuMemcpyDtoH_v2, (void *, oc_cu_address, size_t))                                            \

@@ -49,6 +49,8 @@ typedef struct {
     bool (*poll)(oc_device_error *error);
     /* Optional: has a kernel store 3 * i + 1 in each 32-bit word i. */
     bool (*count_up)(void *memory, uint32_t words, oc_device_error *error);
+    /* Optional: the memory that no process holds. */
+    bool (*measure_free)(uint64_t *bytes, oc_device_error *error);
 } oc_driver;
 
 extern const oc_driver oc_cpu_driver, oc_cuda_driver, oc_level_zero_driver;

@@ -71,6 +71,7 @@ oc_guard_report oc_guard_end(oc_guard *guard)
         guard->released = b->next;
         dispose(guard, b);
     }
+    guard->released_bytes = 0;
     for (int i = 0; i < OC_GUARD_BUCKETS; i++)
         for (const block *b = guard->buckets[i]; b; b = b->next)
             inspect(guard, b);
@@ -90,10 +91,29 @@ static bool prepare(oc_guard *guard, block *b, oc_device_error *error)
            guard->driver->fill(b->memory + b->bytes, b->mark, ZONE, error);
 }
 
+/* Autotuning takes and drops one large buffer for each candidate. */
+static void *reuse(oc_guard *guard, size_t bytes)
+{
+    pthread_mutex_lock(&guard->lock);
+    block **link = &guard->released;
+    while (*link && (*link)->bytes != bytes)
+        link = &(*link)->next;
+    block *b = guard->released_bytes >= OC_GUARD_MOST_HELD ? *link : NULL;
+    if (b) {
+        *link = b->next;
+        b->next = NULL;
+        *link_to(guard, b->memory) = b;
+        guard->released_bytes -= bytes;
+    }
+    pthread_mutex_unlock(&guard->lock);
+    return b ? b->memory : NULL;
+}
+
 void *oc_guard_allocate(oc_guard *guard, size_t bytes)
 {
-    if (bytes == 0)
-        return NULL;
+    void *reused = bytes >= OC_GUARD_LEAST_REUSED ? reuse(guard, bytes) : NULL;
+    if (bytes == 0 || reused)
+        return reused;
     oc_device_error error = {OC_DEVICE_NO_MEMORY};
     void *start = NULL;
     size_t padded = bytes > SIZE_MAX - 2 * ZONE ? SIZE_MAX : bytes + 2 * ZONE;
@@ -125,6 +145,7 @@ bool oc_guard_release(oc_guard *guard, void *memory)
     if (b && guard->is_asynchronous) {
         b->next = guard->released;
         guard->released = b;
+        guard->released_bytes += b->bytes;
     } else if (b) {
         dispose(guard, b);
     }

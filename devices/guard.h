@@ -9,6 +9,8 @@
 enum {
     OC_GUARD_ZONE_BYTES = 512,         /* keeps the alignment of every allocator under it */
     OC_GUARD_MOST_POISONED = 64 << 20, /* of one block; more would touch pages for nothing */
+    OC_GUARD_LEAST_REUSED = 1 << 20,
+    OC_GUARD_MOST_HELD = 128 << 20,
     OC_GUARD_BUCKETS = 256,
 };
 
@@ -25,11 +27,13 @@ typedef struct {
 
 typedef struct {
     const oc_driver *driver;
-    /* Kernels may still be using what is released, so it is kept until the round ends. */
+    /* Kernels may still be using what is released, so it is kept until the round ends. Once
+     * too much is, a large block goes out again as it is, as from PyTorch's own allocator. */
     bool is_asynchronous;
     /* The rest starts as zeros. */
     pthread_mutex_t lock;
     struct oc_block *buckets[OC_GUARD_BUCKETS], *released;
+    size_t released_bytes;
     uint64_t round;
     unsigned serial;
     uint8_t poison;

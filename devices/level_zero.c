@@ -1,5 +1,6 @@
 #include "devices/device.h"
 #include "devices/level_zero_api.h"
+#include "devices/selection.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -78,9 +79,11 @@ static bool list_gpus(oc_ze_driver driver, bool integrated, oc_device_error *err
         return false;
     for (int i = 0; i < (int)count; i++) {
         oc_ze_device_properties properties;
-        if (!read_properties(devices[i], &properties, error))
+        bool is_shown;
+        if (!read_properties(devices[i], &properties, error) ||
+            !oc_selector_shows(getenv("ONEAPI_DEVICE_SELECTOR"), i, &is_shown, error))
             return false;
-        if (properties.type == OC_ZE_DEVICE_TYPE_GPU &&
+        if (is_shown && properties.type == OC_ZE_DEVICE_TYPE_GPU &&
             !(properties.flags & OC_ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) == !integrated)
             gpus[gpu_count++] = (gpu){driver, devices[i], i};
     }
@@ -111,19 +114,6 @@ static bool exists(int index, oc_device_error *error)
            oc_device_fail(error, OC_DEVICE_NO_DEVICE, "there is no xpu:%d", index);
 }
 
-/* Under a mask of the user's, the driver shows only the devices that it names. */
-static void print_pin(oc_device_info *info, int position)
-{
-    const char *entry = getenv("ZE_AFFINITY_MASK");
-    for (int i = 0; entry && i < position; i++)
-        entry = strchr(entry, ',') ? strchr(entry, ',') + 1 : NULL;
-    if (entry && *entry)
-        snprintf(info->pin, sizeof info->pin, "ZE_AFFINITY_MASK=%.*s", (int)strcspn(entry, ","),
-                 entry);
-    else
-        snprintf(info->pin, sizeof info->pin, "ZE_AFFINITY_MASK=%d", position);
-}
-
 static bool describe(int index, oc_device_info *info, oc_device_error *error)
 {
     oc_ze_driver_properties driver = {OC_ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
@@ -144,7 +134,9 @@ static bool describe(int index, oc_device_info *info, oc_device_error *error)
     snprintf(info->driver_version, sizeof info->driver_version, "Level Zero %u.%u.%u",
              driver.driverVersion >> 24, driver.driverVersion >> 16 & 0xff,
              driver.driverVersion & 0xffff);
-    print_pin(info, gpus[index].position);
+    char entry[32];
+    oc_affinity_entry(getenv("ZE_AFFINITY_MASK"), gpus[index].position, entry, sizeof entry);
+    snprintf(info->pin, sizeof info->pin, "ZE_AFFINITY_MASK=%s", entry);
     return true;
 }
 

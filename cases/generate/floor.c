@@ -202,7 +202,8 @@ static bool has_empty_result(const oc_ruling *ruling)
 
 static void describe(candidate *owner, const oc_generator *generator, const oc_op *op)
 {
-    g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, owner->c, 0, "cpu");
+    g_autoptr(oc_ruling) ruling =
+        oc_rule_on(generator->rules, owner->c, 0, oc_case_device(generator, owner->c));
     owner->is_vouched_for = ruling->validity == OC_VALID;
     describe_arguments(owner, op);
     if (has_empty_result(ruling))
@@ -250,7 +251,7 @@ static void add_symbols(oc_case *c, const oc_generator *generator, const oc_op *
     bool is_unbacked = generator->flavour == OC_FLAVOUR_UNBACKED;
     if (generator->flavour != OC_FLAVOUR_STATIC)
         oc_add_symbols(c, is_unbacked ? 'u' : 's', !is_unbacked && index % 2 == 0, generator->rules,
-                       generator->catalog, &rng);
+                       oc_case_device(generator, c), generator->catalog, &rng);
 }
 
 oc_floor oc_floor_generate(const oc_generator *generator, const oc_op *op, oc_case_filter *filter,

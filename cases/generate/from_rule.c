@@ -43,7 +43,7 @@ oc_drawn_call oc_draw_call(oc_arena *arena, oc_rng *rng, const oc_call_spec *spe
         drawing.long_size = attempt < WISHFUL_ATTEMPTS ? spec->long_size : 0;
         drawing.wants_floats = spec->wants_floats && attempt < WISHFUL_ATTEMPTS;
         g_autoptr(oc_arena) scratch = oc_arena_new();
-        oc_evaluation e = {scratch, &drawing, "cpu"};
+        oc_evaluation e = {scratch, &drawing, spec->device ? spec->device : "cpu"};
         for (int p = 0; p < count; p++)
             arguments[p] = spec->given_terms ? spec->given_terms[p] : NULL;
         const oc_term *returns = oc_rule_apply(spec->fitted, &e, arguments);

@@ -9,9 +9,10 @@ typedef struct {
      * it is what the call passes. */
     const oc_term *const *given_terms;
     oc_value *const *given_values;
-    int64_t long_size; /* if not 0, one size may be this long */
-    bool wants_floats; /* wherever a tensor may have them */
-    bool is_hasty;     /* the caller has other operators to try */
+    int64_t long_size;  /* if not 0, one size may be this long */
+    bool wants_floats;  /* wherever a tensor may have them */
+    bool is_hasty;      /* the caller has other operators to try */
+    const char *device; /* a type, or NULL for the CPU */
 } oc_call_spec;
 
 typedef struct {

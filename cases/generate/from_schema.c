@@ -107,6 +107,7 @@ static oc_value *guess_tensor(guess *g, const oc_parameter *parameter)
     if (!oc_parameter_is_out(parameter) || !oc_layout_is_empty(&value->tensor->layout))
         oc_strides_apply(g->rng, &value->tensor->layout,
                          oc_strides_choose(g->rng, g->feature, parameter->is_written));
+    value->tensor->stays_on_cpu = mentions(parameter, "batch_sizes");
     g->tensor_count++;
     return value;
 }

@@ -5,6 +5,7 @@
 #include "cases/generate/from_rule.h"
 #include "cases/generate/from_schema.h"
 #include "cases/generate/from_seed.h"
+#include "cases/generate/gpu_edges.h"
 #include "cases/generate/misuse.h"
 #include "cases/generate/mutate.h"
 #include "cases/generate/programs/near_miss.h"
@@ -43,8 +44,22 @@ static bool doubts_eager(oc_flavour flavour)
     return flavour == OC_FLAVOUR_RESPELLED || flavour == OC_FLAVOUR_DERIVATIVES;
 }
 
-static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted, oc_rng *rng,
-                           char **fault)
+const char *oc_case_device(const oc_generator *generator, const oc_case *c)
+{
+    guint count = generator->devices ? generator->devices->len : 0;
+    for (guint i = 0; i <= count + 1; i++) {
+        const char *device = i < count ? generator->devices->pdata[i] : i == count ? "cpu" : "cuda";
+        g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, device);
+        if (!oc_ruling_refuses(ruling))
+            return device;
+        if (!ruling->depends_on_device)
+            break;
+    }
+    return "cpu";
+}
+
+static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted,
+                           const char *device, oc_rng *rng, char **fault)
 {
     g_autofree char *complaint = NULL;
     bool may_be_long =
@@ -54,6 +69,8 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
     bool wants_floats = generator->flavour == OC_FLAVOUR_COMPILED_GRADIENTS ||
                         (generator->flavour == OC_FLAVOUR_PLAIN && rng->index % 2 == 0);
     int64_t long_size = may_be_long ? oc_draw_long_size(rng) : 0;
+    if (may_be_long && !g_str_equal(device, "cpu"))
+        long_size = oc_draw_gpu_size(rng, long_size);
     bool may_be_trivial = true;
     if (doubts_eager(generator->flavour)) {
         oc_eager_recipe recipe = oc_eager_recipe_for(generator, fitted->op, rng->index);
@@ -64,7 +81,8 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
     }
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_new();
-        oc_call_spec spec = {fitted, .long_size = long_size, .wants_floats = wants_floats};
+        oc_call_spec spec = {fitted, .long_size = long_size, .wants_floats = wants_floats,
+                             .device = device};
         oc_drawn_call drawn = oc_draw_call(c->arena, rng, &spec);
         if (drawn.fault) {
             *fault = g_strdup(drawn.fault);
@@ -82,7 +100,7 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
         if (!may_be_trivial && attempt < ATTEMPTS / 2 && is_trivial(c))
             continue;
         /* Default values follow from a tensor's position, which is only known now. */
-        g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
+        g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, device);
         if ((ruling->validity == OC_VALID || ruling->validity == OC_UNDECIDED) &&
             oc_case_check_limits(c, NULL))
             return g_steal_pointer(&c);
@@ -98,12 +116,12 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
 
 /* NULL where no small change makes the case invalid. */
 static oc_case *break_one_constraint(const oc_generator *generator, const oc_case *valid,
-                                     oc_rng *rng)
+                                     const char *device, oc_rng *rng)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         g_autoptr(oc_case) c = oc_case_copy(valid);
         oc_mutate_argument(c, rng);
-        g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, "cpu");
+        g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, device);
         if (ruling->validity == OC_INVALID && oc_case_check_limits(c, NULL) &&
             !is_bulky(c, ruling->returns))
             return g_steal_pointer(&c);
@@ -116,8 +134,29 @@ static int64_t seed_of(const oc_generator *generator)
     return generator->seed ^ (int64_t)generator->flavour << 56;
 }
 
+static const char *device_in_turn(const oc_generator *generator, const oc_op *op, int64_t index)
+{
+    oc_rng rng = oc_rng_for(generator->seed, op->name, INT64_MAX / 4 + index);
+    const GPtrArray *devices = generator->devices;
+    return devices ? devices->pdata[oc_rng_below(&rng, (int)devices->len)] : "cpu";
+}
+
+/* Sets `*device` to another where the rule allows nothing on that one. */
+static oc_case *draw_somewhere(const oc_generator *generator, const oc_op_rule *fitted,
+                               const char **device, oc_rng *rng, char **fault)
+{
+    oc_case *c = draw_valid(generator, fitted, *device, rng, fault);
+    const char *other = g_str_equal(*device, "cuda") ? "cpu" : "cuda";
+    g_autofree char *other_fault = NULL;
+    if (c || !(c = draw_valid(generator, fitted, other, rng, &other_fault)))
+        return c;
+    g_clear_pointer(fault, g_free);
+    *device = other;
+    return c;
+}
+
 static oc_case *make_single(const oc_generator *generator, const oc_op *op, int64_t index,
-                            const char **fault)
+                            const char **device, const char **fault)
 {
     const oc_op_rule *fitted = oc_rulebook_find(generator->rules, op->name);
     /* A learnt rule cannot say what a kernel ought to refuse. */
@@ -128,8 +167,9 @@ static oc_case *make_single(const oc_generator *generator, const oc_op *op, int6
     oc_rng rng =
         oc_rng_for(seed_of(generator), op->name, is_broken ? INT64_MAX - index : place_in_plan);
     g_autofree char *rule_fault = NULL;
-    g_autoptr(oc_case) c = fitted ? draw_valid(generator, fitted, &rng, &rule_fault) : NULL;
-    oc_case *broken = c && is_broken ? break_one_constraint(generator, c, &rng) : NULL;
+    g_autoptr(oc_case) c =
+        fitted ? draw_somewhere(generator, fitted, device, &rng, &rule_fault) : NULL;
+    oc_case *broken = c && is_broken ? break_one_constraint(generator, c, *device, &rng) : NULL;
     if (!c)
         c = oc_generate_from_schema(op, &rng);
     *fault = c ? oc_arena_text(c->arena, rule_fault) : NULL;
@@ -137,12 +177,12 @@ static oc_case *make_single(const oc_generator *generator, const oc_op *op, int6
 }
 
 /* Replaces the case by a variation, unless that is NULL or the rules like it less. */
-static bool vary(const oc_generator *generator, oc_case **c, oc_case *variation)
+static bool vary(const oc_generator *generator, const char *device, oc_case **c, oc_case *variation)
 {
     g_autoptr(oc_case) other = variation;
     if (!other || !oc_case_check_limits(other, NULL))
         return false;
-    g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, other, 0, "cpu");
+    g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, other, 0, device);
     if (oc_ruling_refuses(ruling) || ruling->validity == OC_RULE_FAULT ||
         is_bulky(other, ruling->returns))
         return false;
@@ -220,7 +260,8 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         c = index % 2 ? NULL : oc_generate_from_seed(generator, op, index / 2);
         index = index / 2 + (index % 2 ? 0 : G_MAXINT32);
     }
-    c = c ? c : make_single(generator, op, index, fault);
+    const char *device = device_in_turn(generator, op, index);
+    c = c ? c : make_single(generator, op, index, &device, fault);
     if (!c || *fault)
         return c;
     oc_rng rng = oc_rng_for(~seed_of(generator), op->name, index);
@@ -229,10 +270,12 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
         return oc_rule_is_learnt(oc_rulebook_find(generator->rules, op->name))
                    ? c
                    : misuse(generator, c, op, &rng);
+    if (!g_str_equal(device, "cpu"))
+        vary(generator, device, &c, oc_with_gpu_edges(op, c, &rng));
     if (doubts_eager(flavour)) {
         oc_eager_recipe recipe = oc_eager_recipe_for(generator, op, index);
-        vary(generator, &c, oc_eager_recipe_retype(&recipe, c));
-        vary(generator, &c, oc_eager_recipe_refill(&recipe, c, &rng));
+        vary(generator, device, &c, oc_eager_recipe_retype(&recipe, c));
+        vary(generator, device, &c, oc_eager_recipe_refill(&recipe, c, &rng));
         oc_eager_recipe_ask_for_gradients(&recipe, op, c, &rng);
         return c;
     }
@@ -247,16 +290,17 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     bool is_program = false;
     bool wants_hazard = flavour == OC_FLAVOUR_HAZARDS || (spec.is_traced && index % 3 != 2);
     for (int attempt = 0; wants_hazard && !is_program && attempt < ATTEMPTS; attempt++)
-        is_program = vary(generator, &c, oc_make_hazard(generator, op, spec.is_traced, &rng));
+        is_program =
+            vary(generator, device, &c, oc_make_hazard(generator, op, spec.is_traced, &rng));
     if (oc_rng_percent(&rng, MAX(recipes[flavour].programs, makes_sizes ? 40 : 0)))
         for (int attempt = 0; !is_program && attempt < ATTEMPTS / 2; attempt++)
-            is_program = vary(generator, &c, oc_grow_program(generator, op, c, spec, &rng));
+            is_program = vary(generator, device, &c, oc_grow_program(generator, op, c, spec, &rng));
     if (oc_rng_percent(&rng, is_program ? PROGRAMS_WITH_EDGE_VALUES : recipes[flavour].edge_values))
-        vary(generator, &c, with_edge_values(c, &rng));
+        vary(generator, device, &c, with_edge_values(c, &rng));
     if (has_gradients)
         ask_for_gradients(c, &rng);
     if (has_symbols)
         oc_add_symbols(c, recipes[flavour].letter, is_program && oc_rng_percent(&rng, 50),
-                       generator->rules, generator->catalog, &rng);
+                       generator->rules, device, generator->catalog, &rng);
     return c;
 }

@@ -38,9 +38,15 @@ typedef struct {
     const oc_catalog *catalog;
     const oc_program_ops *program_ops;
     const oc_program_pool *pool; /* optional */
+    /* The types of device that cases take turns to be drawn for; NULL for the CPU alone. */
+    const GPtrArray *devices;
 } oc_generator;
 
 /* NULL where the notation cannot spell a required argument. Where the operator's rule has an error
  * or allows nothing, guesses from the schema and sets `*fault`, which lives as long as the case. */
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
                      const char **fault);
+
+/* The first type of device for which the rules allow the case: of the generator's, and then CUDA.
+ * The CPU where there is none. */
+const char *oc_case_device(const oc_generator *generator, const oc_case *c);

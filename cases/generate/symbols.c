@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     oc_case *c;
     const oc_rulebook *rules;
+    const char *device;
     place places[MOST_PLACES];
     int count, size_count; /* the sizes of inputs come first */
 } board;
@@ -63,7 +64,7 @@ static bool can_vary(const board *b, oc_symbol symbol, int64_t value)
         g_autoptr(GArray) bindings = g_array_new(false, false, sizeof(oc_binding));
         g_array_append_vals(bindings, &(oc_binding){oc_symbol_name(symbol), others[i]}, 1);
         g_autoptr(oc_case) resized = oc_case_resize(b->c, bindings);
-        g_autoptr(oc_ruling) ruling = resized ? oc_rule_on(b->rules, resized, 0, "cpu") : NULL;
+        g_autoptr(oc_ruling) ruling = resized ? oc_rule_on(b->rules, resized, 0, b->device) : NULL;
         if (ruling && !oc_ruling_refuses(ruling))
             return true;
     }
@@ -103,9 +104,9 @@ static bool tie(board *b, place *pivot, oc_symbol symbol, bool ties_all)
 }
 
 bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook *rules,
-                    const oc_catalog *catalog, oc_rng *rng)
+                    const char *device, const oc_catalog *catalog, oc_rng *rng)
 {
-    board b = {c, rules};
+    board b = {c, rules, device};
     list_places(&b, catalog);
     int order[MOST_PLACES], made = 0;
     /* The numbers in a program are mostly constants, whatever the size of its inputs. */
@@ -116,7 +117,7 @@ bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook 
     int wanted = oc_rng_percent(rng, 55) ? 1 : 2 + oc_rng_below(rng, MOST_SYMBOLS - 1);
     wanted = wants_most ? MOST_SYMBOLS : wanted;
     /* Without a rule, equal sizes are likelier tied than not. */
-    g_autoptr(oc_ruling) ruling = oc_rule_on(rules, c, 0, "cpu");
+    g_autoptr(oc_ruling) ruling = oc_rule_on(rules, c, 0, device);
     bool ties_all = oc_rng_percent(rng, ruling->validity == OC_VALID ? 10 : 70);
     for (int i = 0; i < pivots && made < wanted; i++) {
         place *pivot = &b.places[order[i]];

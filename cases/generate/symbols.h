@@ -7,4 +7,4 @@
 /* Places share a symbol only where the rules need them to change together. `letter` is 's' or 'u'.
  * Returns whether the case has a symbol now. */
 bool oc_add_symbols(oc_case *c, char letter, bool wants_most, const oc_rulebook *rules,
-                    const oc_catalog *catalog, oc_rng *rng);
+                    const char *device, const oc_catalog *catalog, oc_rng *rng);

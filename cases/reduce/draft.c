@@ -128,7 +128,8 @@ static bool offer(oc_drafting *d, oc_case *draft)
     g_autoptr(oc_case) c = oc_case_parse(text, NULL);
     if (!c)
         return false;
-    g_autoptr(oc_ruling) ruling = oc_rule_on(d->judge->rules, c, 0, "cpu");
+    g_autoptr(oc_ruling) ruling =
+        oc_rule_on(d->judge->rules, c, 0, d->judge->device ? d->judge->device : "cpu");
     return !oc_ruling_refuses(ruling) &&
            d->judge->offer(d->judge, &(oc_candidate){c, text, d->change, d->voice});
 }

@@ -37,6 +37,7 @@ struct oc_step_judge {
     const oc_catalog *catalog;
     const oc_rulebook *rules; /* optional: candidates that these refuse are not offered */
     GHashTable *tried;        /* a set that owns its texts: changes that are not made again */
+    const char *device;       /* the type that `rules` speak of, or NULL for the CPU */
     /* True ends the family: the candidate was taken, or nothing more can be tried. */
     bool (*offer)(oc_step_judge *judge, const oc_candidate *candidate);
     /* A tensor like the one that a call of the case returns, or like an item of that; or NULL. */

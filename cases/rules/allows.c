@@ -127,6 +127,9 @@ static bool allows_tensor(oc_evaluation *e, const oc_term *domain, const oc_term
         !oc_domain_allows(e, domain->items[OC_TENSORS_SIZE], oc_attribute(e, tensor, "size")) ||
         !allows_layout(e, domain->items[OC_TENSORS_LAYOUT], tensor))
         return false;
+    if (domain->items[OC_TENSORS_ON_HOST]->integer && !tensor->tensor->stays_on_cpu &&
+        !g_str_equal(e->device, "cpu"))
+        return false;
     oc_tensor_check_values(e, tensor, domain->items[OC_TENSORS_VALUES]);
     return true;
 }

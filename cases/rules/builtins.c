@@ -218,7 +218,7 @@ const oc_function oc_builtins[] = {
      "dtype, size, strides=None, offset=None, auxiliary=False, values='exact', "
      "surrogate_gradient=False",
      OC_TERM_OUTPUT},
-    {"tensor", "dtype, size, values=None, layout=None", OC_TERM_TENSORS},
+    {"tensor", "dtype, size, values=None, layout=None, on_host=False", OC_TERM_TENSORS},
     {"at_least", "least, step=1", OC_TERM_AT_LEAST},
     {"ranks", "least=0, most=64", OC_TERM_RANKS},
     {"reals", "least=None, most=None", OC_TERM_REALS},

@@ -202,6 +202,7 @@ static const oc_term *draw_tensor(oc_evaluation *e, const oc_term *domain)
         oc_value_tensor(e->arena, (oc_dtype)dtype->integer, shape->count, size)->tensor;
     if (!lay_out(e, &tensor->layout, domain->items[OC_TENSORS_LAYOUT]))
         return nothing(e);
+    tensor->stays_on_cpu = domain->items[OC_TENSORS_ON_HOST]->integer;
     oc_tensor_draw_values(e, tensor, domain->items[OC_TENSORS_VALUES]);
     return oc_term_tensor(e->arena, tensor, 0);
 }

@@ -50,7 +50,13 @@ enum {
     OC_OUTPUT_SURROGATE_GRADIENT,
     OC_OUTPUT_FIELDS
 };
-enum { OC_TENSORS_DTYPE, OC_TENSORS_SIZE, OC_TENSORS_VALUES, OC_TENSORS_LAYOUT };
+enum {
+    OC_TENSORS_DTYPE,
+    OC_TENSORS_SIZE,
+    OC_TENSORS_VALUES,
+    OC_TENSORS_LAYOUT,
+    OC_TENSORS_ON_HOST
+};
 
 typedef struct oc_term oc_term;
 struct oc_term {

@@ -102,7 +102,7 @@ static oc_case *with_symbols(const char *text, char letter, int index)
 {
     oc_case *c = fixture_case(text);
     oc_rng rng = oc_rng_for(0, "symbols", index);
-    cr_assert(oc_add_symbols(c, letter, false, demo.book, demo.catalog, &rng));
+    cr_assert(oc_add_symbols(c, letter, false, demo.book, "cpu", demo.catalog, &rng));
     return c;
 }
 
@@ -135,7 +135,7 @@ Test(flavours, sizes_0_and_1_get_no_symbol)
 {
     g_autoptr(oc_case) c = fixture_case("demo.mm(f32[0,1], f32[1,1])");
     oc_rng rng = oc_rng_for(0, "symbols", 0);
-    cr_expect_not(oc_add_symbols(c, 's', false, demo.book, demo.catalog, &rng));
+    cr_expect_not(oc_add_symbols(c, 's', false, demo.book, "cpu", demo.catalog, &rng));
     cr_expect_not(oc_case_has_symbols(c, 's'));
 }
 

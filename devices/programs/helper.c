@@ -2,6 +2,7 @@
  *
  *   device-helper list TYPE         a line for each device: name, UUID, bytes, driver, pin
  *   device-helper check TYPE INDEX  tries the device out
+ *   device-helper free TYPE INDEX   the bytes that are free, or all where the driver cannot tell
  */
 #include "devices/device.h"
 
@@ -31,20 +32,32 @@ static bool check(const oc_driver *driver, int index, oc_device_error *error)
            error->trouble == OC_DEVICE_NO_MEMORY;
 }
 
+static bool print_free(const oc_driver *driver, int index, oc_device_error *error)
+{
+    oc_device_info info;
+    if (!driver->describe(index, &info, error) ||
+        (driver->measure_free &&
+         !(driver->open(index, error) && driver->measure_free(&info.memory_bytes, error))))
+        return false;
+    printf("%" PRIu64 "\n", info.memory_bytes);
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     bool lists = argc == 3 && strcmp(argv[1], "list") == 0;
     bool checks = argc == 4 && strcmp(argv[1], "check") == 0;
-    const oc_driver *driver = lists || checks ? oc_driver_find(argv[2]) : NULL;
+    bool measures = argc == 4 && strcmp(argv[1], "free") == 0;
+    const oc_driver *driver = lists || checks || measures ? oc_driver_find(argv[2]) : NULL;
     if (!driver) {
-        fputs("usage: device-helper list TYPE | check TYPE INDEX\n", stderr);
+        fputs("usage: device-helper list TYPE | check TYPE INDEX | free TYPE INDEX\n", stderr);
         return 2;
     }
     oc_device_error error;
     int count;
     if (driver->start(&count, &error) &&
         (lists ? list(driver, count, &error)
-               : check(driver, (int)strtol(argv[3], NULL, 10), &error)))
+               : (checks ? check : print_free)(driver, (int)strtol(argv[3], NULL, 10), &error)))
         return 0;
     puts(error.text);
     return 1;

@@ -1,5 +1,6 @@
 /* The drivers and the guard over them. Criterion gives each test a process of its own. */
 #include "devices/guard.h"
+#include "devices/selection.h"
 #include "devices/tests/drivers/gpu.h"
 
 #include <criterion/criterion.h>
@@ -22,6 +23,7 @@ static void load_test_drivers(void)
     cr_assert((test_level_zero = dlopen(TEST_LEVEL_ZERO, RTLD_NOW)));
     g_unsetenv("CUDA_VISIBLE_DEVICES");
     g_unsetenv("ZE_AFFINITY_MASK");
+    g_unsetenv("ONEAPI_DEVICE_SELECTOR");
     g_setenv("ZE_ENABLE_ALT_DRIVERS", TEST_LEVEL_ZERO, true);
     g_setenv("ZE_ENABLE_VALIDATION_LAYER", "1", true);
     g_setenv("ZE_ENABLE_PARAMETER_VALIDATION", "1", true);
@@ -100,6 +102,40 @@ Test(drivers, a_pin_stays_within_the_mask_of_the_user)
     g_setenv("ZE_AFFINITY_MASK", "5", true);
     oc_device_info info = described(opened("xpu"), 0);
     cr_expect_str_eq(info.pin, "ZE_AFFINITY_MASK=5");
+}
+
+Test(drivers, a_mask_does_not_reorder_devices)
+{
+    g_setenv("ZE_AFFINITY_MASK", "3,1,3", true);
+    oc_device_info first = described(opened("xpu"), 0), second = described(opened("xpu"), 1);
+    cr_expect_str_eq(first.name, "Test GPU 1");
+    cr_expect_str_eq(first.pin, "ZE_AFFINITY_MASK=1");
+    cr_expect_str_eq(second.pin, "ZE_AFFINITY_MASK=3");
+    char entry[32];
+    oc_affinity_entry("10,2.1,2.0", 1, entry, sizeof entry);
+    cr_expect_str_eq(entry, "2.1");
+}
+
+Test(drivers, devices_are_numbered_as_the_selector_leaves_them)
+{
+    static const struct {
+        const char *selector, *pin;
+        int count;
+    } rows[] = {{"level_zero:2,3", "ZE_AFFINITY_MASK=2", 2},
+                {"opencl:1;LEVEL_ZERO:3", "ZE_AFFINITY_MASK=3", 1},
+                {"!level_zero:1", "ZE_AFFINITY_MASK=2", 2},
+                {"*:gpu;!*:2", "ZE_AFFINITY_MASK=1", 2}};
+    g_setenv("TEST_GPU_COUNT", "4", true);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_setenv("ONEAPI_DEVICE_SELECTOR", rows[i].selector, true);
+        oc_device_info info = described(opened("xpu"), 0);
+        cr_expect_str_eq(info.pin, rows[i].pin, "%s", rows[i].selector);
+        cr_expect_eq(count, rows[i].count, "%s", rows[i].selector);
+    }
+    g_setenv("ONEAPI_DEVICE_SELECTOR", "*:cpu", true);
+    expect_error(oc_level_zero_driver.start(&count, &error), OC_DEVICE_NO_DEVICE, "no GPU");
+    g_setenv("ONEAPI_DEVICE_SELECTOR", "level_zero:1.0", true);
+    expect_error(oc_level_zero_driver.start(&count, &error), OC_DEVICE_NO_DEVICE, "sub-devices");
 }
 
 Test(drivers, the_validation_layer_is_on)
@@ -189,6 +225,23 @@ Test(guard, red_zones_show_writes_on_either_side_and_after_release)
         cr_expect_not(oc_guard_release(&guard, &count));
         expect_breach(&guard, 0, 0);
     }
+}
+
+Test(guard, large_released_blocks_do_not_pile_up_in_a_round)
+{
+    enum { BYTES = 8 << 20 };
+    oc_guard guard = {opened("cuda"), .is_asynchronous = true};
+    g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
+    oc_guard_begin(&guard, POISON);
+    for (int i = 0; i < 100; i++) {
+        uint8_t *memory = oc_guard_allocate(&guard, BYTES);
+        g_hash_table_add(blocks, memory);
+        if (i == 50)
+            memory[BYTES] = 0;
+        cr_assert(oc_guard_release(&guard, memory));
+    }
+    cr_expect_eq(g_hash_table_size(blocks), OC_GUARD_MOST_HELD / BYTES);
+    expect_breach(&guard, BYTES, 1);
 }
 
 Test(guard, a_copy_that_runs_over_both_ends_shows)

@@ -84,7 +84,8 @@ static bool sweep_and_record(const oc_run_spec *spec, oc_store *store, const oc_
     oc_settings *settings = spec->subject->settings;
     return oc_device_pool_save(settings->device_pool, store, run->id, error) &&
            (!json_is_true(json_object_get(settings->stored, "record")) ||
-            (settings->recorder = oc_recorder_open(oc_options.db, run->id, error))) &&
+            (settings->recorder = oc_recorder_open(
+                 oc_options.db, run->id, spec->sweep.ops && !spec->sweep.count, error))) &&
            oc_sweep_run(&spec->sweep, store, run, error) &&
            (!settings->recorder || oc_recorder_flush(settings->recorder, error)) &&
            oc_device_pool_save(settings->device_pool, store, run->id, error);

@@ -1,6 +1,11 @@
 #include "harness/devices/device_pool.h"
 
 #include "harness/cli.h"
+#include "harness/devices/helper.h"
+
+/* A job has up to four processes on a GPU: for lanes, compiling, triage and a confirmation. Each
+ * holds a context and the kernels of its libraries. */
+static const gint64 BYTES_A_JOB = 4 * ((gint64)768 << 20);
 
 static GMutex lock; /* over retirements and losses */
 
@@ -11,13 +16,16 @@ oc_device_pool *oc_device_pool_new(const GArray *targets)
                              g_hash_table_new(NULL, NULL),
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(GPtrArray) types = oc_targets_list_types(targets);
-    for (guint i = 0; i < types->len; i++) {
-        char *type = types->pdata[i];
-        if ((!oc_device_kind_of(type).has_driver || oc_inventory_ask_driver(pool->devices, type)) &&
-            !g_str_equal(type, "cpu"))
-            g_ptr_array_add(pool->gpu_types, type);
-    }
+    for (guint i = 0; i < types->len; i++)
+        oc_device_pool_add(pool, types->pdata[i]);
     return pool;
+}
+
+void oc_device_pool_add(oc_device_pool *pool, const char *type)
+{
+    if ((!oc_device_kind_of(type).has_driver || oc_inventory_ask_driver(pool->devices, type)) &&
+        !g_str_equal(type, "cpu"))
+        g_ptr_array_add(pool->gpu_types, (char *)type);
 }
 
 void oc_device_pool_free(oc_device_pool *pool)
@@ -37,7 +45,7 @@ bool oc_device_pool_assign(oc_device_pool *pool, GArray *targets, const char *de
     g_auto(GStrv) names = g_strsplit_set(demanded ? demanded : "", ", \t\n", -1);
     for (guint i = 0; i < targets->len; i++) {
         oc_target *target = &g_array_index(targets, oc_target, i);
-        if (g_str_equal(target->device, "cpu"))
+        if (g_str_equal(target->device, "cpu") || target->needs_other_answer)
             continue;
         g_autofree char *why = NULL;
         oc_device *gpu = oc_inventory_find(pool->devices, target->device, &why);
@@ -56,6 +64,27 @@ bool oc_device_pool_assign(oc_device_pool *pool, GArray *targets, const char *de
 const oc_device *oc_device_pool_gpu(const oc_device_pool *pool, const char *device)
 {
     return g_hash_table_lookup(pool->gpus, device);
+}
+
+int oc_device_pool_fit_jobs(const oc_device_pool *pool, int wanted)
+{
+    g_autoptr(GList) gpus = g_hash_table_get_values(pool->gpus);
+    for (const GList *each = gpus; each; each = each->next) {
+        const oc_device *gpu = each->data;
+        g_autofree char *index = g_strdup_printf("%d", gpu->index), *answer = NULL;
+        if (!oc_device_kind_of(gpu->type).has_driver)
+            continue;
+        gint64 bytes = oc_device_helper_run("free", gpu->type, index, &answer)
+                           ? g_ascii_strtoll(answer, NULL, 10)
+                           : 0;
+        int fitting = (int)CLAMP(bytes / BYTES_A_JOB, 1, wanted);
+        g_autofree char *size = g_format_size_full((guint64)bytes, G_FORMAT_SIZE_IEC_UNITS);
+        if (fitting < wanted)
+            oc_cli_message("running with -j %d, since %s has %s free", fitting, gpu->row.device,
+                           size);
+        wanted = fitting;
+    }
+    return wanted;
 }
 
 const char *oc_device_retirement(const oc_device *gpu)

@@ -12,6 +12,8 @@ typedef struct {
 
 /* Asks the drivers about the CPU and the devices that the targets, which may be NULL, name. */
 oc_device_pool *oc_device_pool_new(const GArray *targets);
+/* The same for one more type. */
+void oc_device_pool_add(oc_device_pool *pool, const char *type);
 void oc_device_pool_free(oc_device_pool *pool);
 
 /* Marks the targets that have a device. Only the fake lane may go without, and not on a device in
@@ -20,6 +22,9 @@ bool oc_device_pool_assign(oc_device_pool *pool, GArray *targets, const char *de
                            GError **error);
 /* The GPU that a target's device stands for; NULL for the CPU and for an absent device. */
 const oc_device *oc_device_pool_gpu(const oc_device_pool *pool, const char *device);
+
+/* As many of `wanted` jobs as the free memory of each GPU holds, and at least one. */
+int oc_device_pool_fit_jobs(const oc_device_pool *pool, int wanted);
 
 void oc_device_retire(const oc_device *gpu, const char *reason);
 /* Why it was retired; NULL if it was not, or if `gpu` is NULL. */

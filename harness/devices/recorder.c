@@ -1,8 +1,13 @@
 #include "harness/devices/recorder.h"
 
+#include "cases/model/call.h"
 #include "cases/notation/notation.h"
 #include "oracles/judges/refusal.h"
 #include "reports/store/store_devices.h"
+
+#include <string.h>
+
+enum { MOST_SAMPLES = 12, LONGEST_SAMPLE = 400 };
 
 struct oc_recorder {
     GMutex lock;
@@ -10,6 +15,7 @@ struct oc_recorder {
     int64_t run;
     GArray *unsaved; /* oc_recorded values that own their case and reply */
     gint64 saved_at;
+    GHashTable *counts; /* of cases, by interned operator; NULL where every case is recorded */
 };
 
 static void clear_record(void *data)
@@ -19,7 +25,7 @@ static void clear_record(void *data)
     g_free((char *)record->reply);
 }
 
-oc_recorder *oc_recorder_open(const char *path, int64_t run, GError **error)
+oc_recorder *oc_recorder_open(const char *path, int64_t run, bool samples, GError **error)
 {
     oc_store *store = oc_store_open(path, OC_STORE_EXISTING, error);
     if (!store)
@@ -28,7 +34,8 @@ oc_recorder *oc_recorder_open(const char *path, int64_t run, GError **error)
     *recorder = (oc_recorder){.store = store,
                               .run = run,
                               .unsaved = g_array_new(false, false, sizeof(oc_recorded)),
-                              .saved_at = g_get_monotonic_time()};
+                              .saved_at = g_get_monotonic_time(),
+                              .counts = samples ? g_hash_table_new(NULL, NULL) : NULL};
     g_mutex_init(&recorder->lock);
     g_array_set_clear_func(recorder->unsaved, clear_record);
     return recorder;
@@ -40,6 +47,7 @@ void oc_recorder_free(oc_recorder *recorder)
         return;
     oc_store_close(recorder->store);
     g_array_unref(recorder->unsaved);
+    g_clear_pointer(&recorder->counts, g_hash_table_unref);
     g_mutex_clear(&recorder->lock);
     g_free(recorder);
 }
@@ -98,9 +106,23 @@ static void record_on(recording_observer *t, const char *device)
         observe(&t->observer, &eager);
 }
 
+static bool is_sampled(oc_recorder *recorder, const oc_case *c)
+{
+    g_autofree char *text = oc_case_print(c);
+    char *op = (char *)g_intern_string(oc_case_op(c));
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&recorder->lock);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(recorder->counts, op));
+    if (c->count > 1 || strlen(text) > LONGEST_SAMPLE || count == MOST_SAMPLES)
+        return false;
+    g_hash_table_insert(recorder->counts, op, GINT_TO_POINTER(count + 1));
+    return true;
+}
+
 bool oc_recorder_record(oc_recorder *recorder, const oc_plan *plan, const oc_case *c,
                         oc_observer *observer, GError **error)
 {
+    if (recorder->counts && !is_sampled(recorder, c))
+        return true;
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < plan->targets->len; i++) {
         oc_target target = g_array_index(plan->targets, oc_target, i);

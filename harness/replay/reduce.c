@@ -255,7 +255,8 @@ static bool begin(reduction *r, const oc_case *c, const GArray *pipeline, const 
     r->first->status = r->best->status = status;
     r->needs_eager = r->first->kind != OC_KIND_CRASH && r->first->kind != OC_KIND_HANG &&
                      run_eager(r, c, 0)->outcome == OC_RETURNED;
-    g_autoptr(oc_ruling) ruling = oc_rule_on(r->subject->drawing_rules, c, 0, "cpu");
+    r->judge.device = oc_device_type(r->target.device);
+    g_autoptr(oc_ruling) ruling = oc_rule_on(r->subject->drawing_rules, c, 0, r->judge.device);
     r->judge.rules = oc_ruling_refuses(ruling) ? NULL : r->subject->drawing_rules;
     return true;
 }

@@ -26,7 +26,8 @@ const GOptionEntry oc_run_spec_options[] = {
     {"count", 0, 0, G_OPTION_ARG_INT, &given.count,
      "Run N cases for each operator, the same ones every time", "N"},
     {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given.seed, "Picks the cases (default: 0)", "N"},
-    {"jobs", 'j', 0, G_OPTION_ARG_INT, &given.jobs, "Workers (default: one for each core)", "N"},
+    {"jobs", 'j', 0, G_OPTION_ARG_INT, &given.jobs,
+     "Workers (default: one for each core, as far as a GPU's memory goes)", "N"},
     {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &given.baseline,
      "Fail only for findings that this CSV report does not list", "FILE.csv"},
     {"baseline-python", 0, 0, G_OPTION_ARG_FILENAME, &given.baseline_python,
@@ -197,7 +198,8 @@ static const char *lanes_to_restore(const oc_run *earlier)
     const char *stored = json_string_value(json_object_get(earlier->options, "lanes"));
     g_autoptr(GArray) targets = oc_targets_parse(NULL, NULL, NULL);
     g_autofree char *usual = targets ? oc_targets_print(targets) : NULL;
-    return g_strcmp0(stored, usual) == 0 ? NULL : stored;
+    bool was_plain = json_object_get(earlier->options, "default_devices");
+    return was_plain || g_strcmp0(stored, usual) == 0 ? NULL : stored;
 }
 
 /* NULL where the command chooses: by --python, or by an OPCONFORM_PYTHON that has changed. */
@@ -231,6 +233,9 @@ static bool learn_rules(oc_run_spec *spec, GError **error)
 static bool start_subject(oc_run_spec *spec, const oc_run *earlier, GError **error)
 {
     oc_subject_needs needs = {.cases = spec->cases, .needs_every_op = spec->baseline->len > 0};
+    needs.adds_devices = !earlier || json_object_get(earlier->options, "default_devices");
+    /* A gate must run the same cases on the same devices every night. */
+    needs.baseline = given.baseline && !spec->sweep.time_limit_s ? spec->baseline : NULL;
     if (earlier) {
         needs.replayed_settings = earlier->settings;
         needs.default_lanes = lanes_to_restore(earlier);
@@ -268,6 +273,9 @@ bool oc_run_spec_prepare(oc_run_spec *spec, char **files, oc_store *store, const
     if (!read_limits(&spec->sweep, *spec->files != NULL, error) || !read_files(spec, error) ||
         !start_subject(spec, earlier, error))
         return false;
+    if (given.jobs == NOT_GIVEN)
+        spec->sweep.jobs =
+            oc_device_pool_fit_jobs(spec->subject->settings->device_pool, spec->sweep.jobs);
     spec->old_python = given.baseline_python;
     spec->sweep.subject = spec->subject;
     spec->sweep.cases = spec->cases;
@@ -307,6 +315,8 @@ static json_t *describe_options(const oc_run_spec *spec)
     g_autofree char *named = oc_python_of_variable();
     if (named)
         oc_json_set_text(options, "python_variable", named);
+    if (spec->subject->has_default_devices)
+        json_object_set_new(options, "default_devices", json_true());
     if (given.relatives)
         json_object_set_new(options, "relatives", json_true());
     oc_identity_stamp(options, sweep, spec->seed_cases, given.shard != NULL);

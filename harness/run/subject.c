@@ -4,6 +4,7 @@
 #include "cases/model/value_file.h"
 #include "cases/notation/case_file.h"
 #include "harness/cli.h"
+#include "harness/run/default_devices.h"
 #include "harness/workers/control.h"
 #include "harness/workers/torch_devices.h"
 #include "oracles/findings/vendor.h"
@@ -19,8 +20,8 @@ const GOptionEntry oc_lane_options[] = {
      "The lanes to judge, each as LANE or LANE@DEVICE (default: all but reference, aoti and "
      "compile:NAME)",
      "A,B"},
-    {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices, "The devices to use (default: cpu)",
-     "A,B"},
+    {"devices", 0, 0, G_OPTION_ARG_FILENAME, &given.devices,
+     "The devices to use (default: cpu, and for a plain run a GPU too)", "A,B"},
     {"vendor", 0, 0, G_OPTION_ARG_FILENAME, &given.vendor,
      "What a backend or a device does not support, and its tolerances", "FILE.csv"},
     {NULL}};
@@ -157,7 +158,7 @@ static bool check_lanes(oc_subject *subject, bool is_strict, GError **error)
     for (guint i = 0; i < subject->targets->len; i++) {
         oc_target target = g_array_index(subject->targets, oc_target, i);
         char *breakdown = NULL;
-        if (oc_plan_breakdown(&subject->plan, target.lane))
+        if (oc_plan_breakdown(&subject->plan, target.lane) || target.needs_other_answer)
             continue;
         bool has_run = oc_control_run(worker, &subject->plan, target, &breakdown, error);
         if (has_run && !breakdown && oc_lane_has(target.lane, OC_LANE_FOREIGN))
@@ -196,11 +197,13 @@ static bool choose_targets(oc_subject *subject, const char *lanes, GError **erro
     return !path || oc_playback_assign(settings->recording, subject->targets, error);
 }
 
-static bool start_template(oc_subject *subject, GError **error)
+static bool start_template(oc_subject *subject, const GPtrArray *baseline, GError **error)
 {
     const oc_settings *settings = subject->settings;
     return (subject->template = oc_template_start(settings, subject->targets, error)) &&
            oc_devices_ask_torch(subject->template, subject->targets, error) &&
+           (!subject->has_default_devices ||
+            oc_default_devices_add(subject->template, subject->targets, baseline, error)) &&
            (settings->recording ||
             oc_device_pool_assign(settings->device_pool, subject->targets, given.devices, error));
 }
@@ -213,8 +216,11 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
     if (!(subject->settings =
               oc_settings_from_options(needs->replayed_settings, needs->python, error)) ||
         !choose_targets(subject, lanes, error) || !read_declarations(subject, error) ||
-        !(subject->drawing_rules = subject->rules = read_rules(subject->settings, NULL, error)) ||
-        !start_template(subject, error))
+        !(subject->drawing_rules = subject->rules = read_rules(subject->settings, NULL, error)))
+        return NULL;
+    subject->has_default_devices =
+        needs->adds_devices && !lanes && !given.devices && !subject->settings->recording;
+    if (!start_template(subject, needs->baseline, error))
         return NULL;
     if (!lanes && !subject->settings->recording)
         tell_of_default_lanes(subject->targets);

@@ -16,6 +16,7 @@ typedef struct {
     oc_rulebook *drawing_rules;
     GArray *declarations; /* NULL without a vendor's file */
     oc_plan plan;
+    bool has_default_devices;
 } oc_subject;
 
 /* --lanes, --devices and --vendor. */
@@ -31,6 +32,10 @@ typedef struct {
     /* For replays: a case, a rule or a lane that does not suit this build is no error. */
     bool is_lenient;
     bool needs_every_op; /* in the catalog, even with `cases` */
+    /* Without --lanes and --devices, default_devices.h adds to the CPU; the baseline is for that.
+     */
+    bool adds_devices;
+    const GPtrArray *baseline;
 } oc_subject_needs;
 
 oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error);

@@ -167,6 +167,20 @@ static bool recall(oc_tally *tally, oc_backlog *backlog, oc_store *store, int64_
     return true;
 }
 
+/* Rules know the types that have a driver, and other devices are held to the CPU's. */
+static GPtrArray *list_drawn_types(const GArray *targets)
+{
+    GPtrArray *types = g_ptr_array_new();
+    for (guint i = 0; i < targets->len; i++) {
+        oc_target target = g_array_index(targets, oc_target, i);
+        bool is_known = oc_device_kind_of(target.device).has_driver && !target.needs_other_answer;
+        const char *type = oc_device_type(is_known ? target.device : "cpu");
+        if (!g_ptr_array_find(types, type, NULL))
+            g_ptr_array_add(types, (char *)type);
+    }
+    return types;
+}
+
 bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GError **error)
 {
     g_autoptr(oc_tally) tally = oc_tally_new(sweep->time_limit_s == 0);
@@ -187,10 +201,11 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     g_autoptr(oc_known_programs) known = oc_known_programs_new(sweep->subject->catalog);
     g_autoptr(oc_known_refusals) refusals = oc_known_refusals_new();
     g_autoptr(oc_program_pool) pool = oc_patterns_gather(sweep);
-    thread_state shared = {
-        {sweep, scheduler, program_ops, done, tally, backlog, by_id, known, refusals, pool},
-        rows,
-        .ended = ended};
+    g_autoptr(GPtrArray) devices = list_drawn_types(sweep->subject->targets);
+    thread_state shared = {{sweep, scheduler, program_ops, done, tally, backlog, by_id, known,
+                            refusals, pool, devices},
+                           rows,
+                           .ended = ended};
     list_ops(sweep, tally);
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();

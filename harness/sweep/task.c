@@ -27,7 +27,7 @@ static oc_generator generator_for(const oc_sweep_state *state, const oc_assignme
     const oc_sweep *sweep = state->sweep;
     return (oc_generator){
         sweep->subject->drawing_rules, sweep->seed,        sweep->seeds, assignment->flavour,
-        sweep->subject->catalog,       state->program_ops, state->pool};
+        sweep->subject->catalog,       state->program_ops, state->pool,  state->devices};
 }
 
 typedef struct {

@@ -19,6 +19,7 @@ typedef struct {
     oc_known_programs *known_programs;
     oc_known_refusals *known_refusals;
     const oc_program_pool *pool;
+    const GPtrArray *devices; /* the types to draw cases for */
 } oc_sweep_state;
 
 /* Fills in the results. False where the run was stopped or, with the error set, the harness

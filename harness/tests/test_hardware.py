@@ -27,6 +27,20 @@ SOUND = [
     "aten.ones.default([3])",
 ]
 
+# Each loads a library of the vendor's, or needs Triton.
+LIBRARIES = [
+    "aten.convolution.default(f32[2,4,9,9]{grad}, f32[6,4,3,3]{grad}, None, [1,1], [1,1], [1,1], "
+    "False, [0,0], 1)",
+    "aten.linalg_solve.default(f32[2,2]{data=[4,1,1,3]}, f32[2,3])",
+    "aten.linalg_svdvals.default(f32[5,3])",
+    "aten.fft_rfft.default(f32[3,16])",
+    "aten.scaled_dot_product_attention.default(f16[2,2,33,16], f16[2,2,33,16], f16[2,2,33,16])",
+]
+TRITON = [
+    "x = f32[33,129]; aten.sum.dim_IntList(aten.mul.Tensor(aten.sin.default(x), x), [1])",
+    "aten._softmax.default(f32[5,1025]{offset=1,grad}, 1, False)",
+]
+
 
 def opconform(*arguments, folder=None):
     command = [str(PROGRAM), *arguments, "--python", PYTHON, "--json"]
@@ -45,9 +59,11 @@ class Checks:
     kind = ""
 
     def setUp(self):
-        rows = [row for row in inventory() if row["device"].startswith(self.kind)]
-        if not any(row["usable"] for row in rows):
-            (self.fail if self.kind in DEMANDED else self.skipTest)(rows[0]["problem"])
+        # A run on a type that is demanded fails by itself where that is unusable.
+        if self.kind not in DEMANDED:
+            rows = [row for row in inventory() if row["device"].startswith(self.kind)]
+            if not any(row["usable"] for row in rows):
+                self.skipTest(rows[0]["problem"])
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
@@ -55,8 +71,8 @@ class Checks:
     def judge(self, cases, *options):
         """Returns stderr, and the operator and kind of each finding."""
         (self.folder / "test.cases").write_text("\n".join(cases))
-        arguments = ("run", "test.cases", "--devices", self.kind, "-j1", "--timeout=30", *options)
-        done, rows = opconform(*arguments, folder=self.folder)
+        arguments = ("run", "test.cases", "--devices", self.kind, "-j1", *options)
+        done, rows = opconform(*arguments, "--no-reduce", "--no-triage", folder=self.folder)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         return done.stderr, {(row["op"].split(".")[1], row["kind"]) for row in rows}
 
@@ -65,6 +81,16 @@ class Checks:
         self.assertEqual(findings, set())
         self.assertIn(f"{len(SOUND)} valid, {len(SOUND)} compared", stderr)
         self.assertNotIn("reading through the driver is off", stderr)
+
+    def test_convolution_linalg_and_attention_agree_with_the_cpu(self):
+        stderr, findings = self.judge(LIBRARIES, "--lanes=eager")
+        self.assertEqual(findings, set())
+        self.assertIn(f"{len(LIBRARIES)} valid, {len(LIBRARIES)} compared", stderr)
+
+    def test_generated_kernels_agree_with_eager(self):
+        stderr, findings = self.judge(TRITON, "--lanes=inductor")
+        self.assertEqual(findings, set())
+        self.assertIn(f"{len(TRITON)} valid, {len(TRITON)} compared", stderr)
 
     def test_guarded_memory_sees_an_overrun_and_an_unwritten_element(self):
         cases = ["careless.fills_too_far.default(f32[5])", "careless.one_short.default(f32[5])"]
@@ -114,5 +140,7 @@ if "cpu" in DEMANDED:
         kind = "cpu"
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:2] == ["--list"]:
+    print(*(f"Test{sys.argv[2].title()}.{name}" for name in vars(Checks) if "test_" in name))
+elif __name__ == "__main__":
     unittest.main()

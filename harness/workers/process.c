@@ -12,11 +12,21 @@
 enum { START_TIMEOUT_S = 120 };
 /* These bound how long a damaged heap or leaked memory can stay around. */
 enum { MOST_WORK = 20000, WORK_BETWEEN_MEASUREMENTS = 256, MOST_GROWTH_BYTES = 512 << 20 };
+/* A GPU's libraries load at their first use, which takes long and takes memory of the host. */
+enum { GROWTH_FOR_LIBRARIES = 4, LEAST_LOADED_BYTES = 1 << 20, LONGEST_LOADING_S = 120 };
+enum { FIRST_WAIT_US = G_USEC_PER_SEC / 4, LONGEST_WAIT_US = 8 * G_USEC_PER_SEC };
+
+/* The processes that hold a context on a GPU: this thread's, and the number of all. */
+static _Thread_local GSList *own_contexts;
+static int contexts;
 
 static const char KILLED[] = "KilledFromOutside";
 
 static void forget(oc_process *process)
 {
+    if (g_slist_find(own_contexts, process))
+        g_atomic_int_add(&contexts, -1);
+    own_contexts = g_slist_remove(own_contexts, process);
     oc_channel_free(process->channel);
     *process = (oc_process){process->template, process->gpu, process->distrusts_cache};
 }
@@ -24,15 +34,21 @@ static void forget(oc_process *process)
 void oc_process_end(oc_process *process)
 {
     if (process->channel)
-        oc_template_end_worker(process->template, process->pid, false);
+        oc_template_end_worker(process->parent, process->pid, false);
     forget(process);
 }
 
-static int64_t resident_bytes(int pid)
+typedef struct {
+    int64_t resident, own; /* the second leaves out the pages of files */
+} memory;
+
+static memory measure(int pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid), *text = NULL;
-    const char *pages = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
-    return pages ? g_ascii_strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+    char *pages = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+    int64_t resident = pages ? g_ascii_strtoll(pages, &pages, 10) * sysconf(_SC_PAGESIZE) : 0;
+    int64_t shared = pages ? g_ascii_strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+    return (memory){resident, resident - shared};
 }
 
 bool oc_process_needs_restart(oc_process *process)
@@ -41,17 +57,18 @@ bool oc_process_needs_restart(oc_process *process)
         return false;
     process->measured_at = process->work_done;
     return process->work_done >= MOST_WORK ||
-           resident_bytes(process->pid) - process->first_bytes > MOST_GROWTH_BYTES;
+           measure(process->pid).own - process->first_bytes >
+               (int64_t)MOST_GROWTH_BYTES * (process->gpu ? GROWTH_FOR_LIBRARIES : 1);
 }
 
 static void send_setup(oc_process *process)
 {
     const oc_device *gpu = process->gpu;
     oc_device_kind kind = oc_device_kind_of(gpu ? gpu->type : "cpu");
-    json_auto_t *setup = json_pack("{ss si sb s[s*s*] sb}", "type", kind.name, "index",
+    json_auto_t *setup = json_pack("{ss si sb s[s*s*s*] sb}", "type", kind.name, "index",
                                    gpu && !gpu->pin ? gpu->index : 0, "has_driver", kind.has_driver,
-                                   "environment", gpu ? gpu->pin : NULL, kind.for_worker,
-                                   "distrusts_cache", process->distrusts_cache);
+                                   "environment", gpu ? gpu->pin : NULL, kind.for_worker[0],
+                                   kind.for_worker[1], "distrusts_cache", process->distrusts_cache);
     g_autofree char *text = json_dumps(setup, JSON_COMPACT);
     oc_channel_send(process->channel, text, NULL);
 }
@@ -84,26 +101,69 @@ static void note_losses(const oc_process *process, const json_t *answer)
                              text_of(answer, "opaque"));
 }
 
-static bool start(oc_process *process, GError **error)
+/* Sets `*failure` where the process could not start, unless the run was stopped or the error is
+ * set.
+ */
+static bool try_start(oc_process *process, char **failure, GError **error)
 {
-    if (!(process->channel = oc_template_fork(process->template, &process->pid, error)))
+    const char *type = process->gpu ? process->gpu->type : "cpu";
+    if (!(process->parent = oc_template_for(process->template, type, error)) ||
+        !(process->channel = oc_template_fork(process->parent, &process->pid, error)))
         return false;
     send_setup(process);
     json_auto_t *answer = NULL;
     oc_channel_event event =
         oc_channel_receive(process->channel, START_TIMEOUT_S, true, &answer, NULL);
-    g_autofree char *failure = find_start_failure(process, answer);
-    if (!failure) {
-        note_losses(process, answer);
-        process->first_bytes = resident_bytes(process->pid);
-        return true;
+    *failure = event == OC_CHANNEL_STOPPED ? NULL : find_start_failure(process, answer);
+    if (*failure || event == OC_CHANNEL_STOPPED) {
+        oc_process_end(process);
+        return false;
     }
-    oc_process_end(process);
-    g_autofree char *reason = g_strconcat("a worker could not start: ", failure, NULL);
-    if (event != OC_CHANNEL_STOPPED && process->gpu)
-        oc_device_retire(process->gpu, reason);
-    else if (event != OC_CHANNEL_STOPPED)
-        oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", reason);
+    note_losses(process, answer);
+    process->first_bytes = measure(process->pid).own;
+    if (process->gpu) {
+        own_contexts = g_slist_prepend(own_contexts, process);
+        g_atomic_int_inc(&contexts);
+    }
+    return true;
+}
+
+/* A thread first gives up its idle contexts, so one that waits holds none and the run shrinks to
+ * what fits. Its patience lasts while another thread has one. */
+static bool make_room(const oc_process *process, gint64 *wait_us, gint64 *deadline_us)
+{
+    oc_device_pool_note_loss(oc_template_settings(process->template)->device_pool,
+                             "running every worker at once", process->gpu->row.device,
+                             "it is out of memory, so they wait in turn");
+    if (!*deadline_us || g_atomic_int_get(&contexts) > 0)
+        *deadline_us = g_get_monotonic_time() + (gint64)START_TIMEOUT_S * G_USEC_PER_SEC;
+    bool had_own = own_contexts != NULL;
+    while (own_contexts)
+        oc_process_end(own_contexts->data);
+    for (gint64 left = had_own ? 0 : *wait_us; left > 0 && !oc_stop_was_requested();
+         left -= FIRST_WAIT_US)
+        g_usleep(FIRST_WAIT_US);
+    *wait_us = MIN(*wait_us * 2, LONGEST_WAIT_US);
+    return g_get_monotonic_time() < *deadline_us;
+}
+
+static bool start(oc_process *process, GError **error)
+{
+    for (gint64 wait_us = FIRST_WAIT_US, deadline_us = 0; !oc_stop_was_requested();) {
+        g_autofree char *failure = NULL;
+        bool has_started = try_start(process, &failure, error);
+        if (!failure)
+            return has_started;
+        if (process->gpu && oc_says_out_of_memory(failure) &&
+            make_room(process, &wait_us, &deadline_us))
+            continue;
+        g_autofree char *reason = g_strconcat("a worker could not start: ", failure, NULL);
+        if (process->gpu)
+            oc_device_retire(process->gpu, reason);
+        else
+            oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", reason);
+        break;
+    }
     return false;
 }
 
@@ -134,13 +194,17 @@ static oc_observation *observe_end(oc_process *process, oc_channel_event event, 
                                    GError **error)
 {
     g_autofree char *tail = oc_channel_stderr_tail(process->channel);
-    int status =
-        oc_template_end_worker(process->template, process->pid, event == OC_CHANNEL_CLOSED);
+    const char *assertion = process->gpu ? oc_device_kind_of(process->gpu->type).assertion : NULL;
+    int status = oc_template_end_worker(process->parent, process->pid, event == OC_CHANNEL_CLOSED);
     forget(process);
     if (status < 0 && !*error)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "the process that forks workers has died");
     if (status < 0 || event == OC_CHANNEL_STOPPED)
         return oc_observation_new(OC_NOT_RUN, "not run");
+
+    if (event == OC_CHANNEL_CLOSED && WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT &&
+        assertion && tail && strstr(tail, assertion))
+        return oc_skipped_observation(OC_DEVICE_ASSERTION, tail);
 
     g_autofree char *how = NULL;
     if (event == OC_CHANNEL_TIMED_OUT)
@@ -172,12 +236,27 @@ static oc_observation *observe_fault(oc_process *process, const json_t *reply)
     return observe_death(OC_CRASHED, text, tail);
 }
 
+static oc_channel_event await_reply(oc_process *process, double timeout_s, json_t **reply,
+                                    GBytes **raw)
+{
+    int64_t before = process->gpu ? measure(process->pid).resident : 0;
+    for (int turn = 1;; turn++) {
+        oc_channel_event event = oc_channel_receive(process->channel, timeout_s, true, reply, raw);
+        if (event != OC_CHANNEL_TIMED_OUT || !process->gpu || turn * timeout_s > LONGEST_LOADING_S)
+            return event;
+        int64_t now = measure(process->pid).resident;
+        if (now - before < LEAST_LOADED_BYTES)
+            return event;
+        before = now;
+    }
+}
+
 oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double timeout_s,
                                    GError **error)
 {
     json_auto_t *reply = NULL;
     g_autoptr(GBytes) raw = NULL;
-    oc_channel_event event = oc_channel_receive(process->channel, timeout_s, true, &reply, &raw);
+    oc_channel_event event = await_reply(process, timeout_s, &reply, &raw);
     if (text_of(reply, "trouble")) {
         if (!*error)
             oc_fail(error, OC_ERROR_ENVIRONMENT, "%s", text_of(reply, "trouble"));

@@ -10,10 +10,11 @@ typedef struct {
     const oc_device *gpu; /* or NULL */
     bool distrusts_cache; /* it compiles every kernel itself */
     oc_channel *channel;  /* NULL while there is no process */
+    oc_template *parent;  /* of the process: `template`, or the one that it has for GPUs */
     int pid;
     int work_done;       /* for the owner to count; zero in a new process */
     int measured_at;     /* the work done when its memory was last read */
-    int64_t first_bytes; /* resident when it started */
+    int64_t first_bytes; /* of its own when it started */
 } oc_process;
 
 /* False on a request to stop, on a retired device, or with the error set. */

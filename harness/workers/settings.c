@@ -254,7 +254,13 @@ static const char *capability_to_restore(const oc_settings *settings)
     return NULL;
 }
 
-char **oc_settings_environment(const oc_settings *settings)
+static char **assign(char **environment, const char *assignment)
+{
+    g_auto(GStrv) pair = assignment ? g_strsplit(assignment, "=", 2) : NULL;
+    return pair ? g_environ_setenv(environment, pair[0], pair[1], true) : environment;
+}
+
+char **oc_settings_environment(const oc_settings *settings, bool shows_gpus)
 {
     char **environment = g_get_environ();
     g_auto(GStrv) names = g_listenv();
@@ -271,13 +277,9 @@ char **oc_settings_environment(const oc_settings *settings)
     if (capability)
         environment = g_environ_setenv(environment, "ATEN_CPU_CAPABILITY", capability, true);
     for (const oc_device_kind *kind = oc_device_kinds; kind->name; kind++) {
-        g_auto(GStrv) pair = kind->for_template ? g_strsplit(kind->for_template, "=", 2) : NULL;
-        if (pair)
-            environment = g_environ_setenv(environment, pair[0], pair[1], true);
-        /* A compiler would start the driver in the template, even in a run with no use for it. */
-        if (kind->hiding_name &&
-            !g_ptr_array_find(settings->device_pool->gpu_types, oc_device_type(kind->name), NULL))
-            environment = g_environ_setenv(environment, kind->hiding_name, "", true);
+        environment = assign(environment, kind->for_template);
+        /* A compiler would start the driver, even in a process with no use for it. */
+        environment = assign(environment, shows_gpus ? NULL : kind->hiding);
     }
     /* PyTorch takes this for its own CI, and makes errors of what only warns on a user's machine.
      */

@@ -39,5 +39,5 @@ json_t *oc_settings_not_repeated(const json_t *stored);
 void oc_settings_free(oc_settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_settings, oc_settings_free)
 
-/* The whole environment of the Python processes. */
-char **oc_settings_environment(const oc_settings *settings);
+/* The whole environment of a template. */
+char **oc_settings_environment(const oc_settings *settings, bool shows_gpus);

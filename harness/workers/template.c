@@ -13,6 +13,12 @@
 
 enum { CONTROL_DESCRIPTOR = 3, ANSWER_TIMEOUT_S = 300 };
 
+typedef enum {
+    HIDES_GPUS,
+    HIDES_GPUS_AFTER_LOADING, /* for a --load module that cannot be imported without one */
+    SERVES_GPUS,
+} role;
+
 struct oc_template {
     const oc_settings *settings;
     GMutex lock;
@@ -20,6 +26,9 @@ struct oc_template {
     oc_channel *channel;
     char *scratch;
     json_t *facts;
+    GArray *targets;
+    role role;
+    oc_template *for_gpus;
 };
 
 static int hosted_socket = -1, hosted_stderr = -1;
@@ -44,7 +53,8 @@ static bool spawn(oc_template *template, GError **error)
     if (!launcher || !(template->channel = oc_channel_new(ends, error)))
         return false;
 
-    g_auto(GStrv) environment = oc_settings_environment(template->settings);
+    g_auto(GStrv) environment =
+        oc_settings_environment(template->settings, template->role != HIDES_GPUS);
     const char *arguments[] = {interpreter, launcher, NULL};
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, arguments, (const char *const *)environment,
@@ -107,8 +117,23 @@ static json_t *ask(oc_template *template, json_t *request, const int *passed, GE
     return answer;
 }
 
-static bool greet(oc_template *template, const GArray *targets, GError **error)
+static void add_devices(const oc_template *template, json_t *greeting)
 {
+    json_t *served = json_array(), *hiding = json_array();
+    const GPtrArray *types = template->settings->device_pool->gpu_types;
+    for (guint i = 0; i < types->len; i++)
+        if (oc_device_kind_of(types->pdata[i]).has_driver == (template->role == SERVES_GPUS))
+            json_array_append_new(served, json_string(types->pdata[i]));
+    for (const oc_device_kind *kind = oc_device_kinds; kind->name; kind++)
+        if (kind->hiding && template->role == HIDES_GPUS_AFTER_LOADING)
+            json_array_append_new(hiding, json_string(kind->hiding));
+    json_object_update_new(greeting, json_pack("{so so sb}", "gpus", served, "hiding", hiding,
+                                               "loads_late", template->role == SERVES_GPUS));
+}
+
+static bool greet(oc_template *template, GError **error)
+{
+    const GArray *targets = template->targets;
     g_autofree char *hooks = oc_library_path("libopconform-hooks.so", error);
     if (!hooks)
         return false;
@@ -123,10 +148,7 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "hooks", json_string(hooks));
     json_object_set_new(greeting, "poisons", json_pack("[ii]", OC_POISON, OC_OTHER_POISON));
-    const GPtrArray *gpu_types = template->settings->device_pool->gpu_types;
-    json_object_set_new(greeting, "gpus", json_array());
-    for (guint i = 0; i < gpu_types->len; i++)
-        json_array_append_new(json_object_get(greeting, "gpus"), json_string(gpu_types->pdata[i]));
+    add_devices(template, greeting);
     json_object_set_new(greeting, "scratch", json_string(template->scratch));
     g_autofree char *cache = oc_compiler_cache_path();
     json_object_set_new(greeting, "compiler_cache", json_string(cache ? cache : template->scratch));
@@ -150,14 +172,43 @@ static bool greet(oc_template *template, const GArray *targets, GError **error)
                    module, cause);
 }
 
-oc_template *oc_template_start(const oc_settings *settings, const GArray *targets, GError **error)
+static oc_template *start(const oc_settings *settings, const GArray *targets, role own,
+                          GError **error)
 {
     g_autoptr(oc_template) template = g_new0(oc_template, 1);
     template->settings = settings;
+    template->targets = g_array_copy((GArray *)targets);
+    template->role = own;
     g_mutex_init(&template->lock);
     template->scratch = g_dir_make_tmp("opconform-XXXXXX", error);
-    bool started = template->scratch && spawn(template, error) && greet(template, targets, error);
-    return started ? g_steal_pointer(&template) : NULL;
+    if (template->scratch && spawn(template, error) && greet(template, error))
+        return g_steal_pointer(&template);
+    const char *cause = oc_template_fact(template, "cause");
+    if (own != HIDES_GPUS || !cause || !g_regex_match_simple("CUDA|XPU|GPU", cause, 0, 0))
+        return NULL;
+    g_clear_error(error);
+    return start(settings, targets, HIDES_GPUS_AFTER_LOADING, error);
+}
+
+oc_template *oc_template_start(const oc_settings *settings, const GArray *targets, GError **error)
+{
+    return start(settings, targets, HIDES_GPUS, error);
+}
+
+bool oc_template_is_built_for(const oc_template *template, const char *gpu_type)
+{
+    return g_strcmp0(oc_template_fact(template, "gpu_type"), gpu_type) == 0;
+}
+
+oc_template *oc_template_for(oc_template *template, const char *type, GError **error)
+{
+    if (!oc_template_is_built_for(template, type) ||
+        !g_ptr_array_find(template->settings->device_pool->gpu_types, g_intern_string(type), NULL))
+        return template;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&template->lock);
+    if (!template->for_gpus)
+        template->for_gpus = start(template->settings, template->targets, SERVES_GPUS, error);
+    return template->for_gpus;
 }
 
 /* The template clears up when it is told to end, but an import that hangs may not listen. */
@@ -178,6 +229,8 @@ void oc_template_free(oc_template *template)
 {
     if (!template)
         return;
+    oc_template_free(template->for_gpus);
+    g_array_unref(template->targets);
     oc_channel_free(template->channel);
     if (template->pid > 0)
         end_process(template->pid);

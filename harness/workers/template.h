@@ -17,6 +17,12 @@ oc_template *oc_template_start(const oc_settings *settings, const GArray *target
 void oc_template_free(oc_template *template);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_template, oc_template_free)
 
+/* The template whose forks use this type of device. It hides every GPU from its own, so for those
+ * it starts a second one, which it owns. */
+oc_template *oc_template_for(oc_template *template, const char *type, GError **error);
+/* False for the CPU. */
+bool oc_template_is_built_for(const oc_template *template, const char *gpu_type);
+
 const oc_settings *oc_template_settings(const oc_template *template);
 /* "torch_version", "torch_revision" or "cpu_capability". */
 const char *oc_template_fact(const oc_template *template, const char *key);

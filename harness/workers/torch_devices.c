@@ -11,7 +11,8 @@ static json_t *ask(oc_template *template, const char *type, int checked, GError 
         return json_pack("{s[{ss?}]}", "devices", "name",
                          oc_template_fact(template, "cpu_capability"));
     int pid;
-    oc_channel *channel = oc_template_fork(template, &pid, error);
+    template = oc_template_for(template, type, error);
+    oc_channel *channel = template ? oc_template_fork(template, &pid, error) : NULL;
     if (!channel)
         return NULL;
     g_autofree char *request =
@@ -25,26 +26,31 @@ static json_t *ask(oc_template *template, const char *type, int checked, GError 
     return answer ? answer : json_pack("{ss}", "failure", "it died or hung in the driver");
 }
 
-bool oc_devices_ask_torch(oc_template *template, const GArray *targets, GError **error)
+bool oc_devices_ask_torch_about(oc_template *template, const char *type, GError **error)
 {
     const oc_settings *settings = oc_template_settings(template);
+    bool has_driver = oc_device_kind_of(type).has_driver;
+    if (has_driver && settings->recording && !g_str_equal(type, "cpu"))
+        return true;
+    json_auto_t *answer = ask(template, type, -1, error);
+    if (!answer)
+        return false;
+    const char *known = json_string_value(json_object_get(answer, "known"));
+    if (known && !has_driver)
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "unknown device '%s'; expected one of %s, or a type that --load adds", type,
+                       known);
+    oc_inventory_add_torch_view(settings->device_pool->devices, type, answer,
+                                oc_template_fact(template, "torch_version"));
+    return true;
+}
+
+bool oc_devices_ask_torch(oc_template *template, const GArray *targets, GError **error)
+{
     g_autoptr(GPtrArray) types = oc_targets_list_types(targets);
-    for (guint i = 0; i < types->len; i++) {
-        const char *type = types->pdata[i];
-        bool has_driver = oc_device_kind_of(type).has_driver;
-        if (has_driver && settings->recording && !g_str_equal(type, "cpu"))
-            continue;
-        json_auto_t *answer = ask(template, type, -1, error);
-        if (!answer)
+    for (guint i = 0; i < types->len; i++)
+        if (!oc_devices_ask_torch_about(template, types->pdata[i], error))
             return false;
-        const char *known = json_string_value(json_object_get(answer, "known"));
-        if (known && !has_driver)
-            return oc_fail(error, OC_ERROR_INPUT,
-                           "unknown device '%s'; expected one of %s, or a type that --load adds",
-                           type, known);
-        oc_inventory_add_torch_view(settings->device_pool->devices, type, answer,
-                                    oc_template_fact(template, "torch_version"));
-    }
     return true;
 }
 

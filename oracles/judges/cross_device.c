@@ -26,16 +26,10 @@ static bool both_returned(const oc_observation *on_cpu, const oc_observation *on
     return skip_reason ? oc_opinion_skip(opinion, skip_reason, refusal) : false;
 }
 
-static bool rule_tells_apart(const oc_ruling *on_cpu, const oc_ruling *on_device)
-{
-    g_autofree char *a = oc_ruling_print(on_cpu), *b = oc_ruling_print(on_device);
-    return !g_str_equal(a, b);
-}
-
 static void drop_rightful_differences(const oc_ruling *on_cpu, const oc_ruling *on_device,
                                       bool strides_count, GPtrArray *findings)
 {
-    bool shapes_may_differ = findings->len > 0 && rule_tells_apart(on_cpu, on_device);
+    bool shapes_may_differ = findings->len > 0 && oc_rulings_differ(on_cpu, on_device);
     for (guint i = findings->len; i-- > 0;) {
         const oc_finding *finding = findings->pdata[i];
         bool is_shape = finding->kind == OC_KIND_SIZE || finding->kind == OC_KIND_DTYPE;
@@ -69,7 +63,11 @@ void oc_judge_against_cpu(oc_trial *trial, const oc_request *claim, oc_opinion *
     bool strides_count = strides && strides->is_yes;
     /* Before the values too, whose judge leaves gradients alone once there is a finding. */
     drop_rightful_differences(cpu_ruling, device_ruling, strides_count, opinion->findings);
-    oc_judge_values(trial, claim, on_cpu, on_device, opinion);
+    if (oc_ruling_refuses(cpu_ruling))
+        oc_opinion_note_skip(opinion, "no values are promised for an invalid case",
+                             g_strdup(cpu_ruling->reason));
+    else
+        oc_judge_values(trial, claim, on_cpu, on_device, opinion);
     if (on_cpu->gradients.count != on_device->gradients.count)
         oc_opinion_note_skip(opinion, "eager has no gradient", oc_observation_print(on_device));
     drop_rightful_differences(cpu_ruling, device_ruling, strides_count, opinion->findings);

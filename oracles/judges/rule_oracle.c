@@ -93,9 +93,8 @@ static void fault(oc_trial *trial, const char *what, const char *evidence)
     oc_verdict_fault_rule(trial->verdict, what, g_strdup_printf("%s: %s", text, evidence));
 }
 
-void oc_rule_oracle_audit(oc_trial *trial, const oc_observation *real)
+void oc_rule_oracle_audit(oc_trial *trial, const oc_ruling *ruling, const oc_observation *real)
 {
-    const oc_ruling *ruling = trial->ruling;
     oc_rule_record *record = &trial->verdict->rule;
     record->allows = ruling->validity == OC_VALID;
     if (ruling->validity == OC_RULE_FAULT) {
@@ -245,4 +244,10 @@ char *oc_ruling_print(const oc_ruling *ruling)
         print_term(text, ruling->returns->items[slot]);
     }
     return g_string_free(text, false);
+}
+
+bool oc_rulings_differ(const oc_ruling *on_cpu, const oc_ruling *on_device)
+{
+    g_autofree char *a = oc_ruling_print(on_cpu), *b = oc_ruling_print(on_device);
+    return !g_str_equal(a, b);
 }

@@ -4,7 +4,7 @@
 #include "oracles/judges/trial_state.h"
 
 /* Records in the verdict how the rule fared against `real`, eager's run on the CPU. */
-void oc_rule_oracle_audit(oc_trial *trial, const oc_observation *real);
+void oc_rule_oracle_audit(oc_trial *trial, const oc_ruling *ruling, const oc_observation *real);
 
 /* Sets the contract of a finding, calls a wrong auxiliary size a buffer_size, and says whose side
  * the rule takes. `claimed` is what the finding's lane showed. */
@@ -16,3 +16,5 @@ void oc_rule_oracle_stand_in(oc_trial *trial, const oc_request *claim, oc_opinio
 
 /* One line: the outputs that the rule expects, or why it expects none. */
 char *oc_ruling_print(const oc_ruling *ruling);
+/* In validity, or in what the call returns. */
+bool oc_rulings_differ(const oc_ruling *on_cpu, const oc_ruling *on_device);

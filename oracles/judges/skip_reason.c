@@ -39,6 +39,8 @@ static const struct {
     {ANY_LANE, NULL, "std::bad_alloc", NO_MEMORY},
     {ANY_LANE, NULL, "not linked with support", NO_KERNEL},
     {ANY_LANE, NULL, "not compiled with", NO_KERNEL},
+    {ANY_LANE, NULL, "Required aspect fp", NO_DTYPE},
+    {ANY_LANE, NULL, "PluggableAllocator does not", "the call needs --guard off"},
 
     {DERIVING, OC_NOT_APPLICABLE, NULL, "the case has no derivative in float64"},
     {DERIVING, "NotImplementedError", NULL, OC_NO_DERIVATIVE},
@@ -101,6 +103,12 @@ const char *oc_skip_reason(const oc_lane *lane, const oc_observation *raised)
             return skip_reasons[i].reason;
     }
     return raised->call == OC_OUTSIDE_CALLS ? "the case fails outside its operators" : NULL;
+}
+
+bool oc_says_out_of_memory(const char *message)
+{
+    return g_regex_match_simple("out of (\\w+ )?memory|_ALLOC_FAILED|RESULT_ERROR_OUT_OF_", message,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 bool oc_error_says_unsupported(const oc_observation *raised)

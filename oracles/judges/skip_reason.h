@@ -33,3 +33,5 @@ oc_observation *oc_skipped_observation(const char *exception, const char *messag
 /* Takes an observation of the case and returns it, or a skipped one for a timeout that the size of
  * the inputs can explain. */
 oc_observation *oc_skip_if_slow(const oc_case *c, oc_observation *observation);
+
+bool oc_says_out_of_memory(const char *message);

@@ -99,6 +99,22 @@ static bool is_due(const oc_plan *plan, const oc_case *c, const oc_lane *lane)
     return true;
 }
 
+static bool has_other_answer(const oc_plan *plan, const oc_case *c, const char *device)
+{
+    g_autoptr(oc_ruling) own = oc_rule_on(plan->rules, c, 0, oc_device_type(device));
+    g_autoptr(oc_ruling) usual = own->validity == OC_VALID && own->depends_on_device
+                                     ? oc_rule_on(plan->rules, c, 0, "cpu")
+                                     : NULL;
+    return usual && own->returns->count > 0 && oc_rulings_differ(usual, own);
+}
+
+static bool takes_part(const oc_plan *plan, const oc_case *c, oc_target target)
+{
+    return oc_is_held_against_cpu(target) ||
+           (is_due(plan, c, target.lane) &&
+            (!target.needs_other_answer || has_other_answer(plan, c, target.device)));
+}
+
 /* The runs of a target that are held against eager. */
 static int list_claims(const oc_plan *plan, const oc_case *c, oc_target target,
                        oc_request claims[MOST_CLAIMS])
@@ -136,7 +152,7 @@ void oc_trial_list_requests(const oc_plan *plan, const oc_case *c, oc_observer *
         oc_request claims[MOST_CLAIMS];
         int count = list_claims(plan, c, target, claims);
         oc_request eager = oc_eager_request(claims);
-        if (!is_due(plan, c, target.lane) && !oc_is_held_against_cpu(target))
+        if (!takes_part(plan, c, target))
             continue;
         g_array_append_val(requests, eager);
         bool waits_for_eager = oc_lane_waits_for_eager(target.lane);
@@ -313,9 +329,10 @@ static void judge_eager(oc_trial *trial, oc_request eager, bool is_asked_for)
     if (real->outcome != OC_RETURNED && !verdict->refusal)
         verdict->refusal = oc_observation_print(real);
     /* Rules do not try to know every mistake that this track makes, such as a scalar's range. */
-    if (g_str_equal(eager.target.device, "cpu") &&
-        trial->plan->leading_tracks != 1U << OC_TRACK_REFUSALS)
-        oc_rule_oracle_audit(trial, real);
+    bool is_audited = g_str_equal(eager.target.device, "cpu") ||
+                      (oc_device_kind_of(eager.target.device).has_driver && !verdict->rule.allows);
+    if (is_audited && trial->plan->leading_tracks != 1U << OC_TRACK_REFUSALS)
+        oc_rule_oracle_audit(trial, oc_trial_ruling(trial, &eager), real);
     if (real->outcome == OC_RETURNED && is_asked_for)
         oc_judge_schema(trial, real, findings);
     if (oc_observation_is_death(real)) {
@@ -341,7 +358,7 @@ oc_verdict *oc_trial_judge(const oc_plan *plan, const oc_case *c, oc_observer *o
             g_ptr_array_add(judged_devices, (char *)eager.target.device);
             judge_eager(&trial, eager, target.lane == OC_LANE_EAGER);
         }
-        if (is_due(plan, c, target.lane) || oc_is_held_against_cpu(target))
+        if (takes_part(plan, c, target))
             judge_target(&trial, i);
         else if (target.lane == OC_LANE_EAGER && leads(plan, target.lane))
             g_array_append_vals(trial.verdict->comparisons,

@@ -5,11 +5,13 @@
 
 const oc_device_kind oc_device_kinds[] = {
     {"cpu", "CPU", .has_driver = true},
-    {"cuda", "CUDA", .has_driver = true, .hiding_name = "CUDA_VISIBLE_DEVICES",
+    {"cuda", "CUDA", .has_driver = true, .hiding = "CUDA_VISIBLE_DEVICES=",
      /* Asking CUDA itself whether it is available would initialise it before the fork. */
-     .for_template = "PYTORCH_NVML_BASED_CUDA_CHECK=1", .for_worker = "NVIDIA_TF32_OVERRIDE=0"},
+     .for_template = "PYTORCH_NVML_BASED_CUDA_CHECK=1", .for_worker = {"NVIDIA_TF32_OVERRIDE=0"}},
     {"xpu", "XPU", .has_driver = true, .may_fall_back = true,
-     .for_worker = "ZE_ENABLE_TRACING_LAYER=1"},
+     .hiding = "ONEAPI_DEVICE_SELECTOR=*:cpu", .assertion = "] Assertion `",
+     /* The user's selector counts devices that the worker's mask has taken away. */
+     .for_worker = {"ZE_ENABLE_TRACING_LAYER=1", "ONEAPI_DEVICE_SELECTOR=level_zero:*"}},
     {NULL},
 };
 

@@ -5,11 +5,12 @@
 
 typedef struct {
     const char *name, *title;
-    bool has_driver;          /* in devices/; without one, PyTorch alone works the device */
-    bool may_fall_back;       /* to the CPU, for an operator that it lacks */
-    const char *hiding_name;  /* a variable that hides every such device while it is empty */
-    const char *for_template; /* VARIABLE=VALUE for every Python process */
-    const char *for_worker;   /* VARIABLE=VALUE for a worker on such a device */
+    bool has_driver;       /* in devices/; without one, PyTorch alone works the device */
+    bool may_fall_back;    /* to the CPU, for an operator that it lacks */
+    const char *hiding;    /* of a GPU: the VARIABLE=VALUE that hides every such device */
+    const char *assertion; /* what a kernel prints, where its failed assertion ends the process */
+    const char *for_template;  /* VARIABLE=VALUE for every Python process */
+    const char *for_worker[2]; /* the same for a worker on such a device */
 } oc_device_kind;
 
 /* The types that have a driver, and then a record without a name. */

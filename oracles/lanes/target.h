@@ -7,8 +7,9 @@
 
 typedef struct {
     const oc_lane *lane;
-    const char *device; /* interned: "cpu", "cuda:0" */
-    bool is_absent;     /* no such device takes part, so the rule stands in for it */
+    const char *device;      /* interned: "cpu", "cuda:0" */
+    bool is_absent;          /* no such device takes part, so the rule stands in for it */
+    bool needs_other_answer; /* it judges only cases whose rule tells its device from the CPU */
 } oc_target;
 
 /* Reads "fake,eager@cpu" into sorted oc_target values; NULL means the default lanes, which are

@@ -6,7 +6,7 @@ import contextlib
 import ctypes
 import json
 import os
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
@@ -32,9 +32,23 @@ def _explain(error: BaseException) -> str:
     return clean_text(f"{type(error).__name__}: {error}".strip().split("\n")[0])
 
 
-def list_devices(request: dict[str, Any]) -> dict[str, Any]:
+def find_gpu_type() -> str | None:
+    return next(filter(_is_built_for, ("cuda", "xpu")), None)
+
+
+def hide_gpus(assignments: list[str]) -> None:
+    """A driver that has started no longer reads its variable, and fails in every fork."""
+    os.environ.update(pair.split("=", 1) for pair in assignments)
+    for module in (getattr(torch, kind, None) for kind in ("cuda", "xpu") if assignments):
+        if module:
+            module.is_available = lambda: False
+            module.device_count = lambda: 0
+
+
+def list_devices(request: dict[str, Any], load: Callable[[], None]) -> dict[str, Any]:
     """What PyTorch sees. This initialises the driver, so the process must not fork afterwards."""
     kind = request["type"]
+    load()
     if not _is_device_type(kind) or not _is_built_for(kind):
         names = {*vars(torch), *map(str.lower, torch._C._autograd.DeviceType.__members__)}
         return {"is_built": False, "known": ", ".join(sorted(filter(_is_device_type, names)))}
@@ -108,6 +122,8 @@ def _plug_allocator(library: str) -> str | None:
 def _half_filled(device: str) -> torch.Tensor:
     hooks.call("begin", _State.poisons[0])
     tensor = torch.empty(_TESTED_BYTES, dtype=torch.uint8, device=device)
+    if not tensor.data_ptr():  # a pluggable allocator cannot raise
+        raise MemoryError("the device is out of memory")
     tensor[: _TESTED_BYTES // 2].fill_(1)
     synchronize()
     return tensor
@@ -151,13 +167,14 @@ def _start_without_driver(index: int) -> None:
         raise RuntimeError("device fault: a small addition came back wrong")
 
 
-def _start_gpu(settings: dict[str, Any]) -> dict[str, Any]:
+def _start_gpu(settings: dict[str, Any], load: Callable[[], None]) -> dict[str, Any]:
     uuid = ctypes.create_string_buffer(37)
     unjoined = hooks.call("attach", _State.kind.encode(), uuid)
-    if not uuid.value:
+    if not uuid.value or (unjoined and unjoined.startswith("out of memory")):
         return {"failure": unjoined}
     is_guarded = settings["guarded_memory"]
     unguarded = (unjoined or _plug_allocator(settings["hooks"])) if is_guarded else None
+    load()
     _keep_full_precision()
     _State.backend.init()
     synchronize()
@@ -169,7 +186,9 @@ def _start_gpu(settings: dict[str, Any]) -> dict[str, Any]:
     return {"uuid": uuid.value.decode(), "unguarded": unguarded, "unread": unread}
 
 
-def start(setup: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+def start(
+    setup: dict[str, Any], settings: dict[str, Any], load: Callable[[], None]
+) -> dict[str, Any]:
     """Readies a new worker, and says what does not work in it."""
     os.environ.update(pair.split("=", 1) for pair in setup["environment"])
     _State.kind, _State.poisons = setup["type"], settings["poisons"]
@@ -179,7 +198,7 @@ def start(setup: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
             return {"unguarded": _test_guard("cpu") if is_guarded else None}
         _State.backend = getattr(torch, _State.kind, None)
         if setup["has_driver"]:
-            return _start_gpu(settings)
+            return _start_gpu(settings, load)
         _start_without_driver(setup["index"])
         reason = "opconform has no driver for this type of device"
         return {

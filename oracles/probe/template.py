@@ -66,7 +66,8 @@ class Template:
             compat.prepare_environment(self.settings["compiler_cache"])
             imported = set(sys.modules) - set(self.settings["load"])
             loaded = []
-            for module in self.settings["load"]:
+            # A module may start the GPU, which only a worker may do.
+            for module in () if self.settings["loads_late"] else self.settings["load"]:
                 loaded.append(load_module(module))
             module = "torch"
             sources = importlib.import_module(".sources", __package__).describe(imported)

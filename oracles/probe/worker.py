@@ -7,6 +7,7 @@ import importlib
 import os
 import pkgutil
 import resource
+import sys
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from . import answerer, cache, compat, devices, environment, fallbacks, lanes, p
 from .channel import Channel
 from .describe import describe_failure
 from .program import Program, Reply
+from .template import load_module
 from .triage import origin, public, script
 
 _RUNNERS: dict[str, Any] = {
@@ -24,21 +26,35 @@ _RUNNERS: dict[str, Any] = {
 _RUNNERS.update(public=public, script=script)
 
 
-def prepare(settings: dict[str, Any], modules: list[Any], is_warm: bool) -> dict[str, Any]:
-    """Runs once, in the template. Says which key or name of the user's this build lacks."""
+def _waits_for_worker(settings: dict[str, Any]) -> bool:
+    """Importing a compiler may start SYCL, and a backend may come from a module."""
+    return bool(settings["loads_late"] and ("xpu" in settings["gpus"] or settings["load"]))
+
+
+def _set_up(settings: dict[str, Any], modules: list[Any]) -> dict[str, Any]:
     signals = (getattr(module, "__dict__", {}).get("opconform_fallbacks") for module in modules)
     fallbacks.signals += filter(None, signals)
-    # A driver does not survive a fork. Compiling starts either one, and importing may start SYCL.
     try:
-        if "xpu" not in settings["gpus"]:
-            _prepare_lanes(settings)
+        _prepare_lanes(settings)
     except compat.UnknownName as error:
         return {"unknown_name": str(error)}
-    unknown_key = _configure(settings)
-    if not unknown_key and not settings["gpus"] and not is_warm:
+    return {"unknown_key": _configure(settings)}
+
+
+def prepare(settings: dict[str, Any], modules: list[Any], is_warm: bool) -> dict[str, Any]:
+    """Runs once, in the template. Says which key or name of the user's this build lacks."""
+    devices.hide_gpus(settings["hiding"])
+    unknown = {} if _waits_for_worker(settings) else _set_up(settings, modules)
+    # A driver does not survive a fork, and compiling starts one.
+    if not any(unknown.values()) and not settings["gpus"] and not is_warm:
         for lane in settings["lanes"]:
             call_runner(lane["runner"], "warm", lane["backend"])
-    return {"unknown_key": unknown_key}
+    return {**unknown, "gpu_type": devices.find_gpu_type()}
+
+
+def _catch_up(settings: dict[str, Any]) -> None:
+    if _waits_for_worker(settings):
+        _set_up(settings, [load_module(module) for module in settings["load"]])
 
 
 def call_runner(runner: str, name: str, *args: Any) -> None:
@@ -97,6 +113,7 @@ def _observe_guarded(request: Any) -> list[Reply]:
 
 
 def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> None:
+    sys.path += [os.getcwd()] if settings["loads_late"] else []
     # Some operators create files.
     os.chdir(settings["scratch"])
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -105,7 +122,7 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
     torch._nnpack_available()
     setup = channel.receive()
     if "list" in setup:
-        channel.send(devices.list_devices(setup["list"]))
+        channel.send(devices.list_devices(setup["list"], lambda: _catch_up(settings)))
         return
     if "patterns" in setup:
         channel.send(patterns.list_programs())
@@ -113,10 +130,7 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
     environment.restore_fatal_signals()
     if setup["type"] != "cpu":
         environment.leave_signals_to_driver()
-    state = devices.start(setup, settings)
-    if "xpu" in settings["gpus"]:
-        _prepare_lanes(settings)
-        _configure(settings)
+    state = devices.start(setup, settings, lambda: _catch_up(settings))
     if setup["distrusts_cache"]:
         if any(lane["builds_kernels"] for lane in settings["lanes"]):
             compat.probe_instruction_set()  # while the shared cache still holds its tests

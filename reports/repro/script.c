@@ -73,8 +73,11 @@ static void add_lane(GString *out, oc_spelling how, const oc_finding *finding, c
         add_function(out, "fake_inputs", "mode", oc_python_inputs(how, true));
         g_string_assign(body, "    mode = new_fake_mode()\n    args = fake_inputs(mode)");
     }
-    g_string_append_printf(body, "\n    return args, run_%s(f, args%s%s)", lane->runner,
-                           lane->output == OC_YIELDS_METADATA ? ", mode" : "", options);
+    bool runs_later = lane->output >= OC_YIELDS_VALUES && !g_str_equal(how.device, "cpu");
+    g_string_append_printf(body, "\n    return args, %srun_%s(f, args%s%s)%s",
+                           runs_later ? "settled(" : "", lane->runner,
+                           lane->output == OC_YIELDS_METADATA ? ", mode" : "", options,
+                           runs_later ? ")" : "");
     add_function(out, "lane", "f", g_string_free(body, false));
 }
 

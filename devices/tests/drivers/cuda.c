@@ -25,6 +25,9 @@ static int first_visible, visible;
 static struct CUctx_st {
     char unused;
 } primary;
+static struct CUmod_st {
+    char unused;
+} counting, foreign;
 static _Thread_local struct CUctx_st *current;
 
 #define NEED(condition, error)                                                                     \
@@ -37,12 +40,12 @@ static _Thread_local struct CUctx_st *current;
 
 oc_cu_result cuInit(unsigned flags)
 {
-    NEED(!initialised_in || initialised_in == getpid(), NOT_INITIALIZED);
+    NEED(!initialised_in, initialised_in == getpid() ? 0 : NOT_INITIALIZED);
     unsigned error = test_gpu_setting("TEST_GPU_INIT_ERROR", 0);
     NEED(!error, error);
     visible = (int)test_gpu_setting("TEST_GPU_COUNT", 2);
-    NEED(visible > 0, NO_DEVICE);
     const char *pin = getenv("CUDA_VISIBLE_DEVICES");
+    NEED(visible > 0 && (!pin || *pin), NO_DEVICE);
     if (pin && strncmp(pin, "GPU-abababab-", 13) == 0) {
         first_visible = (int)strtol(pin + strlen(pin) - 2, NULL, 16);
         visible = 1;
@@ -91,12 +94,20 @@ oc_cu_result cuDeviceGetUuid_v2(struct CUuuid_st *uuid, int device)
 
 oc_cu_result cuDeviceTotalMem_v2(size_t *bytes, int device)
 {
-    *bytes = TEST_GPU_BYTES;
+    *bytes = test_gpu_bytes();
+    return 0;
+}
+
+oc_cu_result cuMemGetInfo_v2(size_t *unused, size_t *total)
+{
+    NEED_CONTEXT();
+    *unused = (*total = test_gpu_bytes()) / 2;
     return 0;
 }
 
 oc_cu_result cuDevicePrimaryCtxRetain(struct CUctx_st **context, int device)
 {
+    NEED(test_gpu_take_context(), OUT_OF_MEMORY);
     *context = &primary;
     return 0;
 }
@@ -144,30 +155,31 @@ oc_cu_result cuMemcpyDtoH_v2(void *host, oc_cu_address address, size_t bytes)
 oc_cu_result cuModuleLoadData(struct CUmod_st **module, const void *image)
 {
     NEED_CONTEXT();
-    *module = (struct CUmod_st *)strdup(image);
+    *module = strstr(image, "count_up") ? &counting : &foreign;
     return 0;
 }
 
 oc_cu_result cuModuleGetFunction(struct CUfunc_st **kernel, struct CUmod_st *module,
                                  const char *name)
 {
-    *kernel = (struct CUfunc_st *)strstr((char *)module, name);
-    return *kernel ? 0 : NOT_FOUND;
+    *kernel = (struct CUfunc_st *)module;
+    return module != &counting || strcmp(name, "count_up") == 0 ? 0 : NOT_FOUND;
 }
 
 oc_cu_result cuModuleUnload(struct CUmod_st *module)
 {
-    free(module);
     return 0;
 }
 
-/* Does what count_up would, one thread at a time. TEST_GPU_IDLE makes it do nothing. */
+/* Does what count_up would, one thread at a time. TEST_GPU_IDLE makes it do nothing, as any
+ * other kernel does. */
 oc_cu_result cuLaunchKernel(struct CUfunc_st *kernel, unsigned blocks, unsigned blocks_y,
                             unsigned blocks_z, unsigned threads, unsigned threads_y,
                             unsigned threads_z, unsigned shared_bytes, struct CUstream_st *stream,
                             void **arguments, void **extra)
 {
     NEED_CONTEXT();
+    NEED(kernel == (struct CUfunc_st *)&counting, 0);
     uint32_t *words = (uint32_t *)(uintptr_t) * (oc_cu_address *)arguments[0];
     uint32_t count = getenv("TEST_GPU_IDLE") ? 0 : *(uint32_t *)arguments[1];
     for (uint32_t i = 0; i < blocks * threads && i < count; i++)

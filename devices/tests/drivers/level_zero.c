@@ -45,9 +45,16 @@ static ze_result_t describe_driver(ze_driver_handle_t driver, ze_driver_properti
 static ze_result_t get_devices(ze_driver_handle_t driver, uint32_t *count,
                                ze_device_handle_t *handles)
 {
-    *count = getenv("ZE_AFFINITY_MASK") ? 1 : test_gpu_setting("TEST_GPU_COUNT", 2);
-    for (uint32_t i = 0; handles && i < *count; i++)
-        handles[i] = &devices[test_gpu_setting("ZE_AFFINITY_MASK", i)];
+    /* A mask picks devices by their digits, and does not reorder them. */
+    const char *mask = getenv("ZE_AFFINITY_MASK");
+    *count = 0;
+    for (unsigned i = 0; i < (mask ? 10 : test_gpu_setting("TEST_GPU_COUNT", 2)); i++) {
+        if (mask && !strchr(mask, (int)('0' + i)))
+            continue;
+        if (handles)
+            handles[*count] = &devices[i];
+        ++*count;
+    }
     return 0;
 }
 

@@ -225,6 +225,23 @@ static bool eager_repeats_itself(const dispute *d, place at)
     return other->outcome != OC_RETURNED || agree_at(d->real, other, at, ROUNDING_STEPS);
 }
 
+/* Atomic additions come in any order, so one more run of a device proves little. */
+static bool device_repeats_itself(const dispute *d, place at)
+{
+    enum { REPEATS = 4 };
+    if (g_str_equal(d->claim->target.device, "cpu"))
+        return true;
+    oc_request again = d->claim->is_held_against_cpu ? *d->claim : oc_eager_request(d->claim);
+    const oc_observation *first = d->claim->is_held_against_cpu ? d->claimed : d->real;
+    for (again.repeat = 2; again.repeat < 2 + REPEATS; again.repeat++) {
+        again.has_other_luck = again.repeat == 2;
+        const oc_observation *other = oc_trial_observe(d->trial, &again);
+        if (other->outcome == OC_RETURNED && !agree_at(first, other, at, ROUNDING_STEPS))
+            return false;
+    }
+    return true;
+}
+
 static oc_claim claim_element(const oc_layout *layout, place at, const oc_elements *real,
                               const oc_elements *claimed, int64_t index)
 {
@@ -347,7 +364,7 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
         judge_loose_tensor(d, at, opinion);
         return;
     }
-    if (!eager_repeats_itself(d, at)) {
+    if (!eager_repeats_itself(d, at) || !device_repeats_itself(d, at)) {
         leave_out(d, at, "eager's own values vary", opinion);
         return;
     }

@@ -18,7 +18,7 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
 from ..compat import activate_conda, new_fake_mode, root_cause, set_config
 from ..template import load_module
-from ..tensors import default_values, view_of, with_lazy_bits
+from ..tensors import default_values, file_values, view_of, with_lazy_bits
 
 aten = torch.ops.aten
 

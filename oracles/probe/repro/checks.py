@@ -24,7 +24,7 @@ def report(expected: Any, observed: Any, is_wrong: Any) -> None:
 
 def eager(f: Any, inputs: Any) -> Any:
     args = inputs()
-    return args, f(*args)
+    return args, settled(f(*args))
 
 
 def output(result: Any, index: int) -> Any:
@@ -45,7 +45,17 @@ def settled(result: Any) -> Any:
     for x in tensors_in(result):
         if type(x) is torch.Tensor and not x.is_meta:
             x.cpu()
+    for gpu in (torch.cuda, getattr(torch, "xpu", None)):
+        if gpu and gpu.is_initialized():
+            gpu.synchronize()
     return result
+
+
+def is_device_fault(error: Exception) -> bool:
+    """A GPU reports a wild kernel as an error, of that call or of any later one."""
+    faults = "illegal memory access", "illegal instruction", "misaligned address", "invalid pc"
+    others = "launch failure", "launch timed out", "hardware stack error", "DEVICE_LOST"
+    return any(words in str(error) for words in (*faults, *others, "address space"))
 
 
 def structure(x: Any) -> Any:
@@ -192,7 +202,9 @@ def check_death(f: Any, lane: Any, seen: str, memory_mib: int, patience_s: float
     try:
         print("observed:", brief(settled(lane(f)[1])))
     except Exception as error:
-        print("observed:", repr(error))
+        print("observed:", repr(error), flush=True)
+        if is_device_fault(error):
+            os.abort()
 
 
 def with_cpu_memory(f: Any, args: Any, is_junk: bool) -> Any:
@@ -240,7 +252,10 @@ def check_overrun(f: Any, lane: Any, expected: str, is_in_reach: bool) -> None:
 def check_device_overrun(f: Any, lane: Any, expected: str, seen: str) -> None:
     print("expected: " + expected, "observed before: " + seen, sep="\n")
     lane(f)
-    raise RuntimeError("only a memory checker can tell; run this script under the device's")
+    raise RuntimeError(
+        "only a memory checker can tell, and PyTorch's cache hides the end of a buffer from it; "
+        "on CUDA, run PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer python THIS_SCRIPT"
+    )
 
 
 def by_parameter(f: Any, op: Any, args: Any) -> Any:
