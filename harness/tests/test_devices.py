@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from workspace import MODULES
+from workspace import MODULES, python_of
 
 ROOT = Path(__file__).parents[2]
 DRIVERS = ROOT / "devices/tests/drivers"
@@ -33,7 +33,7 @@ def drivers(tmp_path_factory):
         "ZE_ENABLE_ALT_DRIVERS": str(folder / "level_zero.so"),
         "ZE_ENABLE_VALIDATION_LAYER": "1",
         "ZE_ENABLE_PARAMETER_VALIDATION": "1",
-        "TEST_GPU_BROKEN": "broken",
+        "TEST_GPU_BROKEN": str(folder / "never"),
     }
 
 
@@ -78,7 +78,7 @@ def test_fake_on_an_absent_device_is_held_against_the_rule(workspace, drivers):
 @pytest.fixture(scope="module")
 def judged(new_workspace, drivers):
     workspace = new_workspace()
-    names = ["illegal_address", "sound", "asserts", "adds_its_index", "greedy", "shorter"]
+    names = ["illegal_address", "sound", "asserts", "adds_its_index", "greedy", "shorter", "races"]
     cases = [*map(case, names), case("transposed", "2,3")]
     options = ("--devices", "cuda:1", "--lanes", "eager,fake", "--record")
     workspace.stderr = workspace.run_cases(cases, *PRETENDED, *options, code=1, **drivers).stderr
@@ -103,6 +103,10 @@ def test_an_assertion_and_a_full_device_are_skips(judged):
     assert skips(judged, "greedy") == {"out of memory"}
 
 
+def test_values_that_vary_on_the_device_are_no_finding(judged):
+    assert skips(judged, "races") == {"eager's own values vary"}
+
+
 def test_the_run_stores_its_devices_and_says_once_that_the_guard_is_off(judged):
     row = stored_devices(judged)["cuda:1"]
     assert (row["uuid"], row["torch_name"], row["problem"]) == (UUID, "Pretended 1", None)
@@ -122,11 +126,65 @@ def test_its_recording_needs_no_driver(judged):
 def test_a_device_that_fails_its_check_is_retired(workspace, drivers, name):
     cases = [case(name), case("shorter")]
     options = ("--devices", "cuda", "--lanes", "eager")
-    done = workspace.run_cases(cases, *PRETENDED, *options, code=3, **drivers)
+    variables = {**drivers, "TEST_GPU_BROKEN": str(workspace.folder / "broken")}
+    done = workspace.run_cases(cases, *PRETENDED, *options, code=3, **variables)
     assert "cuda:0 was retired: it failed its check" in done.stderr
     assert case(name) in stored_devices(workspace)["cuda:0"]["problem"]
     assert workspace.findings() == []
     assert skips(workspace, "shorter") == {"the device was retired"}
+
+
+def test_a_loading_library_gets_time_and_a_hang_does_not(workspace, drivers):
+    options = "--lanes", "eager@cuda", "--timeout", 0.5
+    workspace.run_cases([case("loads_a_library"), case("hangs")], *PRETENDED, *options, **drivers)
+    assert [(row["op"], row["kind"]) for row in workspace.findings()] == [
+        ("gpu.hangs.default", "hang")
+    ]
+
+
+def test_workers_take_turns_on_a_gpu_with_room_for_one(workspace, drivers):
+    cases = [case("shorter", size) for size in range(2, 20)]
+    options = *PRETENDED[:2], "-j2", "--lanes", "eager@cuda"
+    variables = {**drivers, "TEST_GPU_LOCK": str(workspace.folder / "lock")}
+    done = workspace.run_cases(cases, *options, code=1, **variables)
+    assert "out of memory, so they wait in turn" in done.stderr
+    assert [(row["hits"], row["status"]) for row in workspace.findings()] == [(18, "confirmed")]
+
+
+def test_jobs_follow_the_free_memory_and_cpu_workers_stay_warm(workspace, drivers):
+    options = *PRETENDED[:2], "--lanes", "eager@cpu,eager@cuda,aot@cpu"
+    done = workspace.run_cases([case("finds_the_compiler_warm")], *options, code=0, **drivers)
+    assert "running with -j 1, since cuda:0 has 8.0" in done.stderr or os.cpu_count() == 1
+    lanes = workspace.ops()["gpu.finds_the_compiler_warm.default"]["lanes"]
+    assert {row["device"] for row in lanes if row["compared"]} == {"cpu", "cuda"}
+
+
+def test_what_an_xpu_refuses_or_leaves_to_the_cpu_is_a_skip(workspace, drivers):
+    reasons = {
+        "aborts_in_an_assertion": "eager refuses the values",
+        "needs_float64": "no kernel for the dtype",
+        "falls_back": "it fell back to PyTorch",
+    }
+    options = *PRETENDED, "--devices", "xpu", "--lanes", "eager,fake"
+    variables = {**drivers, "PRETENDED": "xpu", "ONEAPI_DEVICE_SELECTOR": "level_zero:1"}
+    workspace.run_cases(map(case, reasons), *options, code=0, **variables)
+    assert {name: skips(workspace, name) for name in reasons} == {
+        name: {reason} for name, reason in reasons.items()
+    }
+
+
+@pytest.mark.slow
+def test_a_plain_run_predicts_for_absent_gpus_unless_its_baseline_has_none(workspace):
+    cases = ["aten.log_sigmoid_forward.default(f32[3,4])", "aten.t.default(f32[2,3])"]
+    old = {"OPCONFORM_PYTHON": python_of("2.5.1")}
+    workspace.run_cases(cases[1:], "--devices", "cpu", code=0, **old)
+    workspace("report", "-o", "baseline.csv")
+    workspace.run_cases(cases, code=1, **old)
+    assert [(row["kind"], row["device"], row["status"]) for row in workspace.findings()] == [
+        ("buffer_size", "xpu", "predicted")
+    ]
+    assert {row["device"] for row in workspace.ops()["aten.t.default"]["lanes"]} == {"cpu"}
+    workspace.run_cases(cases, "--baseline", "baseline.csv", code=0, **old)
 
 
 TOY = ("--load", MODULES / "toy_device.py", "--devices", "toy")

@@ -1,22 +1,25 @@
-"""Makes a CPU build of PyTorch pass for a CUDA one, over the test libcuda.
+"""Makes a CPU build of PyTorch pass for a CUDA one, or one of $PRETENDED, over the test drivers.
 
-Its "CUDA" tensors are in host memory. The operators in the namespace `gpu` misbehave only in a
+Its "GPU" tensors are in host memory. The operators in the namespace `gpu` misbehave only in a
 worker that is pinned to a device.
 """
 
 import ctypes
 import os
+import time
 import types
 from pathlib import Path
 
 import torch
 from opconform_probe import devices
 
-WORKSPACE = Path.cwd()
+KIND = os.environ.get("PRETENDED", "cuda")
 library = torch.library.Library("gpu", "DEF")
 
 
 def pinned_to():
+    if KIND == "xpu":
+        return int(os.environ["ZE_AFFINITY_MASK"]) if "ZE_AFFINITY_MASK" in os.environ else None
     pin = os.environ.get("CUDA_VISIBLE_DEVICES", "")
     return int(pin[-2:], 16) if pin.startswith("GPU-") else None
 
@@ -30,13 +33,14 @@ def pretend():
         return types.SimpleNamespace(name=f"Pretended {index}", uuid="")
 
     def start():
-        torch.cuda.device_count = lambda: 2
-        torch.cuda.get_device_properties = describe
+        module.device_count = lambda: 2
+        module.get_device_properties = describe
 
-    devices._is_built_for = lambda kind: kind == "cuda"
+    module = getattr(torch, KIND)
+    devices._is_built_for = lambda kind: kind == KIND
     devices.local_name = lambda device: "cpu"
-    torch.cuda.init = start
-    torch.cuda.synchronize = lambda: None
+    module.init = start
+    module.synchronize = lambda: None
 
 
 def define(on_gpu):
@@ -94,12 +98,60 @@ def greedy(x):
 
 @define
 def breaks_loudly(x):
-    (WORKSPACE / "broken").touch()
+    Path(os.environ["TEST_GPU_BROKEN"]).touch()
     set_sticky_error(719)
     return x
 
 
 @define
 def breaks_quietly(x):
-    (WORKSPACE / "broken").touch()
+    Path(os.environ["TEST_GPU_BROKEN"]).touch()
     return x + 1
+
+
+runs = []
+
+
+@define
+def races(x):
+    runs.append(x)
+    return x + (1 if len(runs) % 3 else 2)
+
+
+@define
+def loads_a_library(x):
+    for _ in range(0 if runs else 15):
+        runs.append(bytearray(b"1") * (4 << 20))
+        time.sleep(0.1)
+    return x
+
+
+@define
+def hangs(x):
+    time.sleep(600)
+
+
+@define
+def aborts_in_an_assertion(x):
+    os.write(2, b"Indexing.h:6: global id: [0,0,0], local id: [0,0,0] Assertion `i < n` failed.")
+    os.abort()
+
+
+@define
+def needs_float64(x):
+    raise RuntimeError("Required aspect fp64 is not supported on the device")
+
+
+@define
+def falls_back(x):
+    return torch.ops.aten._to_cpu([x])[0]
+
+
+@torch.library.custom_op("gpu::finds_the_compiler_warm", mutates_args=())
+def finds_the_compiler_warm(x: torch.Tensor) -> torch.Tensor:
+    has_compiled = repr(torch._dynamo.bytecode_transformation._unique_id_counter) != "count(0)"
+    assert has_compiled == (pinned_to() is None) == (os.environ["CUDA_VISIBLE_DEVICES"] == "")
+    return x.clone()
+
+
+finds_the_compiler_warm.register_fake(lambda x: torch.empty_like(x))
