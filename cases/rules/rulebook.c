@@ -110,7 +110,7 @@ void oc_rulebook_fit(oc_rulebook *book, const oc_catalog *catalog)
 
 const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op)
 {
-    return g_hash_table_lookup(book->by_op, op);
+    return book ? g_hash_table_lookup(book->by_op, op) : NULL;
 }
 
 bool oc_rule_is_learnt(const oc_op_rule *fitted)

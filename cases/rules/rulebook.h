@@ -39,7 +39,7 @@ void oc_rulebook_fit(oc_rulebook *book, const oc_catalog *catalog);
 bool oc_rulebook_check_file(const oc_rulebook *book, const oc_catalog *catalog, const char *path,
                             GError **error);
 
-/* NULL for an operator without a rule. */
+/* NULL for an operator without a rule, and without a book. */
 const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op);
 /* False for NULL. */
 bool oc_rule_is_learnt(const oc_op_rule *fitted);

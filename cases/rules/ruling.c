@@ -206,7 +206,7 @@ static const oc_term *argument_of(const analysis *t, const oc_value *value, bool
 static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char *device)
 {
     oc_arena *arena = t->ruling->arena;
-    const oc_op_rule *fitted = t->book ? oc_rulebook_find(t->book, call->text) : NULL;
+    const oc_op_rule *fitted = oc_rulebook_find(t->book, call->text);
     int count = fitted ? fitted->op->parameter_count : 0;
     oc_value **bound = oc_arena_array(arena, oc_value *, count);
     t->ruling->has_loose_step |= t->has_written_loosely;

@@ -27,7 +27,7 @@ static GPtrArray *candidates(oc_step_family family, const char *text)
                                      "\ndef unused = 1\n");
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(oc_case) c = fixture_case(text);
-    collector all = {{f.catalog, NULL, tried, collect, result_of},
+    collector all = {{f.catalog, .tried = tried, .offer = collect, .result_of = result_of},
                      g_ptr_array_new_with_free_func(g_free)};
     cr_assert_not(oc_steps_offer(family, c, &all.judge));
     return all.texts;

@@ -5,12 +5,12 @@ import struct
 import pytest
 from workspace import MODULES
 
-LOAD = ("--load", MODULES / "picky.py")
+LOAD = ("--load", MODULES / "particular.py")
 EXAMPLES = [
-    "picky.score(f32[3,4]{data=[0,0,2,2,1,1,3,5,2,0,4,1]}, f32[3], 0.5)",
-    "picky.lookup(f32[7,6], i64[2]{data=[6,1]}, 3)",
-    "picky.stack([f32[3,3], f32[3,3]], f32[3], 'sum')",
-    "picky.unchecked(f32[5], f32[5])",
+    "particular.score(f32[3,4]{data=[0,0,2,2,1,1,3,5,2,0,4,1]}, f32[3], 0.5)",
+    "particular.lookup(f32[7,6], i64[2]{data=[6,1]}, 3)",
+    "particular.stack([f32[3,3], f32[3,3]], f32[3], 'sum')",
+    "particular.unchecked(f32[5], f32[5])",
 ]
 
 
@@ -26,7 +26,7 @@ def learnt(new_workspace):
     [
         "boxes in tensor(f32 | f64, [extent, 4])",
         "weights in tensor(boxes.dtype, [boxes.size[0]])",
-        "[positive, 6 | 12 | 0 | 18], layout='contiguous')",
+        "[positive, at_least(0, 3)], layout='contiguous')",
         "values rows in 0..table.size[0] - 1",
         "require squares[1].size[1] == squares[0].size[0]",
         "bias in None | tensor(squares[0].dtype, [squares[0].size[0]])",
@@ -38,8 +38,17 @@ def test_clause_is_learnt(learnt, clause):
 
 
 def test_saved_rules_vouch_for_findings(learnt):
-    (learnt.folder / "picky.rules").write_text(learnt.rules)
-    options = "--rules", "picky.rules", "--ops", "picky.*", "--lanes", "fake", "--count", 60
+    (learnt.folder / "particular.rules").write_text(learnt.rules)
+    options = (
+        "--rules",
+        "particular.rules",
+        "--ops",
+        "particular.*",
+        "--lanes",
+        "fake",
+        "--count",
+        60,
+    )
     learnt("run", *LOAD, *options, code=1)
     assert {row["contract"] for row in learnt.findings() if row["kind"] == "size"} == {"in"}
     assert all(row["allowed_valid"] >= 0.9 * row["allowed"] > 0 for row in learnt.ops().values())
@@ -50,7 +59,7 @@ def test_sweep_learns_and_says_how_far_a_finding_is(learnt):
     for row in learnt.ops().values():
         assert row["valid"] >= 0.85 * row["cases"], row
     (finding,) = learnt.findings()
-    assert finding["case"].startswith("picky.score.default(f32[0,4]")
+    assert finding["case"].startswith("particular.score.default(f32[0,4]")
     assert finding["contract"] == "unknown"
     assert "differs from the nearest example in the sizes of boxes" in finding["detail"]
 

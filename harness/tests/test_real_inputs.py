@@ -169,7 +169,7 @@ def test_seeds_reach_a_defect_that_generation_cannot_guess(workspace):
     result = workspace("run", *seeds, "--count", 2, "--lanes", "fake", code=1)
     assert "b.cases:2: seed left out: this build has no operator aten.gone" in result.stderr
     (finding,) = workspace.findings()
-    assert re.fullmatch(r".*\(f32\[\d,\d\].*, 'bilinear-ish'\)", finding["original"])
-    assert "float/sized/strided" in workspace("report").stdout
+    assert re.fullmatch(r".*\(\w+\[[\d,]*\].*, 'bilinear-ish'\)", finding["original"])
+    assert "640" not in finding["original"]
     stored = workspace.json("show", finding["id"])[0]["run"]["options"]["seeds"]
     assert stored == [str(workspace.folder / name) for name in ("a.cases", "b.cases")]

@@ -25,6 +25,7 @@ print("7;cluster")
 """
 OPS = "nights.sound,nights.stalling"
 SWEEP = ["--ops", OPS, "--load", MODULES / "nights.py", "--lanes", "eager"]
+SWEEP += ["--rules", MODULES / "nights.rules"]
 
 
 def add_program(workspace, name, text):

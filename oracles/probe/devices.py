@@ -38,7 +38,7 @@ def find_gpu_type() -> str | None:
 
 def hide_gpus(assignments: list[str]) -> None:
     """A driver that has started no longer reads its variable, and fails in every fork."""
-    os.environ.update(pair.split("=", 1) for pair in assignments)
+    os.environ.update(pair.partition("=")[::2] for pair in assignments)
     for module in (getattr(torch, kind, None) for kind in ("cuda", "xpu") if assignments):
         if module:
             module.is_available = lambda: False

@@ -12,6 +12,10 @@
 #if __has_include(<driver_types.h>)
 #include <driver_types.h>
 
+/* The runtime's own declarations would not fit functions that ignore their arguments. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 #define DECLARE(name, parameters) oc_cu_result name parameters;
 OC_CUDA_FUNCTIONS(DECLARE)
 

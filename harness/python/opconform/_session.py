@@ -82,7 +82,7 @@ class Session:
         fcntl.flock(self.lock, fcntl.LOCK_EX)
         mine = set(self.recorder.registered()).difference(self._read_results())
         results = {name: ["skipped", "no test calls it"] for name in mine}
-        by_device = collections.defaultdict(list)
+        by_device: dict[str, list[list[str]]] = collections.defaultdict(list)
         for file in sorted(self.folder.glob("*.calls")):
             for line in file.read_text("utf-8").split("\n")[:-1]:
                 call = line.split("\t")

@@ -67,7 +67,7 @@ def spell_tensor(tensor: Any, folder: Path, *, grad: bool, device: str) -> str:
         tensor.is_neg() and "neg",
         tensor.device.type != device and "device=cpu",
     ]
-    return f"{head}{{{','.join(filter(None, attributes))}}}"
+    return f"{head}{{{','.join(str(text) for text in attributes if text)}}}"
 
 
 def device_of(arguments: Any) -> str:

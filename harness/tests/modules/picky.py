@@ -1,34 +1,52 @@
-"""Custom operators whose valid inputs cannot be guessed from their schemas."""
+"""Operators in the namespace `picky`, whose faults need something of their input, for --load."""
+
+import os
 
 import torch
-from torch import Tensor
-from torch.library import custom_op
+
+library = torch.library.Library("picky", "DEF")
+# Any variable that a run stores would do.
+MENDED = ["long"] if os.environ.get("TORCHINDUCTOR_NAN_ASSERTS") else []
+seen = []
 
 
-@custom_op("picky::score", mutates_args=())
-def score(boxes: Tensor, weights: Tensor, scale: float) -> Tensor:
-    assert boxes.dim() == 2 and boxes.shape[1] == 4 and weights.shape == boxes.shape[:1]
-    assert boxes.dtype in (torch.float32, torch.float64) and weights.dtype == boxes.dtype
-    assert (boxes[:, 2:] >= boxes[:, :2]).all()
-    return boxes.sum(1) * weights * scale
+def define(name, is_wrong, signature="(Tensor x) -> Tensor"):
+    def fake(x, *rest):
+        is_faulty = name not in MENDED and is_wrong(x, *rest)
+        return x.new_empty((*x.shape, 2) if is_faulty else x.shape)
+
+    library.define(name + signature)
+    library.impl(name, lambda x, *_: x.clone(memory_format=torch.contiguous_format), "CPU")
+    torch.library.register_fake(f"picky::{name}", fake, lib=library)
 
 
-score.register_fake(lambda boxes, *_: boxes.new_empty(max(len(boxes), 1)))
+def is_large_or_familiar(x):
+    """A process that has seen a large input goes wrong on small ones too."""
+    seen.append(x.numel())
+    return max(seen) >= 12
 
 
-@custom_op("picky::lookup", mutates_args=())
-def lookup(table: Tensor, rows: Tensor, groups: int) -> Tensor:
-    assert table.is_contiguous() and table.dim() == 2 and table.shape[1] % groups == 0
-    return table.index_select(0, rows)
+define(
+    "strided", lambda x, *_: not x.is_contiguous(), "(Tensor x, int n=1, Tensor? y=None) -> Tensor"
+)
+define("long", lambda x: x.numel() >= 5)
+define("ruled", lambda x: True)
+define("spoiled", is_large_or_familiar)
 
 
-@custom_op("picky::stack", mutates_args=())
-def stack(squares: list[Tensor], bias: Tensor | None, mode: str) -> Tensor:
-    assert all(x.dim() == 2 and x.shape[0] == x.shape[1] for x in squares) and mode == "sum"
-    return torch.stack(squares) + (0 if bias is None else bias.view(len(squares[0])))
+def erases_sevens(x):
+    x[x == 7] = 0
+    return x.clone()
 
 
-@custom_op("picky::unchecked", mutates_args=())
-def unchecked(x: Tensor, y: Tensor) -> Tensor:
-    """Takes any two sizes, as a loop over raw pointers would."""
-    return x + y.sum()
+def two_complaints(x):
+    raise ValueError("too many dims" if x.dim() > 2 else "another matter")
+
+
+library.define("sevens(Tensor x) -> Tensor")
+library.impl("sevens", erases_sevens, "CPU")
+torch.library.register_fake("picky::sevens", torch.empty_like, lib=library)
+for overload in ("complains", "grumbles"):
+    library.define(f"{overload}(Tensor x) -> Tensor")
+    library.impl(overload, torch.clone, "CPU")
+    torch.library.register_fake(f"picky::{overload}", two_complaints, lib=library)
