@@ -24,7 +24,7 @@ def measure(check: Any, namespace: str) -> tuple[set[str], list[float]]:
                 getattr(getattr(torch.ops, namespace), name), args, raise_exception=False
             )
             rounds.append(time.perf_counter() - start)
-        failing |= {name} if set(results.values()) != {"SUCCESS"} else set()
+        failing |= {name} if any(r != "SUCCESS" for r in results.values()) else set()
         seconds.append(min(rounds))
     return failing, seconds
 
