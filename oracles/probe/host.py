@@ -18,18 +18,22 @@ import torch
 from . import compat, template, worker
 
 _warmed: set[str] = set()
+# This logger ignores logging.disable, and traces whenever it has a handler, as it has under pytest.
+_TRACE = logging.getLogger("torch.__trace")
 
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    level = logging.root.manager.disable
+    level, handlers = logging.root.manager.disable, _TRACE.handlers
     logging.disable(logging.CRITICAL)
+    _TRACE.handlers = []
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
     finally:
         logging.disable(level)
+        _TRACE.handlers = handlers
 
 
 def warm(runners: list[tuple[str, str | None]]) -> None:
@@ -53,6 +57,7 @@ def _become_template(socket: int, stderr: int, facts: dict[str, Any]) -> None:
         os.dup2(null, 1)
         sys.stdout, sys.stderr = os.fdopen(1, "w", closefd=False), os.fdopen(2, "w", closefd=False)
         faulthandler.disable()
+        _TRACE.handlers = []
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.environ.pop("CI", None)
         template.serve(socket, facts)

@@ -31,9 +31,10 @@ def like_input(name, kernel, fake=True):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_mistake_is_found_and_its_mend_passes(name):
+def test_mistake_is_found_and_its_mend_passes(name, caplog):
     with pytest.raises(opconform.ConformanceError) as failure:
         opconform.check(getattr(torch.ops.wrong, name), mistakes.examples()[name])
+    assert not caplog.records
     found = {(finding.kind, finding.lane) for finding in failure.value.findings}
     assert KINDS[name] in found if KINDS[name] else "no autograd formula" in str(failure.value)
     for finding in failure.value.findings:
