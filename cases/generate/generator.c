@@ -11,6 +11,7 @@
 #include "cases/generate/programs/near_miss.h"
 #include "cases/generate/programs/program.h"
 #include "cases/generate/symbols.h"
+#include "cases/model/call.h"
 #include "cases/model/limits.h"
 #include "cases/notation/notation.h"
 #include "cases/rules/ruling.h"
@@ -243,9 +244,10 @@ static const struct {
 static oc_case *maybe_near_miss(const oc_generator *generator, const oc_op *op, int64_t index)
 {
     oc_rng rng = oc_rng_for(seed_of(generator), op->name, INT64_MAX / 2 + index);
-    return generator->flavour == OC_FLAVOUR_NEAR_MISSES && generator->pool
-               ? oc_draw_near_miss(generator, op, &rng)
-               : NULL;
+    const oc_case *program = generator->flavour == OC_FLAVOUR_NEAR_MISSES && generator->pool
+                                 ? oc_program_pool_draw(generator->pool, op->name, &rng)
+                                 : NULL;
+    return program ? oc_near_miss_of(generator, program, &rng) : NULL;
 }
 
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
@@ -302,5 +304,23 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     if (has_symbols)
         oc_add_symbols(c, recipes[flavour].letter, is_program && oc_rng_percent(&rng, 50),
                        generator->rules, device, generator->catalog, &rng);
+    return c;
+}
+
+oc_case *oc_generate_descendant(const oc_generator *generator, const oc_case *parent, oc_rng *rng)
+{
+    oc_case *c = oc_near_miss_of(generator, parent, rng);
+    if (!c)
+        return NULL;
+    oc_flavour flavour = generator->flavour;
+    const oc_op *op = oc_catalog_find(generator->catalog, oc_case_op(c));
+    if (flavour == OC_FLAVOUR_MISUSED)
+        return misuse(generator, c, op, rng);
+    g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
+    if (calls->len == 1 && oc_rng_percent(rng, recipes[flavour].edge_values))
+        vary(generator, "cpu", &c, with_edge_values(c, rng));
+    if (oc_rng_percent(rng, recipes[flavour].symbols))
+        oc_add_symbols(c, recipes[flavour].letter, oc_rng_percent(rng, 50), generator->rules, "cpu",
+                       generator->catalog, rng);
     return c;
 }

@@ -47,6 +47,10 @@ typedef struct {
 oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t index,
                      const char **fault);
 
+/* The parent with one thing changed, and made to suit the flavour. It must fit the catalog. NULL
+ * where the rules refuse what was tried. */
+oc_case *oc_generate_descendant(const oc_generator *generator, const oc_case *parent, oc_rng *rng);
+
 /* The first type of device for which the rules allow the case: of the generator's, and then CUDA.
  * The CPU where there is none. */
 const char *oc_case_device(const oc_generator *generator, const oc_case *c);

@@ -19,7 +19,7 @@ GPtrArray *oc_case_list_new(void)
     return g_ptr_array_new_with_free_func(free_listed_case);
 }
 
-static bool is_blank_or_comment(const char *line)
+bool oc_line_is_blank_or_comment(const char *line)
 {
     oc_scanner scanner = {.line = line, .at = line};
     return !*oc_scanner_peek(&scanner);
@@ -31,7 +31,7 @@ bool oc_case_file_read(const char *path, GPtrArray *list, GError **error)
     if (!file)
         return false;
     for (const char *line; (line = oc_text_file_next(file));) {
-        if (is_blank_or_comment(line))
+        if (oc_line_is_blank_or_comment(line))
             continue;
         g_autofree char *origin = g_strdup_printf("%s:%d", path, oc_text_file_line_number(file));
         oc_case *c = oc_case_parse(line, error);

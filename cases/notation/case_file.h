@@ -14,3 +14,4 @@ GPtrArray *oc_case_list_new(void);
 
 /* Appends to `list`. Stops at the first bad line, with "FILE:LINE:COLUMN: ..." as the error. */
 bool oc_case_file_read(const char *path, GPtrArray *list, GError **error);
+bool oc_line_is_blank_or_comment(const char *line);

@@ -91,6 +91,16 @@ static bool sweep_and_record(const oc_run_spec *spec, oc_store *store, const oc_
            oc_device_pool_save(settings->device_pool, store, run->id, error);
 }
 
+static oc_exit conclude(const oc_run_spec *spec, const oc_run *run, GError **error)
+{
+    oc_exit status = oc_outcome_report(run->id, error);
+    bool may_fail = status == OC_EXIT_OK;
+    bool is_tested = !spec->sweep.feedback ||
+                     oc_feedback_conclude(spec->sweep.feedback, oc_options.json ? stderr : stdout,
+                                          may_fail ? error : NULL);
+    return may_fail && !is_tested ? OC_EXIT_BY_ERROR : status;
+}
+
 static oc_exit carry_out(const oc_run_spec *spec, oc_store *store, const oc_run *run,
                          GError **error)
 {
@@ -108,7 +118,7 @@ static oc_exit carry_out(const oc_run_spec *spec, oc_store *store, const oc_run 
                        oc_options.db);
     g_autoptr(GError) retirement = NULL;
     if (oc_device_pool_is_whole(spec->subject->settings->device_pool, &retirement))
-        return oc_outcome_report(run->id, error);
+        return conclude(spec, run, error);
     oc_outcome_report(run->id, NULL);
     g_propagate_error(error, g_steal_pointer(&retirement));
     return OC_EXIT_BY_ERROR;
@@ -165,10 +175,12 @@ const oc_command oc_run_command = {
     .name = "run",
     .operands = "[FILE.cases...]",
     .summary = "Sweep generated cases, or those in files, and store the findings",
-    .examples = "  opconform run --time 5m\n"
-                "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
-                "  opconform run model.cases --python ~/nightly/bin/python\n"
-                "  opconform run --count 200 --baseline baseline.csv --shard 2/4 --resume\n",
+    .examples =
+        "  opconform run --time 5m\n"
+        "  opconform run --ops 'aten.linalg_*,aten.addmm' --count 500 --seed 7\n"
+        "  opconform run model.cases --python ~/nightly/bin/python\n"
+        "  opconform run --changed fix.diff --corpus corpus --baseline-python old/bin/python\n"
+        "  opconform run --count 200 --baseline baseline.csv --shard 2/4 --resume\n",
     .options = (const GOptionEntry *const[]){oc_run_spec_options, oc_backlog_options,
                                              oc_no_triage_option, oc_impact_option, oc_lane_options,
                                              oc_python_option, oc_load_option, oc_settings_options,

@@ -13,7 +13,7 @@
 enum { NOT_GIVEN = G_MININT, DEFAULT_TIME_S = 60, MOST_JOBS = 1024 };
 
 static struct {
-    char *ops, *time, *seed, *shard, *baseline, *baseline_python, **seeds;
+    char *ops, *time, *seed, *shard, *baseline, *baseline_python, *corpus, *changed, **seeds;
     int count, jobs;
     gboolean strict, resume, relatives;
 } given = {.count = NOT_GIVEN, .jobs = NOT_GIVEN};
@@ -40,12 +40,17 @@ const GOptionEntry oc_run_spec_options[] = {
      "Finish the latest run if it is unfinished; else start one with the other options", NULL},
     {"seeds", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.seeds,
      "Generate half the cases from the calls in this file; may be repeated", "FILE.cases"},
+    {"corpus", 0, 0, G_OPTION_ARG_FILENAME, &given.corpus,
+     "Keep the cases that reach new lines of PyTorch here, and go on from them", "FOLDER"},
+    {"changed", 0, 0, G_OPTION_ARG_FILENAME, &given.changed,
+     "Spend the time on the lines that this diff, or this git range, changes", "FILE.diff"},
     {"relatives", 0, 0, G_OPTION_ARG_NONE, &given.relatives,
      "Also run each call of the files in other layouts, sizes and dtypes", NULL},
     {NULL}};
 
 void oc_run_spec_clear(oc_run_spec *spec)
 {
+    g_clear_pointer(&spec->sweep.feedback, oc_feedback_free);
     g_clear_pointer(&spec->seeds, oc_seeds_free);
     g_clear_pointer(&spec->ops, g_ptr_array_unref);
     g_clear_pointer(&spec->subject, oc_subject_free);
@@ -63,7 +68,8 @@ bool oc_run_spec_resumes(void)
 bool oc_run_spec_is_blank(char **files)
 {
     return !*files && !given.seeds && !given.ops && !given.time && given.count == NOT_GIVEN &&
-           !given.seed && !given.baseline && !given.baseline_python;
+           !given.seed && !given.baseline && !given.baseline_python && !given.corpus &&
+           !given.changed;
 }
 
 bool oc_run_spec_shard(oc_shard *shard, GError **error)
@@ -88,6 +94,12 @@ static bool check_consent(const oc_run_spec *spec, const oc_run *earlier, GError
     if (!given.baseline_python)
         oc_spell_option(missing, "--baseline-python",
                         json_string_value(json_object_get(earlier->options, "baseline_python")));
+    if (!given.corpus)
+        oc_spell_option(missing, "--corpus",
+                        json_string_value(json_object_get(earlier->options, "corpus")));
+    if (!given.changed)
+        oc_spell_option(missing, "--changed",
+                        json_string_value(json_object_get(earlier->options, "changed")));
     g_autofree char *python = g_find_program_in_path(oc_python_choose(NULL));
     if (!oc_python_was_given() && g_strcmp0(python, earlier->python) != 0)
         oc_spell_option(missing, "--python", earlier->python);
@@ -122,6 +134,8 @@ static void inherit_options(oc_run_spec *spec, const oc_run *earlier)
     inherit_text(&given.ops, earlier, "ops");
     inherit_text(&given.baseline, earlier, "baseline");
     inherit_text(&given.baseline_python, earlier, "baseline_python");
+    inherit_text(&given.corpus, earlier, "corpus");
+    inherit_text(&given.changed, earlier, "changed");
     given.strict |= json_is_true(json_object_get(earlier->options, "strict"));
     given.relatives |= json_is_true(json_object_get(earlier->options, "relatives"));
     oc_options.all |= json_is_true(json_object_get(earlier->options, "all"));
@@ -153,6 +167,9 @@ static bool read_limits(oc_sweep *sweep, bool has_files, GError **error)
         return oc_fail(error, OC_ERROR_INPUT, "give --time or --count, not both");
     if (has_count && has_files)
         return oc_fail(error, OC_ERROR_INPUT, "--count is for generated cases, not for files");
+    if ((given.corpus || given.changed) && (has_count || has_files))
+        return oc_fail(error, OC_ERROR_INPUT, "%s is for a sweep by --time, not for %s",
+                       given.corpus ? "--corpus" : "--changed", has_count ? "--count" : "files");
     if (given.relatives && !has_files)
         return oc_fail(error, OC_ERROR_INPUT, "--relatives needs a file of cases");
     if (has_count && given.count < 1)
@@ -259,6 +276,17 @@ static bool start_subject(oc_run_spec *spec, const oc_run *earlier, GError **err
            (recording || learn_rules(spec, error));
 }
 
+static bool open_feedback(oc_run_spec *spec, GError **error)
+{
+    if (spec->subject->settings->recording)
+        return oc_fail(error, OC_ERROR_INPUT,
+                       "--corpus and --changed pick cases that --against has no recording of");
+    oc_feedback_spec asked = {
+        given.corpus, given.changed,  spec->subject,
+        spec->ops,    spec->baseline, spec->sweep.seed ^ (int64_t)spec->sweep.shard.number << 40};
+    return (spec->sweep.feedback = oc_feedback_open(asked, error)) != NULL;
+}
+
 bool oc_run_spec_prepare(oc_run_spec *spec, char **files, oc_store *store, const oc_run *earlier,
                          GError **error)
 {
@@ -283,7 +311,7 @@ bool oc_run_spec_prepare(oc_run_spec *spec, char **files, oc_store *store, const
     spec->sweep.seeds = spec->cases ? NULL : spec->seeds;
     spec->sweep.has_chosen_ops = given.ops || spec->sweep.seeds;
     spec->sweep.baseline = spec->baseline;
-    return true;
+    return !(given.corpus || given.changed) || open_feedback(spec, error);
 }
 
 static json_t *describe_path(const char *path)
@@ -319,6 +347,13 @@ static json_t *describe_options(const oc_run_spec *spec)
         json_object_set_new(options, "default_devices", json_true());
     if (given.relatives)
         json_object_set_new(options, "relatives", json_true());
+    if (given.corpus)
+        json_object_set_new(options, "corpus", describe_path(given.corpus));
+    if (given.changed)
+        json_object_set_new(options, "changed",
+                            g_file_test(given.changed, G_FILE_TEST_EXISTS)
+                                ? describe_path(given.changed)
+                                : oc_json_text(given.changed));
     oc_identity_stamp(options, sweep, spec->seed_cases, given.shard != NULL);
     return options;
 }

@@ -6,7 +6,7 @@
 extern const GOptionEntry oc_run_spec_options[];
 
 typedef struct {
-    oc_sweep sweep; /* borrows from the members below */
+    oc_sweep sweep; /* owns its feedback, and borrows from the members below */
     char **files;
     const char *old_python; /* of --baseline-python, or NULL */
     GPtrArray *cases, *seed_cases, *baseline, *ops;

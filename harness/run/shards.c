@@ -196,6 +196,9 @@ static bool copy_results(const oc_snapshot *from, oc_store *store, int64_t run, 
     for (guint i = 0; sound && i < from->conformance->len; i++)
         sound = oc_store_add_conformance(
             store, run, &g_array_index(from->conformance, oc_conformance_count, i), error);
+    for (guint i = 0; sound && i < from->reach->len; i++)
+        sound = oc_store_add_reach(store, run, &g_array_index(from->reach, oc_function_reach, i),
+                                   error);
     const GArray *lanes = from->standings->coverage.now;
     for (guint i = 0; sound && i < lanes->len; i++)
         sound =

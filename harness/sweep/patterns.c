@@ -4,8 +4,6 @@
 #include "harness/cli.h"
 #include "harness/workers/stop.h"
 
-enum { ANSWER_TIMEOUT_S = 60 };
-
 static bool builds_kernels(const GArray *targets)
 {
     for (guint i = 0; i < targets->len; i++)
@@ -14,23 +12,10 @@ static bool builds_kernels(const GArray *targets)
     return false;
 }
 
-static json_t *ask(oc_template *template)
-{
-    int pid;
-    oc_channel *channel = oc_template_fork(template, &pid, NULL);
-    json_t *answer = NULL;
-    if (!channel)
-        return NULL;
-    oc_channel_send(channel, "{\"patterns\":true}", NULL);
-    oc_channel_receive(channel, ANSWER_TIMEOUT_S, true, &answer, NULL);
-    oc_template_end_worker(template, pid, false);
-    oc_channel_free(channel);
-    return answer;
-}
-
 static void add_patterns(oc_program_pool *pool, const oc_subject *subject)
 {
-    json_auto_t *answer = ask(subject->template);
+    json_auto_t *question = json_pack("{sb}", "patterns", true);
+    json_auto_t *answer = oc_template_ask(subject->template, question, true);
     const json_t *texts = json_object_get(answer, "programs");
     int read = 0;
     for (size_t i = 0; i < json_array_size(texts); i++) {

@@ -14,7 +14,7 @@
 #include <malloc.h>
 #include <stdatomic.h>
 
-enum { TICK_US = 250000, TICKS_PER_SAVE = 4, TICKS_PER_PRUNING = 2400 };
+enum { TICK_US = 250000, TICKS_PER_SAVE = 4, TICKS_PER_CORPUS = 40, TICKS_PER_PRUNING = 2400 };
 
 typedef struct {
     oc_sweep_state state;
@@ -62,13 +62,22 @@ static void *work(void *data)
     oc_worker *workers[OC_WORKER_COUNT];
     for (int i = 0; i < OC_WORKER_COUNT; i++)
         workers[i] = oc_worker_new(state->sweep->subject->template, 1);
+    oc_feedback *feedback = state->sweep->feedback;
+    oc_feedback_listener heard = oc_feedback_listen(feedback);
+    for (int i = 0; feedback && i < OC_WORKER_FOR_TRIAGE; i++)
+        oc_worker_report_to(workers[i], &heard.listener);
     recheck_rows(shared, workers, &error);
     oc_assignment assignment;
     while (!oc_stop_was_requested() && oc_scheduler_take(state->scheduler, &assignment)) {
         gint64 start = g_get_monotonic_time();
+        heard.track = assignment.track;
+        heard.has_hit = false;
         if (!oc_task_run_assignment(state, workers[assignment.compiles], &assignment, &error))
             oc_stop_request();
-        oc_scheduler_charge(state->scheduler, &assignment, g_get_monotonic_time() - start);
+        heard.track = -1;
+        int price = feedback ? oc_feedback_price(feedback, &heard) : 1;
+        oc_scheduler_charge(state->scheduler, &assignment,
+                            (g_get_monotonic_time() - start) * price);
         follow_up(state, workers, false, &error);
     }
     follow_up(state, workers, true, &error);
@@ -108,6 +117,9 @@ static void supervise(thread_state *shared, oc_store *store, const oc_run *run, 
             oc_stop_request();
         bool is_due = tick % TICKS_PER_SAVE == 0 || working == 0;
         if (is_due && !*error && !save(&shared->state, store, run->id, swept_s, error))
+            oc_stop_request();
+        if (sweep->feedback && tick % TICKS_PER_CORPUS == 0 && !*error &&
+            !oc_feedback_save_corpus(sweep->feedback, error))
             oc_stop_request();
 #ifdef __GLIBC__
         /* The catalog's JSON and each large case leave free pages in the middle of the heap. */
@@ -209,5 +221,6 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     list_ops(sweep, tally);
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();
-    return sound;
+    return sound &&
+           (!sweep->feedback || oc_feedback_finish(sweep->feedback, store, run->id, error));
 }

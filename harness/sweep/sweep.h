@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cases/generate/seeds.h"
+#include "harness/feedback/feedback.h"
 #include "harness/run/subject.h"
 #include "harness/sweep/shard.h"
 #include "harness/sweep/tally.h"
@@ -20,6 +21,7 @@ typedef struct {
     oc_shard shard;
     const GPtrArray *baseline; /* empty without one */
     bool has_chosen_ops;       /* by --ops or by the seeds */
+    oc_feedback *feedback;     /* optional */
 } oc_sweep;
 
 /* Replays the baseline, then sweeps, leaving out whatever the store already has of `run`. Ends

@@ -249,7 +249,7 @@ int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const 
         keep_failures(u, op, verdict);
     int known = tally->totals.findings;
     count_findings(tally, verdict->findings, has_samples);
-    g_array_append_vals(u->ranges, entry, 1);
+    g_array_append_vals(u->ranges, entry, entry ? 1 : 0);
     return tally->totals.findings - known;
 }
 

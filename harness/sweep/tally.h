@@ -26,7 +26,8 @@ void oc_tally_recall(oc_tally *tally, const GPtrArray *samples, const GPtrArray 
 
 /* Whether a variant among the findings lacks its sample, so that they are worth confirming. */
 bool oc_tally_wants_samples(oc_tally *tally, const GPtrArray *findings);
-/* Counts one case of `op`, and enters it in the checkpoint. Returns how many findings are new. */
+/* Counts one case of `op`, and puts any `entry` in the checkpoint. Returns how many findings are
+ * new. */
 int oc_tally_add(oc_tally *tally, const oc_op *op, const char *case_text, const oc_verdict *verdict,
                  const GArray *conformance, bool has_samples, const oc_case_range *entry);
 /* The same for a case that could not be made, or must not run. */

@@ -16,7 +16,7 @@ typedef struct {
     oc_case *c; /* NULL where none can be made */
     const oc_op *op;
     const char *rule_fault;
-    oc_case_range entry;
+    oc_case_range entry; /* empty for a case that feedback has picked */
     bool is_done, skips_compilers;
     oc_verdict *verdict; /* between its trial and the tally */
     oc_batch_result *result;
@@ -185,7 +185,7 @@ static bool settle_task(const oc_sweep_state *state, oc_worker *worker, const oc
     g_autofree char *text = oc_case_print(next->c);
     g_autoptr(GArray) conformance = oc_conformance_counts(plan->catalog, next->c, verdict);
     int new_findings = oc_tally_add(state->tally, counted_op(state->sweep, next), text, verdict,
-                                    conformance, has_samples, &next->entry);
+                                    conformance, has_samples, next->entry.op ? &next->entry : NULL);
     next->result->cases++;
     next->result->confirming_us +=
         has_death(verdict->findings) ? 0 : g_get_monotonic_time() - start;
@@ -221,7 +221,7 @@ static bool is_ruled_out(const oc_sweep_state *state, oc_worker *worker,
                       ? oc_known_refusals_rule_out(state->known_refusals, worker,
                                                    &state->sweep->subject->plan, made->c)
                       : oc_known_programs_rule_out(state->known_programs, made->c);
-    if (is_out)
+    if (is_out && made->entry.op)
         oc_tally_pass_over(state->tally, &made->entry);
     return is_out;
 }
@@ -268,8 +268,8 @@ static bool run_alike(const oc_sweep_state *state, oc_worker *worker, int track,
     return sound;
 }
 
-bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
-                            oc_assignment *assignment, GError **error)
+static bool run_scheduled(const oc_sweep_state *state, oc_worker *worker, oc_assignment *assignment,
+                          GError **error)
 {
     task tasks[OC_LARGEST_BATCH];
     g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free);
@@ -282,4 +282,40 @@ bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
            (run_alike(state, worker, assignment->track, tasks, cases, compiled, error) &&
             run_alike(state, worker, assignment->track, tasks + compiled, cases + compiled,
                       made->len - compiled, error));
+}
+
+/* The first `replayed` cases are the corpus's. They run whatever is known, so that it can be
+ * pruned. */
+static bool run_picked(const oc_sweep_state *state, oc_worker *worker, oc_assignment *assignment,
+                       const GPtrArray *picked, guint replayed, GError **error)
+{
+    task tasks[OC_LARGEST_BATCH];
+    const oc_case *cases[OC_LARGEST_BATCH];
+    oc_batch_result result = {0};
+    guint count = 0;
+    for (guint i = 0; i < picked->len; i++) {
+        oc_case *c = picked->pdata[i];
+        tasks[count] = (task){c, oc_feedback_op_of(state->sweep->feedback, c), .result = &result};
+        if (i < replayed || !is_ruled_out(state, worker, assignment, &tasks[count]))
+            cases[count++] = c;
+    }
+    return run_alike(state, worker, assignment->track, tasks, cases, count, error);
+}
+
+bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
+                            oc_assignment *assignment, GError **error)
+{
+    oc_feedback *feedback = state->sweep->feedback;
+    if (!feedback)
+        return run_scheduled(state, worker, assignment, error);
+    int count = 0;
+    for (int i = 0; i < assignment->count; i++)
+        count += assignment->batches[i].count;
+    oc_generator generator = generator_for(state, assignment);
+    g_auto(oc_feedback_batch) batch =
+        oc_feedback_draw(feedback, &generator, (oc_track)assignment->track, count);
+    if (!run_picked(state, worker, assignment, batch.cases, batch.replayed->len, error))
+        return false;
+    oc_feedback_settle(feedback, &batch);
+    return batch.is_alone || run_scheduled(state, worker, assignment, error);
 }

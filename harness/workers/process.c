@@ -28,7 +28,8 @@ static void forget(oc_process *process)
         g_atomic_int_add(&contexts, -1);
     own_contexts = g_slist_remove(own_contexts, process);
     oc_channel_free(process->channel);
-    *process = (oc_process){process->template, process->gpu, process->distrusts_cache};
+    *process =
+        (oc_process){process->template, process->gpu, process->distrusts_cache, process->listener};
 }
 
 void oc_process_end(oc_process *process)
@@ -69,6 +70,8 @@ static void send_setup(oc_process *process)
                                    gpu && !gpu->pin ? gpu->index : 0, "has_driver", kind.has_driver,
                                    "environment", gpu ? gpu->pin : NULL, kind.for_worker[0],
                                    kind.for_worker[1], "distrusts_cache", process->distrusts_cache);
+    if (process->listener)
+        json_object_set_new(setup, "watched", json_deep_copy(process->listener->watched));
     g_autofree char *text = json_dumps(setup, JSON_COMPACT);
     oc_channel_send(process->channel, text, NULL);
 }
@@ -251,7 +254,7 @@ static oc_channel_event await_reply(oc_process *process, double timeout_s, json_
     }
 }
 
-oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double timeout_s,
+oc_observation *oc_process_receive(oc_process *process, const oc_request *request, double timeout_s,
                                    GError **error)
 {
     json_auto_t *reply = NULL;
@@ -263,6 +266,8 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
         oc_process_end(process);
         return oc_observation_new(OC_NOT_RUN, "not run");
     }
+    if (process->listener && json_object_get(reply, "reached"))
+        process->listener->hear(process->listener, request, json_object_get(reply, "reached"));
     g_autoptr(oc_observation) observation = NULL;
     if (json_object_get(reply, "fault"))
         observation = observe_fault(process, reply);
@@ -270,7 +275,7 @@ oc_observation *oc_process_receive(oc_process *process, const oc_case *c, double
         observation = observe_end(process, event, timeout_s, error);
 
     if (process->gpu && !process->channel && observation->outcome != OC_NOT_RUN) {
-        g_autofree char *text = oc_case_print(c);
+        g_autofree char *text = oc_case_print(request->c);
         oc_device_check_after(process->template, process->gpu, text);
     }
     if (oc_device_retirement(process->gpu)) {

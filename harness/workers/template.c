@@ -284,3 +284,18 @@ int oc_template_end_worker(oc_template *template, int pid, bool is_dying)
             NULL);
     return answer ? (int)json_integer_value(json_object_get(answer, "status")) : -1;
 }
+
+json_t *oc_template_ask(oc_template *template, const json_t *question, bool may_be_stopped)
+{
+    int pid;
+    oc_channel *channel = oc_template_fork(template, &pid, NULL);
+    json_t *answer = NULL;
+    if (!channel)
+        return NULL;
+    g_autofree char *text = json_dumps(question, JSON_COMPACT);
+    oc_channel_send(channel, text, NULL);
+    oc_channel_receive(channel, ANSWER_TIMEOUT_S, may_be_stopped, &answer, NULL);
+    oc_template_end_worker(template, pid, false);
+    oc_channel_free(channel);
+    return answer;
+}

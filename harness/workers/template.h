@@ -34,3 +34,5 @@ oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error);
 /* Kills the worker if it lives, and returns its wait status, or -1 if the template is gone. One
  * that `is_dying` has closed its channel. It gets time to die, so a SIGKILL came from outside. */
 int oc_template_end_worker(oc_template *template, int pid, bool is_dying);
+/* What a fork of its own answers, or NULL where that dies, hangs or is stopped. */
+json_t *oc_template_ask(oc_template *template, const json_t *question, bool may_be_stopped);

@@ -3,7 +3,6 @@
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
 #include "harness/cli.h"
-#include "harness/workers/process.h"
 #include "oracles/judges/skip_reason.h"
 
 /* A loaded machine can make a slow case look hung. */
@@ -19,6 +18,7 @@ struct oc_worker {
     oc_template *template;
     double timeout_s;
     bool distrusts_cache, ignores_recording;
+    oc_listener *listener;
     GPtrArray *processes;     /* an oc_process for the CPU, and one for each GPU in use */
     GHashTable *observations; /* by the text of the request */
     GPtrArray *follow_ups;    /* the texts of those that one trial asked for, which can be large */
@@ -44,7 +44,7 @@ static oc_process *process_for(oc_worker *worker, const oc_request *request)
         if (((oc_process *)worker->processes->pdata[i])->gpu == gpu)
             return worker->processes->pdata[i];
     oc_process *process = g_new(oc_process, 1);
-    *process = (oc_process){worker->template, gpu, worker->distrusts_cache};
+    *process = (oc_process){worker->template, gpu, worker->distrusts_cache, worker->listener};
     g_ptr_array_add(worker->processes, process);
     return process;
 }
@@ -61,7 +61,7 @@ static oc_observation *receive(oc_worker *worker, oc_process *process, const oc_
     process->work_done += request->later_values ? 1 : weight;
     return oc_skip_if_slow(
         request->replayed ? request->replayed : request->c,
-        oc_process_receive(process, request->c, worker->timeout_s * weight, &worker->failure));
+        oc_process_receive(process, request, worker->timeout_s * weight, &worker->failure));
 }
 
 /* Cases that are compiled apart have a graph each, and only their kernels are built together. */
@@ -218,6 +218,11 @@ void oc_worker_free(oc_worker *worker)
     g_ptr_array_unref(worker->follow_ups);
     g_clear_error(&worker->failure);
     g_free(worker);
+}
+
+void oc_worker_report_to(oc_worker *worker, oc_listener *listener)
+{
+    worker->listener = listener;
 }
 
 oc_template *oc_worker_template(const oc_worker *worker)

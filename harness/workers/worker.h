@@ -3,7 +3,7 @@
  * the next trial. */
 #pragma once
 
-#include "harness/workers/template.h"
+#include "harness/workers/process.h"
 #include "oracles/judges/trial.h"
 
 typedef struct oc_worker oc_worker;
@@ -18,6 +18,8 @@ oc_worker *oc_worker_new_control(oc_template *template);
 void oc_worker_free(oc_worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_worker, oc_worker_free)
 
+/* Before the first request. */
+void oc_worker_report_to(oc_worker *worker, oc_listener *listener);
 oc_template *oc_worker_template(const oc_worker *worker);
 /* False, with the error set, once the harness or its surroundings have failed under this worker. */
 bool oc_worker_is_sound(const oc_worker *worker, GError **error);

@@ -53,6 +53,9 @@ typedef enum {
     OC_TRACK_COUNT,
 } oc_track;
 
+/* Corpus files hold these. */
+extern const char *const oc_track_names[OC_TRACK_COUNT];
+
 typedef struct {
     /* One that ends in ":" stands for a family. The user adds the backend, as in "NAME:BACKEND". */
     const char *name;

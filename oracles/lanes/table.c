@@ -4,6 +4,30 @@
 
 #define TRACK(name) (1U << OC_TRACK_##name)
 
+const char *const oc_track_names[OC_TRACK_COUNT] = {
+    [OC_TRACK_CALLS] = "calls",
+    [OC_TRACK_DYNAMIC] = "dynamic",
+    [OC_TRACK_UNBACKED] = "unbacked",
+    [OC_TRACK_GRAPHS] = "graphs",
+    [OC_TRACK_KERNELS] = "kernels",
+    [OC_TRACK_DYNAMIC_KERNELS] = "dynamic_kernels",
+    [OC_TRACK_VALUES] = "values",
+    [OC_TRACK_BACKWARD_KERNELS] = "backward_kernels",
+    [OC_TRACK_FLOOR] = "floor",
+    [OC_TRACK_DYNAMIC_FLOOR] = "dynamic_floor",
+    [OC_TRACK_UNBACKED_FLOOR] = "unbacked_floor",
+    [OC_TRACK_DYNAMIC_KERNELS_FLOOR] = "dynamic_kernels_floor",
+    [OC_TRACK_PROGRAMS] = "programs",
+    [OC_TRACK_REFUSALS] = "refusals",
+    [OC_TRACK_RESPELLINGS] = "respellings",
+    [OC_TRACK_DERIVATIVES] = "derivatives",
+    [OC_TRACK_NEAR_MISSES] = "near_misses",
+    [OC_TRACK_DYNAMIC_PROGRAMS] = "dynamic_programs",
+    [OC_TRACK_HAZARDS] = "hazards",
+    [OC_TRACK_EXPORTED_CALLS] = "exported_calls",
+    [OC_TRACK_CONFORMANCE] = "conformance",
+};
+
 const oc_lane oc_lanes[] = {
     {
         .name = "eager",

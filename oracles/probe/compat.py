@@ -210,6 +210,20 @@ def decompositions(of_inductor: bool) -> dict[Any, Any]:
     }
 
 
+def lowerings() -> dict[Any, Any]:
+    return getattr(sys.modules.get("torch._inductor.lowering"), "lowerings", {})
+
+
+def hide_from_dynamo(function: Any) -> None:
+    """Dynamo would compile a callback that runs inside a compiled function, and what it calls."""
+    frames: Any = torch._C._dynamo.eval_frame
+    if hasattr(frames, "set_code_exec_strategy"):
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
+    else:
+        frames.skip_code(function.__code__)
+
+
 def has_lowering(operator: Any) -> bool:
     lowering = sys.modules.get("torch._inductor.lowering")
     return bool(lowering and operator in lowering.lowerings and operator not in lowering.fallbacks)

@@ -9,7 +9,7 @@ from typing import Any, Sequence
 
 import torch
 
-from . import bundle, compat, shared_graph
+from . import bundle, compat, reach, shared_graph
 from .describe import describe_failure
 from .program import Program, Reply
 from .real import RealRun, reply_together
@@ -121,6 +121,7 @@ class Observer:
         programs = [Program(case[0]["case"]) for case in cases]
         runs = [RealRun(program, case[0]) for program, case in zip(programs, cases)]
         graph = self.kind(cases[0][0], runs)
+        reach.attribute_to([case[0] for case in cases])
         with bundle.bundling():
             graph.start(programs)
             first = graph.reply(runs, graph.results)
@@ -154,6 +155,7 @@ class Observer:
         return [reply for own in self._observe_cases(cases) for reply in own]
 
     def _trace(self, request: dict[str, Any]) -> tuple[Compilation | Reply, dict[str, Any]]:
+        reach.attribute_to([request])
         program = Program(request["case"])
         graph = self.kind(request, [RealRun(program, request)])
         try:
@@ -163,6 +165,7 @@ class Observer:
             return graph.failure(error), {}
 
     def _finish(self, request: dict[str, Any], graph: Compilation | Reply, facts: Any) -> Reply:
+        reach.attribute_to([request])
         self.batch[_key(request)] = graph
         if not isinstance(graph, Compilation):
             return graph
@@ -200,6 +203,7 @@ class Observer:
             return failure
 
     def observe(self, program: Program, request: dict[str, Any]) -> Reply:
+        reach.attribute_to([request])
         key = _key(request)
         if "replay" not in request:
             return self._run_alone(program, request)

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from . import answerer, cache, compat, devices, environment, fallbacks, lanes, patterns
+from . import answerer, cache, compat, devices, environment, fallbacks, lanes, patterns, reach
 from .channel import Channel
 from .describe import describe_failure
 from .program import Program, Reply
@@ -103,7 +103,9 @@ def _observe_guarded(request: Any) -> list[Reply]:
         devices.localise(one)
     environment.restore_fatal_signals()
     devices.begin(request)
+    reach.attribute_to(requests if len(requests) == 1 else [])
     replies = _observe(request)
+    reach.add_to(requests, [reply for reply, _ in replies])
     facts = devices.end()
     for one, (reply, _) in zip(requests, replies):
         reply.update(facts)
@@ -127,6 +129,9 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
     if "patterns" in setup:
         channel.send(patterns.list_programs())
         return
+    if "outline" in setup:
+        channel.send(reach.describe(setup["outline"], setup["operators"]))
+        return
     environment.restore_fatal_signals()
     if setup["type"] != "cpu":
         environment.leave_signals_to_driver()
@@ -137,6 +142,8 @@ def serve(channel: Channel, settings: dict[str, Any], private_cache: str) -> Non
         cache.distrust(private_cache)
     channel.send(state)
     environment.limit_memory(settings["memory_mib"])
+    if "watched" in setup:
+        reach.start(setup["watched"])
     while True:
         for request in channel.receive():
             for reply in _observe_guarded(request):

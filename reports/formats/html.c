@@ -4,9 +4,9 @@
 
 static const char *const styles[] = {"style.css", NULL};
 static const char *const bodies[] = {"body.html", NULL};
-static const char *const scripts[] = {
-    "common.js", "difference.js", "picture.js",     "finding.js",  "causes.js",
-    "list.js",   "coverage.js",   "conformance.js", "overview.js", NULL};
+static const char *const scripts[] = {"common.js", "difference.js", "picture.js",  "finding.js",
+                                      "causes.js", "list.js",       "coverage.js", "conformance.js",
+                                      "reach.js",  "overview.js",   NULL};
 
 static GString *join_files(const char *folder, const char *const *names, GError **error)
 {

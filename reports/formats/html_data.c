@@ -153,6 +153,20 @@ static json_t *describe_each(const GPtrArray *items, json_t *(*describe)(const v
     return list;
 }
 
+static json_t *describe_reach(const GArray *rows)
+{
+    json_t *files = json_object();
+    for (guint i = 0; i < rows->len; i++) {
+        const oc_function_reach *row = &g_array_index(rows, oc_function_reach, i);
+        if (!json_object_get(files, row->file))
+            json_object_set_new(files, row->file, json_array());
+        json_array_append_new(json_object_get(files, row->file),
+                              json_pack("[oiii]", oc_json_text(row->function), row->line,
+                                        row->lines, row->reached_count));
+    }
+    return files;
+}
+
 json_t *oc_html_data(const oc_digest *digest)
 {
     const oc_snapshot *snapshot = digest->snapshot;
@@ -174,6 +188,7 @@ json_t *oc_html_data(const oc_digest *digest)
     json_object_set_new(data, "ops", describe_each(snapshot->op_counts, describe_counts));
     json_object_set_new(data, "skips", describe_each(snapshot->skips, describe_skip));
     json_object_set_new(data, "conformance", oc_conformance_page_data(snapshot));
+    json_object_set_new(data, "reach", describe_reach(snapshot->reach));
     json_object_set_new(data, "runs", describe_each(digest->history, describe_totals));
     return data;
 }

@@ -122,8 +122,15 @@ static const char conformance[] =
     "  outcome TEXT NOT NULL, subject TEXT NOT NULL, count INTEGER NOT NULL,\n"
     "  PRIMARY KEY (run, lane, device, op, dtype, outcome, subject)) WITHOUT ROWID;\n";
 
+static const char reach[] =
+    "CREATE TABLE reach (\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, file TEXT NOT NULL,\n"
+    "  line INTEGER NOT NULL, function TEXT NOT NULL, lines INTEGER NOT NULL,\n"
+    "  reached TEXT NOT NULL,\n"
+    "  PRIMARY KEY (run, file, line, function)) WITHOUT ROWID;\n";
+
 /* Only ever append: users' databases have already been through the steps that are here. */
-static const char *const steps[] = {first_tables, gate_and_claims, triage, conformance};
+static const char *const steps[] = {first_tables, gate_and_claims, triage, conformance, reach};
 static const oc_schema_fill fills[G_N_ELEMENTS(steps)] = {[1] = oc_derive_old_claims};
 
 const oc_schema oc_store_schema = {steps, G_N_ELEMENTS(steps), fills};

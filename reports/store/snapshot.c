@@ -11,6 +11,7 @@ static bool read_parts(oc_snapshot *snapshot, oc_store *store, bool all, GError 
            (snapshot->standings =
                 oc_standings_load(store, snapshot->run, snapshot->op_counts, NULL, all, error)) &&
            (snapshot->conformance = oc_store_conformance(store, run, error)) &&
+           (snapshot->reach = oc_store_reach(store, run, error)) &&
            (snapshot->skips = oc_store_skips(store, run, error));
 }
 
@@ -56,6 +57,7 @@ void oc_snapshot_free(oc_snapshot *snapshot)
     g_clear_pointer(&snapshot->op_counts, g_ptr_array_unref);
     g_clear_pointer(&snapshot->skips, g_ptr_array_unref);
     g_clear_pointer(&snapshot->conformance, g_array_unref);
+    g_clear_pointer(&snapshot->reach, g_array_unref);
     oc_standings_free(snapshot->standings);
     g_free(snapshot);
 }

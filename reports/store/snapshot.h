@@ -3,6 +3,7 @@
 
 #include "reports/baseline/standing.h"
 #include "reports/store/store_conformance.h"
+#include "reports/store/store_reach.h"
 
 /* Each member is what the oc_store_ function of its name returns. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     GHashTable *variants;
     GPtrArray *op_counts;
     GPtrArray *skips;
-    GArray *conformance;
+    GArray *conformance, *reach;
     oc_standings *standings; /* against the baseline of the run */
 } oc_snapshot;
 

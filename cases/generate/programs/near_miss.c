@@ -288,10 +288,9 @@ static oc_case *make_small(const oc_generator *generator, const oc_case *program
     return small;
 }
 
-oc_case *oc_draw_near_miss(const oc_generator *generator, const oc_op *op, oc_rng *rng)
+oc_case *oc_near_miss_of(const oc_generator *generator, const oc_case *program, oc_rng *rng)
 {
-    const oc_case *program = oc_program_pool_draw(generator->pool, op->name, rng);
-    g_autoptr(oc_case) small = program ? make_small(generator, program, rng) : NULL;
+    g_autoptr(oc_case) small = make_small(generator, program, rng);
     g_autofree char *unchanged = small ? oc_case_print(small) : NULL;
     for (int round = 0; small && round < ATTEMPTS; round++) {
         void (*change)(const draft *) = oc_rng_pick(rng, changes);

@@ -1,8 +1,8 @@
-/* A program of the pool with one thing changed. A rewrite goes wrong where it matches something
+/* A program with one thing changed. A rewrite goes wrong where it matches something
  * that only resembles what it was written for. */
 #pragma once
 
 #include "cases/generate/generator.h"
 
-/* NULL where the pool has nothing for `op`, or the rules refuse what was tried. */
-oc_case *oc_draw_near_miss(const oc_generator *generator, const oc_op *op, oc_rng *rng);
+/* It is small and has no symbols. NULL where the rules refuse what was tried. */
+oc_case *oc_near_miss_of(const oc_generator *generator, const oc_case *program, oc_rng *rng);

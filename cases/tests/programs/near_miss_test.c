@@ -48,8 +48,8 @@ static int count_draws(const char *op, const char *expression)
     int count = 0;
     for (int index = 0; index < 400; index++) {
         oc_rng rng = oc_rng_for(0, op, index);
-        g_autoptr(oc_case) c =
-            oc_draw_near_miss(&generator, oc_catalog_find(demo.catalog, op), &rng);
+        const oc_case *program = oc_program_pool_draw(pool, op, &rng);
+        g_autoptr(oc_case) c = program ? oc_near_miss_of(&generator, program, &rng) : NULL;
         g_autofree char *text = c ? oc_case_print(c) : NULL;
         count += text && g_regex_match_simple(expression, text, 0, 0);
     }

@@ -55,6 +55,7 @@ showOverview();
 startCauses();
 startConformance();
 showHeatMap();
+startReach();
 showTrend();
 showSkips();
 startList();
