@@ -205,9 +205,14 @@ jobs:
             python -m venv old
             old/bin/pip install "$OLD_TORCH" numpy
           fi
+      - uses: actions/cache/restore@v4
+        with:
+          path: corpus
+          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: corpus-
       - name: Sweep
         run: |
-          options=(--seed "$GITHUB_RUN_ID" --time "$EXPLORE_TIME")
+          options=(--seed "$GITHUB_RUN_ID" --time "$EXPLORE_TIME" --corpus corpus)
           [[ ! -f $BASELINE ]] || options+=(--baseline "$BASELINE")
           [[ -z $OLD_TORCH ]] || options+=(--baseline-python old/bin/python)
           status=0
@@ -219,6 +224,11 @@ jobs:
             echo "## opconform: no result" >>"$GITHUB_STEP_SUMMARY"
           fi
           [[ $status == 1 && -z $OLD_TORCH ]] || exit "$status"
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && hashFiles('corpus/*') != '' }}
+        with:
+          path: corpus
+          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v4
         if: ${{ always() }}
         with:

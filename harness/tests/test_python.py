@@ -78,8 +78,8 @@ def test_wheel_needs_no_library_of_the_system(workspace):
     workspace.shell(f"{sys.executable} -m venv env && env/bin/pip install -q {wheel}")
     (program,) = workspace.folder.glob("env/lib/*/site-packages/opconform/bin/opconform")
     libraries = workspace.shell(f"ldd {program}").stdout.splitlines()
-    for name in ("glib", "jansson", "sqlite", "csv"):
-        assert all("opconform.libs" in line for line in libraries if name in line)
+    of_system = {line.split()[0] for line in libraries if "=> " in line and ".libs/" not in line}
+    assert of_system == {"libc.so.6", "libm.so.6"}
     workspace.shell("env/bin/opconform check 'aten.neg(f32[2])' --lanes fake")
     refused = workspace.shell("OPCONFORM_PYTHON= env/bin/python -m opconform run", code=3)
     assert "env/bin/python cannot import torch" in refused.stderr

@@ -413,3 +413,17 @@ def test_output_keeps_the_edits_of_a_sorted_sheet(copy, run):
         pattern, *written = csv.DictReader(file)
     assert (pattern["op"], pattern["mark"]) == ("a.*", "skip")
     assert [(row["id"], row["reason"]) for row in written] == [(r[0], f"why {r[0]}.") for r in rows]
+
+
+def test_reach_of_merged_shards_shows_by_file_and_function(workspace, visit):
+    sweep = "--ops", "aten.kthvalue", "--lanes", "fake", "--time", "1s", "--corpus", "corpus"
+    for shard in (1, 2):
+        workspace("run", *sweep, "--shard", f"{shard}/2", "--db", f"{shard}.db", code=(0, 1))
+    workspace("merge", "1.db", "2.db", code=(0, 1))
+    page = visit(workspace, 1)
+    page.get_by_label("File or function").fill("_meta_registrations")
+    page.locator("#reach-list summary").click()
+    rows = page.locator("#reach-list tr")
+    expect(rows.filter(has_text="meta_mm").first).to_contain_text("never run")
+    lines, reached = rows.filter(has_text="kthvalue_meta").locator("td").all_inner_texts()[1:]
+    assert int(lines) / 2 < int(reached) <= int(lines)

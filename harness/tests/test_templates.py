@@ -126,6 +126,13 @@ def test_a_requeued_shard_resumes_and_a_finished_one_is_not_run_again(night):
     assert saved.read_bytes() == before
 
 
+def test_exploring_keeps_its_corpus_outside_the_night(workspace):
+    jobs = submit(workspace, EXPLORE_TIME="1s")
+    finish(start(workspace, jobs["explore"][1], SLURM_JOB_ID="9", SLURM_CPUS_PER_TASK="1"), 0)
+    (file,) = workspace.folder.glob("corpus/*.cases")
+    assert "nights.s" in file.read_text()
+
+
 def merge_on_slurm(night, workspace, change, code):
     folder = shutil.copytree(night.folder / "night", workspace.folder / "night")
     workspace.shell(f"cd night && {change}")
