@@ -215,7 +215,7 @@ def lowerings() -> dict[Any, Any]:
 
 
 def hide_from_dynamo(function: Any) -> None:
-    """Dynamo would compile a callback that runs inside a compiled function, and what it calls."""
+    """Dynamo would compile a callback that runs inside a compiled function."""
     frames: Any = torch._C._dynamo.eval_frame
     if hasattr(frames, "set_code_exec_strategy"):
         skip = frames._FrameAction.SKIP

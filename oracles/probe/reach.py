@@ -44,7 +44,8 @@ def start(watched: dict[str, list[int]]) -> None:
     if tool is not None:
         _watched.update((_HOME + file, line) for file in watched for line in watched[file])
         _monitoring.use_tool_id(tool, "opconform")
-        compat.hide_from_dynamo(_note)
+        for function in (_note, shared_graph.find_running_case, compat.graph_nodes_in):
+            compat.hide_from_dynamo(function)
         _monitoring.register_callback(tool, _monitoring.events.LINE, _note)
         _monitoring.set_events(tool, _monitoring.events.LINE)
 
