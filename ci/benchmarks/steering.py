@@ -5,13 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import sqlite3
-import subprocess
-import time
 from pathlib import Path
 
 import patched_build
-from plants import PLANTS
-from program import check_status, command, sweep
+from plants import PLANTS, Plant
+from program import command, rows_of, seconds_of, sweep
 
 FILES = (
     *("_meta_registrations.py", "_inductor/lowering.py", "_inductor/ir.py"),
@@ -28,20 +26,23 @@ def print_reach() -> None:
             print(f"lines of {file}: {connection.execute(query, [file]).fetchone()[0]:.0%}")
 
 
+def check_patch(plant: Plant) -> str:
+    python, folder = os.environ["OPCONFORM_PYTHON"], Path(f"{plant.kind}-{plant.op}")
+    file = plant.module.removeprefix("torch.").replace(".", "/") + ".py"
+    patched, diff = patched_build.make(python, folder, file, plant.old, plant.new)
+    database = "--db", folder / "opconform.db"
+    options = "--python", patched, "--changed", diff, "--baseline-python", python, *database
+    seconds = seconds_of(command("run", *options, "--corpus", "corpus", "--time", "30s"))
+    broken = {row["op"] for row in rows_of("findings", "--standing", "regression", *database)}
+    verdict = "found" if f"aten.{plant.op}" in broken else "not found"
+    return f"{verdict} in {seconds:.0f} s, with regressions in {len(broken)} overloads"
+
+
 def check_patches() -> None:
-    python = os.environ["OPCONFORM_PYTHON"]
-    for kind, count in PLANTED.items():
-        for plant in [plant for plant in PLANTS if plant.kind == kind][:count]:
-            file = plant.module.removeprefix("torch.").replace(".", "/")
-            file += "/__init__.py" if file == "_refs" else ".py"
-            patched, diff = patched_build.make(python, Path(plant.op), file, plant.old, plant.new)
-            options = "--python", patched, "--changed", diff, "--baseline-python", python
-            line = command("run", *options, "--corpus", "corpus", "--time", "30s", "--db", "p.db")
-            started = time.perf_counter()
-            status = subprocess.run(line, stdout=subprocess.DEVNULL, check=False).returncode
-            check_status(status)
-            seconds = time.perf_counter() - started
-            print(f"{kind} of {plant.op}: {'found' if status else 'missed'} in {seconds:.0f} s")
+    plants = [p for kind, n in PLANTED.items() for p in [p for p in PLANTS if p.kind == kind][:n]]
+    harmless = plants[-1]._replace(kind="harmless edit", new=plants[-1].old + " * 1")
+    for plant in (harmless, *plants):
+        print(f"{plant.kind} of {plant.op}: {check_patch(plant)}")
 
 
 if __name__ == "__main__":
