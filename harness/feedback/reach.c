@@ -2,6 +2,7 @@
 
 #include "reports/store/store_reach.h"
 
+enum { ANSWER_TIMEOUT_S = 300 };
 enum { UNREACHED, REACHED, HAS_CASE };
 
 struct oc_reach {
@@ -36,8 +37,8 @@ bool oc_reach_add(oc_reach *reach, const char *file, int line, bool has_case)
 
 json_t *oc_reach_outline(oc_template *template, json_t *files, bool with_operators, GError **error)
 {
-    json_auto_t *question = json_pack("{so sb}", "outline", files, "operators", with_operators);
-    json_t *answer = oc_template_ask(template, question, false);
+    json_t *question = json_pack("{so sb}", "outline", files, "operators", with_operators);
+    json_t *answer = oc_template_ask(template, question, ANSWER_TIMEOUT_S, false, NULL);
     if (!answer)
         oc_fail(error, OC_ERROR_ENVIRONMENT, "a worker could not read PyTorch's sources");
     return answer;

@@ -4,6 +4,8 @@
 #include "harness/cli.h"
 #include "harness/workers/stop.h"
 
+enum { ANSWER_TIMEOUT_S = 60 };
+
 static bool builds_kernels(const GArray *targets)
 {
     for (guint i = 0; i < targets->len; i++)
@@ -14,8 +16,9 @@ static bool builds_kernels(const GArray *targets)
 
 static void add_patterns(oc_program_pool *pool, const oc_subject *subject)
 {
-    json_auto_t *question = json_pack("{sb}", "patterns", true);
-    json_auto_t *answer = oc_template_ask(subject->template, question, true);
+    json_t *question = json_pack("{sb}", "patterns", true);
+    json_auto_t *answer =
+        oc_template_ask(subject->template, question, ANSWER_TIMEOUT_S, true, NULL);
     const json_t *texts = json_object_get(answer, "programs");
     int read = 0;
     for (size_t i = 0; i < json_array_size(texts); i++) {

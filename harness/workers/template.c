@@ -285,16 +285,18 @@ int oc_template_end_worker(oc_template *template, int pid, bool is_dying)
     return answer ? (int)json_integer_value(json_object_get(answer, "status")) : -1;
 }
 
-json_t *oc_template_ask(oc_template *template, const json_t *question, bool may_be_stopped)
+json_t *oc_template_ask(oc_template *template, json_t *question, double timeout_s,
+                        bool may_be_stopped, GError **error)
 {
+    g_autofree char *text = json_dumps(question, JSON_COMPACT);
+    json_decref(question);
     int pid;
-    oc_channel *channel = oc_template_fork(template, &pid, NULL);
-    json_t *answer = NULL;
+    oc_channel *channel = oc_template_fork(template, &pid, error);
     if (!channel)
         return NULL;
-    g_autofree char *text = json_dumps(question, JSON_COMPACT);
+    json_t *answer = NULL;
     oc_channel_send(channel, text, NULL);
-    oc_channel_receive(channel, ANSWER_TIMEOUT_S, may_be_stopped, &answer, NULL);
+    oc_channel_receive(channel, timeout_s, may_be_stopped, &answer, NULL);
     oc_template_end_worker(template, pid, false);
     oc_channel_free(channel);
     return answer;

@@ -34,5 +34,7 @@ oc_channel *oc_template_fork(oc_template *template, int *pid, GError **error);
 /* Kills the worker if it lives, and returns its wait status, or -1 if the template is gone. One
  * that `is_dying` has closed its channel. It gets time to die, so a SIGKILL came from outside. */
 int oc_template_end_worker(oc_template *template, int pid, bool is_dying);
-/* What a fork of its own answers, or NULL where that dies, hangs or is stopped. */
-json_t *oc_template_ask(oc_template *template, const json_t *question, bool may_be_stopped);
+/* What a fork of its own answers to `question`, which this releases. NULL where that dies, hangs or
+ * is stopped, and with the error set where there can be no fork. */
+json_t *oc_template_ask(oc_template *template, json_t *question, double timeout_s,
+                        bool may_be_stopped, GError **error);

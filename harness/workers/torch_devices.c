@@ -10,19 +10,16 @@ static json_t *ask(oc_template *template, const char *type, int checked, GError 
     if (g_str_equal(type, "cpu"))
         return json_pack("{s[{ss?}]}", "devices", "name",
                          oc_template_fact(template, "cpu_capability"));
-    int pid;
-    template = oc_template_for(template, type, error);
-    oc_channel *channel = template ? oc_template_fork(template, &pid, error) : NULL;
-    if (!channel)
+    if (!(template = oc_template_for(template, type, error)))
         return NULL;
-    g_autofree char *request =
-        g_strdup_printf("{\"list\":{\"type\":\"%s\",\"checked\":%d}}", type, checked);
-    oc_channel_send(channel, request, NULL);
-    json_t *answer;
+    json_t *question = json_pack("{s{ss si}}", "list", "type", type, "checked", checked);
+    GError *no_fork = NULL;
     /* A check is not stopped, since Ctrl-C must not look like a failed device. */
-    oc_channel_receive(channel, ANSWER_TIMEOUT_S, checked < 0, &answer, NULL);
-    oc_template_end_worker(template, pid, false);
-    oc_channel_free(channel);
+    json_t *answer = oc_template_ask(template, question, ANSWER_TIMEOUT_S, checked < 0, &no_fork);
+    if (no_fork) {
+        g_propagate_error(error, no_fork);
+        return NULL;
+    }
     return answer ? answer : json_pack("{ss}", "failure", "it died or hung in the driver");
 }
 
