@@ -140,17 +140,17 @@ static bool grows_corpus(const oc_feedback *feedback)
     return !feedback->patch && !feedback->is_blind;
 }
 
-static void credit(oc_feedback *feedback, const oc_case *c, oc_track track, const char *file,
+static void credit(oc_feedback *feedback, const char *text, oc_track track, const char *file,
                    const char *function)
 {
-    g_autofree char *text = oc_case_print(c), *place = g_strconcat(file, ":", function, NULL);
+    g_autofree char *place = g_strconcat(file, ":", function, NULL);
     oc_corpus_entry *added = oc_corpus_credit(feedback->corpus, text, track, place);
     if (added)
         g_ptr_array_add(feedback->parents[track], added);
 }
 
-/* `c` is NULL for lines that no case can be kept for. */
-static void take_lines(oc_feedback_listener *own, json_t *files, const oc_case *c)
+/* `text` is NULL for lines that no case can be kept for. */
+static void take_lines(oc_feedback_listener *own, json_t *files, const char *text)
 {
     oc_feedback *feedback = own->feedback;
     const char *file, *function;
@@ -160,13 +160,13 @@ static void take_lines(oc_feedback_listener *own, json_t *files, const oc_case *
             bool is_first = false;
             for (size_t i = 0; i < json_array_size(lines); i++) {
                 int line = (int)CLAMP(json_integer_value(json_array_get(lines, i)), 0, MOST_LINES);
-                is_first |= oc_reach_add(feedback->reach, file, line, c != NULL);
+                is_first |= oc_reach_add(feedback->reach, file, line, text != NULL);
                 if (own->track >= 0 && json_object_get(feedback->watched, file))
                     own->has_hit |=
-                        oc_patch_add_hit(feedback->patch, file, line, c, &feedback->rng);
+                        oc_patch_add_hit(feedback->patch, file, line, text, &feedback->rng);
             }
             if (is_first && grows_corpus(feedback))
-                credit(feedback, c, (oc_track)own->track, file, function);
+                credit(feedback, text, (oc_track)own->track, file, function);
         }
 }
 
@@ -178,7 +178,7 @@ static void hear(oc_listener *listener, const oc_request *request, json_t *reach
     g_autoptr(oc_case) c =
         text && strlen(text) <= LONGEST_KEPT_TEXT ? parse_if_allowed(own->feedback, text) : NULL;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&own->feedback->lock);
-    take_lines(own, json_object_get(reached, "own"), c);
+    take_lines(own, json_object_get(reached, "own"), c ? text : NULL);
     take_lines(own, json_object_get(reached, "shared"), NULL);
 }
 

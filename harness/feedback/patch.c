@@ -1,6 +1,5 @@
 #include "harness/feedback/patch.h"
 
-#include "cases/notation/notation.h"
 #include "harness/feedback/diff.h"
 #include "harness/feedback/reach.h"
 
@@ -154,21 +153,20 @@ static guint count_calls(const char *text)
     return count;
 }
 
-bool oc_patch_add_hit(oc_patch *patch, const char *file, int line, const oc_case *c, oc_rng *rng)
+bool oc_patch_add_hit(oc_patch *patch, const char *file, int line, const char *text, oc_rng *rng)
 {
     watched_line *hit = find_line(patch, file, line);
     if (hit)
         hit->is_reached = true;
-    if (!hit || !c)
+    if (!hit || !text)
         return hit != NULL;
-    g_autofree char *text = oc_case_print(c);
     guint slot = (guint)oc_rng_below(rng, MOST_PARENTS);
     /* Short programs win, since their calls are the ones that matter. */
     if (slot < hit->parents->len && count_calls(text) > count_calls(hit->parents->pdata[slot]))
         return true;
     if (slot < hit->parents->len)
         g_ptr_array_remove_index_fast(hit->parents, slot);
-    g_ptr_array_add(hit->parents, g_steal_pointer(&text));
+    g_ptr_array_add(hit->parents, g_strdup(text));
     return true;
 }
 

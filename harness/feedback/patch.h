@@ -21,8 +21,8 @@ const json_t *oc_patch_operators(const oc_patch *patch);
 
 /* The case is likely to run that function. Returns whether the patch changes it. */
 bool oc_patch_add_lead(oc_patch *patch, const char *place, const char *case_text);
-/* `c` is NULL where no one case is known. Returns whether the line is watched. */
-bool oc_patch_add_hit(oc_patch *patch, const char *file, int line, const oc_case *c, oc_rng *rng);
+/* `text` is NULL where no one case is known. Returns whether the line is watched. */
+bool oc_patch_add_hit(oc_patch *patch, const char *file, int line, const char *text, oc_rng *rng);
 /* A case that reaches one of the lines, or else comes near it; or NULL. */
 const char *oc_patch_draw(const oc_patch *patch, oc_rng *rng);
 
