@@ -201,6 +201,8 @@ static oc_case *with_edge_values(const oc_case *c, oc_rng *rng)
 
 static oc_case *misuse(const oc_generator *generator, oc_case *valid, const oc_op *op, oc_rng *rng)
 {
+    if (oc_rule_is_learnt(oc_rulebook_find(generator->rules, op->name)))
+        return valid;
     g_autoptr(oc_case) c = oc_case_copy(valid);
     oc_misuse(c, op, rng);
     if (!oc_case_check_limits(c, NULL))
@@ -269,9 +271,7 @@ oc_case *oc_generate(const oc_generator *generator, const oc_op *op, int64_t ind
     oc_rng rng = oc_rng_for(~seed_of(generator), op->name, index);
     oc_flavour flavour = generator->flavour;
     if (flavour == OC_FLAVOUR_MISUSED)
-        return oc_rule_is_learnt(oc_rulebook_find(generator->rules, op->name))
-                   ? c
-                   : misuse(generator, c, op, &rng);
+        return misuse(generator, c, op, &rng);
     if (!g_str_equal(device, "cpu"))
         vary(generator, device, &c, oc_with_gpu_edges(op, c, &rng));
     if (doubts_eager(flavour)) {
