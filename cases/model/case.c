@@ -17,6 +17,7 @@ oc_case *oc_case_copy(const oc_case *source)
         oc_case_append(c, source->statements[i].name,
                        oc_value_copy(c->arena, source->statements[i].value));
     c->returns = oc_value_copy(c->arena, source->returns);
+    c->flags = oc_arena_text(c->arena, source->flags);
     return c;
 }
 
@@ -24,6 +25,17 @@ void oc_case_free(oc_case *c)
 {
     if (c)
         oc_arena_free(c->arena);
+}
+
+void oc_case_add_flag(oc_case *c, const char *flag)
+{
+    c->flags = c->flags ? oc_arena_printf(c->arena, "%s, %s", c->flags, flag)
+                        : oc_arena_text(c->arena, flag);
+}
+
+char **oc_case_list_flags(const oc_case *c)
+{
+    return g_strsplit(c->flags ? c->flags : "", ", ", -1);
 }
 
 void oc_case_append(oc_case *c, const char *name, oc_value *value)

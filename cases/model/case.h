@@ -64,6 +64,7 @@ typedef struct {
     int count;
     oc_statement *statements;
     oc_value *returns; /* the list after `return`, or NULL for the last statement's result */
+    const char *flags; /* optional: of Inductor, as in "inductor.a=True, inductor.b.c=2" */
 } oc_case;
 
 oc_case *oc_case_new(void);
@@ -72,6 +73,10 @@ void oc_case_free(oc_case *c);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_case, oc_case_free)
 
 void oc_case_append(oc_case *c, const char *name, oc_value *value);
+
+/* A flag is "KEY=VALUE". */
+void oc_case_add_flag(oc_case *c, const char *flag);
+char **oc_case_list_flags(const oc_case *c);
 
 /* The values of one kind, as oc_value pointers into the case. Arguments come before their call, so
  * calls are in running order and tensors in written order, which is their "position". */

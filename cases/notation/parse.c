@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { MOST_FLAGS = 32 };
+
 static bool start(oc_parser *parser, oc_arena *arena, const char *text)
 {
     *parser = (oc_parser){
@@ -138,6 +140,43 @@ static bool parse_statements(oc_parser *parser, oc_case *c)
     return finish_line(parser, "';' or the end of the line");
 }
 
+static bool parse_flag(oc_parser *parser, oc_case *c)
+{
+    oc_scanner *scanner = &parser->scanner;
+    const char *at = oc_scanner_peek(scanner), *word = oc_scanner_word(scanner);
+    g_autoptr(GString) flag = g_string_new(word);
+    while (word && oc_scanner_accept(scanner, '.') && (word = oc_scanner_word(scanner)))
+        g_string_append_printf(flag, ".%s", word);
+    if (!word || !g_str_has_prefix(flag->str, "inductor.") || strstr(flag->str, ".__"))
+        return oc_scanner_expected_at(scanner, at, "a flag such as inductor.cpp.threads=2");
+    if (!oc_scanner_require(scanner, '=', "'=' and the flag's value"))
+        return false;
+    /* A text could name a program to run. */
+    at = oc_scanner_peek(scanner);
+    bool is_plain = g_ascii_isdigit(*at) || *at == '-' || *at == 'T' || *at == 'F';
+    const oc_value *value = is_plain ? oc_parse_value(parser) : NULL;
+    if (!value || (value->kind != OC_VALUE_BOOL && value->kind != OC_VALUE_INT))
+        return oc_scanner_expected_at(scanner, at, "True, False or an integer");
+    oc_value_print(g_string_append_c(flag, '='), value);
+    oc_case_add_flag(c, flag->str);
+    return true;
+}
+
+/* `with` is no reserved word, so it may also start "with = f32[2]". */
+static bool parse_flags(oc_parser *parser, oc_case *c)
+{
+    oc_scanner *scanner = &parser->scanner, ahead = *scanner;
+    if (oc_scanner_label(&ahead) || !oc_scanner_accept_word(scanner, "with"))
+        return true;
+    for (int count = 0; count == 0 || oc_scanner_accept(scanner, ','); count++) {
+        if (count == MOST_FLAGS)
+            return oc_scanner_fail(scanner, scanner->at, "expected at most %d flags", MOST_FLAGS);
+        if (!parse_flag(parser, c))
+            return false;
+    }
+    return oc_scanner_require(scanner, ':', "',' or ':' after a flag");
+}
+
 static void check_whole_case(oc_parser *parser, const oc_case *c)
 {
     oc_scanner *scanner = &parser->scanner;
@@ -153,7 +192,7 @@ oc_case *oc_case_parse(const char *text, GError **error)
 {
     g_autoptr(oc_case) c = oc_case_new();
     oc_parser parser;
-    if (start(&parser, c->arena, text) && parse_statements(&parser, c))
+    if (start(&parser, c->arena, text) && parse_flags(&parser, c) && parse_statements(&parser, c))
         check_whole_case(&parser, c);
     return stop(&parser, error) ? g_steal_pointer(&c) : NULL;
 }

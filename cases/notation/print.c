@@ -252,6 +252,8 @@ void oc_value_print(GString *out, const oc_value *value)
 char *oc_case_print(const oc_case *c)
 {
     printer p = {.out = g_string_new(NULL)};
+    if (c->flags)
+        g_string_printf(p.out, "with %s: ", c->flags);
     for (int i = 0; i < c->count; i++) {
         if (i)
             g_string_append(p.out, "; ");

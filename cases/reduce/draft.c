@@ -145,15 +145,11 @@ void oc_draft_submit(oc_drafting *d, oc_case *draft)
 bool oc_steps_offer(oc_step_family family, const oc_case *c, oc_step_judge *judge)
 {
     static void (*const families[OC_STEPS_COUNT])(oc_drafting *) = {
-        [OC_STEPS_CALLS] = oc_steps_calls,
-        [OC_STEPS_ARGUMENTS] = oc_steps_arguments,
-        [OC_STEPS_SIZES] = oc_steps_sizes,
-        [OC_STEPS_DIMS] = oc_steps_dims,
-        [OC_STEPS_LAYOUTS] = oc_steps_layouts,
-        [OC_STEPS_DTYPES] = oc_steps_dtypes,
-        [OC_STEPS_SCALARS] = oc_steps_scalars,
-        [OC_STEPS_DATA] = oc_steps_data,
-        [OC_STEPS_PLAIN_CALLS] = oc_steps_plain_calls,
+        [OC_STEPS_FLAGS] = oc_steps_flags,         [OC_STEPS_CALLS] = oc_steps_calls,
+        [OC_STEPS_ARGUMENTS] = oc_steps_arguments, [OC_STEPS_SIZES] = oc_steps_sizes,
+        [OC_STEPS_DIMS] = oc_steps_dims,           [OC_STEPS_LAYOUTS] = oc_steps_layouts,
+        [OC_STEPS_DTYPES] = oc_steps_dtypes,       [OC_STEPS_SCALARS] = oc_steps_scalars,
+        [OC_STEPS_DATA] = oc_steps_data,           [OC_STEPS_PLAIN_CALLS] = oc_steps_plain_calls,
     };
     g_autoptr(oc_case) pinned = oc_case_copy(c);
     g_autoptr(GPtrArray) tensors = oc_case_collect(pinned, OC_VALUE_TENSOR);

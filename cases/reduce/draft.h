@@ -35,6 +35,7 @@ void oc_tensor_cut(oc_arena *arena, oc_tensor *tensor, const int64_t *size);
 /* Keeps the order of the dims, and leaves no gap and no overlap. */
 void oc_tensor_make_dense(oc_tensor *tensor);
 
+void oc_steps_flags(oc_drafting *d);
 void oc_steps_calls(oc_drafting *d);
 void oc_steps_plain_calls(oc_drafting *d);
 void oc_steps_arguments(oc_drafting *d);

@@ -7,6 +7,7 @@
 #include "cases/rules/rulebook.h"
 
 typedef enum {
+    OC_STEPS_FLAGS,
     OC_STEPS_CALLS,
     OC_STEPS_ARGUMENTS,
     OC_STEPS_SIZES,

@@ -1,4 +1,4 @@
-"""The findings of a five-minute sweep and whether their repros hold, beside OpInfo's."""
+"""The findings of a five-minute sweep and whether their repros hold."""
 
 from __future__ import annotations
 
@@ -56,7 +56,6 @@ def main() -> None:
     print("by lane:", dict(collections.Counter(row["lane"] for row in inside).most_common()))
     failed = failed_repros(rows)
     print(f"repros that hold: {len(rows) - len(failed)} of {len(rows)}", *failed)
-    print(run_python("plain_opinfo.py", SECONDS), end="")
 
 
 if __name__ == "__main__":

@@ -81,6 +81,13 @@ def findings() -> list[dict[str, Any]]:
     return [row for row in rows_of("findings") if row["status"] == "confirmed"]
 
 
+def serious_findings(database: str = "opconform.db") -> list[dict[str, Any]]:
+    """The first of each cause of wrong results and crashes."""
+    rows = rows_of("findings", "--impact", "wrong_result,crash", "--db", database)
+    confirmed = [row for row in rows if row["status"] == "confirmed"]
+    return list({row["cause"]: row for row in reversed(confirmed)}.values())
+
+
 def seconds_of(line: list[str]) -> float:
     started = time.perf_counter()
     check_status(subprocess.run(line, stdout=subprocess.DEVNULL, check=False).returncode)

@@ -165,6 +165,7 @@ static void take_lines(oc_feedback_listener *own, json_t *files, const char *tex
                     own->has_hit |=
                         oc_patch_add_hit(feedback->patch, file, line, text, &feedback->rng);
             }
+            own->has_news |= is_first;
             if (is_first && grows_corpus(feedback))
                 credit(feedback, text, (oc_track)own->track, file, function);
         }

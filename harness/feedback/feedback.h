@@ -26,8 +26,9 @@ void oc_feedback_free(oc_feedback *feedback);
 typedef struct {
     oc_listener listener;
     oc_feedback *feedback;
-    int track;    /* of the cases that are running, or -1 for reduction and triage */
-    bool has_hit; /* a changed line was reached since the owner cleared this */
+    int track; /* of the cases that are running, or -1 for reduction and triage */
+    /* Since the owner cleared these, a changed line was reached, or a case was kept. */
+    bool has_hit, has_news;
 } oc_feedback_listener;
 
 oc_feedback_listener oc_feedback_listen(oc_feedback *feedback);

@@ -38,7 +38,7 @@ typedef struct {
     GHashTable *told;    /* the texts of the cases that `matters` speaks of */
     GString *matters;    /* about the best case */
     gssize end_of_telling;
-    bool is_naming; /* only calls are dropped, and any operator may end up as the last */
+    bool is_naming; /* only flags and calls are dropped, and any operator may end up as the last */
     bool shares_graphs;
     oc_step_family family;
     GHashTable *compiled; /* the texts of the cases in the latest shared graph */
@@ -202,7 +202,7 @@ static void shrink(reduction *r)
         r->has_advanced = false;
         g_hash_table_remove_all(r->judge.tried);
         for (oc_step_family family = 0; family < OC_STEPS_COUNT; family++)
-            if (family == OC_STEPS_CALLS || r->is_naming == (family == OC_STEPS_PLAIN_CALLS))
+            if (family <= OC_STEPS_CALLS || r->is_naming == (family == OC_STEPS_PLAIN_CALLS))
                 exhaust_family(r, family);
     } while (r->has_advanced && !is_spent(r));
     if (!is_spent(r) || r->is_naming || r->first->kind == OC_KIND_HANG)

@@ -254,6 +254,8 @@ bool oc_scheduler_take(oc_scheduler *scheduler, oc_assignment *assignment)
     for (int track; (track = choose_track(scheduler)) >= 0; scheduler->is_done[track] = true) {
         *assignment = (oc_assignment){track, tracks[track].flavour, compiles(sweep, track),
                                       tracks[track].is_floor};
+        assignment->builds_kernels =
+            assignment->compiles && oc_lane_has(last_lane(sweep, track), OC_LANE_BUILDS_KERNELS);
         int wanted = count_batches(scheduler, track);
         while (
             assignment->count < wanted &&

@@ -14,7 +14,8 @@ enum { OC_CASES_PER_GRAPH = 8 };
 typedef struct {
     int track;
     oc_flavour flavour;
-    bool compiles, is_floor;
+    bool compiles, is_floor, builds_kernels;
+    const char *flags; /* optional: for its cases */
     int count;
     oc_batch batches[OC_LARGEST_BATCH];        /* at most OC_LARGEST_BATCH cases in all */
     oc_batch_result results[OC_LARGEST_BATCH]; /* of each batch, once it has run */

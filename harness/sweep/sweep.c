@@ -4,6 +4,7 @@
 #include "cases/notation/case_file.h"
 #include "harness/devices/recorder.h"
 #include "harness/sweep/checkpoint.h"
+#include "harness/sweep/flag_search.h"
 #include "harness/sweep/patterns.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/recheck.h"
@@ -20,7 +21,8 @@ typedef struct {
     oc_sweep_state state;
     const GPtrArray *rows; /* of the baseline, to replay before anything else */
     atomic_uint rows_taken, rows_done;
-    GAsyncQueue *ended; /* each thread puts an item here as it ends */
+    GAsyncQueue *ended;    /* each thread puts an item here as it ends */
+    oc_flag_search *flags; /* in a timed sweep of generated cases */
 } thread_state;
 
 const char *oc_sweep_source_name(const oc_sweep *sweep, int source)
@@ -71,13 +73,17 @@ static void *work(void *data)
     while (!oc_stop_was_requested() && oc_scheduler_take(state->scheduler, &assignment)) {
         gint64 start = g_get_monotonic_time();
         heard.track = assignment.track;
-        heard.has_hit = false;
+        heard.has_hit = heard.has_news = false;
+        bool tries_flags = shared->flags && assignment.builds_kernels;
+        assignment.flags = tries_flags ? oc_flag_search_take(shared->flags) : NULL;
         if (!oc_task_run_assignment(state, workers[assignment.compiles], &assignment, &error))
             oc_stop_request();
         heard.track = -1;
         int price = feedback ? oc_feedback_price(feedback, &heard) : 1;
-        oc_scheduler_charge(state->scheduler, &assignment,
-                            (g_get_monotonic_time() - start) * price);
+        gint64 elapsed_us = g_get_monotonic_time() - start;
+        oc_scheduler_charge(state->scheduler, &assignment, elapsed_us * price);
+        if (tries_flags)
+            oc_flag_search_charge(shared->flags, assignment.flags, elapsed_us, heard.has_news);
         follow_up(state, workers, false, &error);
     }
     follow_up(state, workers, true, &error);
@@ -214,10 +220,14 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     g_autoptr(oc_known_refusals) refusals = oc_known_refusals_new();
     g_autoptr(oc_program_pool) pool = oc_patterns_gather(sweep);
     g_autoptr(GPtrArray) devices = list_drawn_types(sweep->subject->targets);
+    const json_t *config = json_object_get(sweep->subject->settings->stored, "config");
+    g_autoptr(oc_flag_search) flags =
+        sweep->count || sweep->cases ? NULL : oc_flag_search_new(config, sweep->feedback != NULL);
     thread_state shared = {{sweep, scheduler, program_ops, done, tally, backlog, by_id, known,
                             refusals, pool, devices},
                            rows,
-                           .ended = ended};
+                           .ended = ended,
+                           .flags = flags};
     list_ops(sweep, tally);
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();

@@ -82,6 +82,8 @@ static task make_task(const oc_sweep_state *state, const oc_assignment *assignme
     } else {
         made.c = oc_generate(&generator, made.op, index, &made.rule_fault);
     }
+    if (made.c)
+        made.c->flags = assignment->flags;
     return made;
 }
 
@@ -162,12 +164,36 @@ static const oc_op *counted_op(const oc_sweep *sweep, const task *done)
     return g_ptr_array_find((GPtrArray *)sweep->ops, last, NULL) ? last : done->op;
 }
 
+/* A finding keeps its flags only if it needs some of them. Reduction then says which. */
+static bool try_without_flags(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
+                              task *next, GError **error)
+{
+    const GPtrArray *findings = next->verdict->findings;
+    if (!next->c->flags || state->sweep->cases || !needs_confirming(state, findings) ||
+        oc_naming_is_due(state, next->c, next->verdict))
+        return true;
+    const char *flags = g_steal_pointer(&next->c->flags);
+    g_autoptr(oc_verdict) plain = oc_worker_judge(worker, plan, next->c, error);
+    bool shows_all = plain != NULL;
+    for (guint i = 0; shows_all && i < findings->len; i++)
+        shows_all = oc_findings_find(plain->findings, ((oc_finding *)findings->pdata[i])->id);
+    if (!shows_all) {
+        next->c->flags = flags;
+        return plain != NULL;
+    }
+    oc_verdict_free(next->verdict);
+    next->verdict = g_steal_pointer(&plain);
+    return true;
+}
+
 static bool settle_task(const oc_sweep_state *state, oc_worker *worker, const oc_plan *plan,
                         task *next, GError **error)
 {
+    gint64 start = g_get_monotonic_time();
+    if (!try_without_flags(state, worker, plan, next, error))
+        return false;
     g_autoptr(oc_verdict) verdict = g_steal_pointer(&next->verdict);
     g_autoptr(GPtrArray) named = oc_finding_list_new();
-    gint64 start = g_get_monotonic_time();
     if (oc_naming_is_due(state, next->c, verdict) &&
         !oc_naming_reduce(state, worker, verdict, named, error))
         return false;

@@ -69,8 +69,10 @@ static int oddity_of_case(const oc_case *c)
         of_lists = ((const oc_value *)lists->pdata[i])->count == 0 ? MUCH : of_lists;
     static const int of_values[] = {[OC_PARTLY_EXTREME] = SEVERE, [OC_EXTREME] = LAST};
     g_autoptr(GPtrArray) complex_numbers = oc_case_collect(c, OC_VALUE_COMPLEX);
-    return of_inputs + of_lists + (complex_numbers->len ? SOME : 0) +
-           of_values[oc_case_extremity(c)] + (oc_case_has_empty_input(c) ? MUCH + SOME : 0);
+    g_auto(GStrv) flags = oc_case_list_flags(c);
+    return of_inputs + of_lists + SLIGHT * (int)g_strv_length(flags) +
+           (complex_numbers->len ? SOME : 0) + of_values[oc_case_extremity(c)] +
+           (oc_case_has_empty_input(c) ? MUCH + SOME : 0);
 }
 
 static int oddity_of_respelling(const char *respelling)

@@ -286,5 +286,7 @@ char **oc_settings_environment(const oc_settings *settings, bool shows_gpus)
     environment = g_environ_unsetenv(environment, "CI");
     /* NumPy's OpenBLAS starts threads at import, and the template must have one when it forks. */
     environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", true);
+    /* After each parallel loop, OpenMP's threads would spin on the other workers' cores. */
+    environment = g_environ_setenv(environment, "OMP_WAIT_POLICY", "passive", false);
     return g_environ_setenv(environment, "PYTHONHASHSEED", "0", true);
 }

@@ -246,8 +246,15 @@ oc_observer *oc_worker_observer(oc_worker *worker)
  * with inputs that alias, whose failure would not say which case is to blame. */
 typedef struct {
     const oc_lane *lane; /* eager for the requests that share no graph */
+    const char *flags;
     bool has_gradients, has_aliases, is_apart;
 } group;
+
+static bool is_same_group(group a, group b)
+{
+    return a.lane == b.lane && g_strcmp0(a.flags, b.flags) == 0 && a.is_apart == b.is_apart &&
+           a.has_gradients == b.has_gradients && a.has_aliases == b.has_aliases;
+}
 
 static group group_of(const oc_request *request)
 {
@@ -255,9 +262,10 @@ static group group_of(const oc_request *request)
         return (group){OC_LANE_EAGER};
     /* A graph has one set of guards, and one case that raises would cost it all the others. */
     g_autoptr(GArray) symbols = oc_case_symbols(request->c);
-    if (symbols->len > 0 || request->may_raise)
-        return (group){request->target.lane, .is_apart = true};
-    group own = {request->target.lane};
+    group own = {request->target.lane, request->c->flags,
+                 .is_apart = symbols->len > 0 || request->may_raise};
+    if (own.is_apart)
+        return own;
     g_autoptr(GPtrArray) tensors = oc_case_collect(request->c, OC_VALUE_TENSOR);
     for (guint i = 0; i < tensors->len; i++) {
         const oc_tensor *tensor = ((const oc_value *)tensors->pdata[i])->tensor;
@@ -274,10 +282,8 @@ static void run_group_in(oc_worker *worker, oc_process *process, const GArray *r
     g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(job));
     for (guint i = 0; i < requests->len; i++) {
         const oc_request *request = &g_array_index(requests, oc_request, i);
-        group own = group_of(request);
-        if (own.lane != wanted.lane || own.is_apart != wanted.is_apart ||
-            own.has_gradients != wanted.has_gradients || own.has_aliases != wanted.has_aliases ||
-            process_for(worker, request) != process || is_played_back(worker, request))
+        if (!is_same_group(group_of(request), wanted) || process_for(worker, request) != process ||
+            is_played_back(worker, request))
             continue;
         g_autofree char *text = encode(request);
         if (g_hash_table_contains(worker->observations, text) || g_hash_table_contains(texts, text))
@@ -300,6 +306,20 @@ static void run_group(oc_worker *worker, const GArray *requests, group wanted)
         run_group_in(worker, worker->processes->pdata[i], requests, wanted);
 }
 
+static GArray *list_shared_groups(const GArray *requests)
+{
+    GArray *groups = g_array_new(false, false, sizeof(group));
+    for (guint i = 0; i < requests->len; i++) {
+        group own = group_of(&g_array_index(requests, oc_request, i));
+        bool is_listed = own.lane == OC_LANE_EAGER;
+        for (guint k = 0; k < groups->len; k++)
+            is_listed |= is_same_group(own, g_array_index(groups, group, k));
+        if (!is_listed)
+            g_array_append_val(groups, own);
+    }
+    return groups;
+}
+
 void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *const *cases,
                         int count)
 {
@@ -314,16 +334,9 @@ void oc_worker_prefetch(oc_worker *worker, const oc_plan *plan, const oc_case *c
     for (int i = 0; i < count; i++)
         oc_trial_list_requests(plan, cases[i], &worker->observer, requests);
     run_group(worker, requests, (group){OC_LANE_EAGER});
-    const oc_lane *last = NULL;
-    for (guint i = 0; i < plan->targets->len; i++) {
-        const oc_lane *lane = g_array_index(plan->targets, oc_target, i).lane;
-        if (lane == last || !oc_lane_shares_graphs(lane))
-            continue;
-        last = lane;
-        for (int traits = 0; traits < 4; traits++)
-            run_group(worker, requests, (group){lane, traits & 1, traits & 2});
-        run_group(worker, requests, (group){lane, .is_apart = true});
-    }
+    g_autoptr(GArray) groups = list_shared_groups(requests);
+    for (guint i = 0; i < groups->len; i++)
+        run_group(worker, requests, g_array_index(groups, group, i));
 }
 
 void oc_worker_forget_follow_ups(oc_worker *worker)

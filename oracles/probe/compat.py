@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
 import hashlib
 import importlib
@@ -95,6 +96,9 @@ def activate_conda() -> None:
     """Some conda builds cannot compile a kernel unless their environment looks activated."""
     if os.path.isdir(os.path.join(sys.prefix, "conda-meta")):
         os.environ["CONDA_PREFIX"] = sys.prefix
+        # Vector code calls Sleef, which these keep apart and Inductor does not link.
+        with contextlib.suppress(OSError):
+            ctypes.CDLL(os.path.join(sys.prefix, "lib", "libsleef.so"), ctypes.RTLD_GLOBAL)
 
 
 @contextlib.contextmanager

@@ -12,10 +12,21 @@ from typing import Any
 
 import torch
 
-from . import answerer, cache, compat, devices, environment, fallbacks, lanes, patterns, reach
+from . import (
+    answerer,
+    cache,
+    compat,
+    devices,
+    environment,
+    fallbacks,
+    flags,
+    lanes,
+    patterns,
+    reach,
+)
 from .channel import Channel
 from .describe import describe_failure
-from .program import Program, Reply
+from .program import MissingError, Program, Reply
 from .template import load_module
 from .triage import origin, public, script
 
@@ -96,6 +107,17 @@ def _observe(request: Any) -> list[Reply]:
     return [({**reply, **facts}, raw)]
 
 
+def _observe_with_flags(request: Any, requests: list[dict[str, Any]]) -> list[Reply]:
+    """Requests that come as one have the same flags."""
+    if "flags" not in requests[0]:
+        return _observe(request)
+    try:
+        with flags.setting(requests[0]["flags"]):
+            return _observe(request)
+    except MissingError as error:
+        return [(describe_failure(error, 0), b"") for _ in requests]
+
+
 def _observe_guarded(request: Any) -> list[Reply]:
     """The device is idle afterwards, so that an error which comes late still names its case."""
     requests = request if isinstance(request, list) else request.get("apart", [request])
@@ -104,7 +126,7 @@ def _observe_guarded(request: Any) -> list[Reply]:
     environment.restore_fatal_signals()
     devices.begin(request)
     reach.attribute_to(requests if len(requests) == 1 else [])
-    replies = _observe(request)
+    replies = _observe_with_flags(request, requests)
     reach.add_to(requests, [reply for reply, _ in replies])
     facts = devices.end()
     for one, (reply, _) in zip(requests, replies):

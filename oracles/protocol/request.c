@@ -244,6 +244,16 @@ static void encode_lane(GString *out, const oc_lane *lane)
     encode_flag(out, "differentiates", oc_lane_has(lane, OC_LANE_DIFFERENTIATES));
 }
 
+static void encode_compiler_flags(GString *out, const oc_case *c)
+{
+    g_autoptr(GString) flags = g_string_new(c->flags);
+    g_string_replace(flags, "=True", "=true", 0);
+    g_string_replace(flags, "=False", "=false", 0);
+    g_string_replace(flags, "=", "\":", 0);
+    g_string_replace(flags, ", ", ",\"", 0);
+    g_string_append_printf(out, ",\"flags\":{\"%s}", flags->str);
+}
+
 void oc_request_encode(GString *out, const oc_request *request)
 {
     g_string_append_printf(out, "{\"lane\":\"%s\",\"device\":\"%s\",\"repeat\":%d",
@@ -255,6 +265,8 @@ void oc_request_encode(GString *out, const oc_request *request)
     encode_flag(out, "other_poison", request->has_other_poison);
     encode_flag(out, "traces_origin", request->traces_origin);
     encode_flag(out, "seeks_fallbacks", request->seeks_fallbacks);
+    if (request->c->flags && oc_lane_has(request->target.lane, OC_LANE_BUILDS_KERNELS))
+        encode_compiler_flags(out, request->c);
     if (request->steps)
         g_string_append_printf(out, ",\"steps\":%d", request->steps);
     if (request->script)

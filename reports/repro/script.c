@@ -131,12 +131,12 @@ static char *for_each_function(const char *check, char **names)
     return g_string_free(loop, false);
 }
 
-static char *assemble(const oc_finding *finding, const oc_run *run, const char *body,
-                      GError **error)
+static char *assemble(const oc_finding *finding, const oc_run *run, const oc_case *c,
+                      const char *body, GError **error)
 {
     const oc_lane *lane = oc_finding_lane(finding);
     g_autofree char *environment = oc_repro_environment(run->settings),
-                    *setup = oc_repro_setup(run->settings, lane, finding),
+                    *setup = oc_repro_setup(run->settings, finding, c),
                     *code = g_strconcat(setup, body, NULL);
     g_autofree char *script = oc_excerpt_around(lane->runner, environment, code, error);
     if (!script)
@@ -216,5 +216,5 @@ char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **err
     if (!body)
         oc_fail(error, OC_ERROR_INPUT, "%s does not hold what a script for its kind needs",
                 finding->id);
-    return body ? assemble(finding, run, body, error) : NULL;
+    return body ? assemble(finding, run, c, body, error) : NULL;
 }

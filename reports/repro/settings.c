@@ -46,8 +46,9 @@ static void add_config(GString *out, const char *key, json_t *value)
     g_string_append_printf(out, "%s)\n", json_is_number(value) ? text : word);
 }
 
-char *oc_repro_setup(const json_t *settings, const oc_lane *lane, const oc_finding *finding)
+char *oc_repro_setup(const json_t *settings, const oc_finding *finding, const oc_case *c)
 {
+    const oc_lane *lane = oc_finding_lane(finding);
     GString *out = g_string_new(NULL);
     const char *key;
     size_t index;
@@ -76,6 +77,12 @@ char *oc_repro_setup(const json_t *settings, const oc_lane *lane, const oc_findi
         g_string_append(out, "configure()\n");
     json_object_foreach (json_object_get(settings, "config"), key, value)
         add_config(out, key, value);
+    g_auto(GStrv) flags = oc_case_list_flags(c);
+    for (char **flag = flags; *flag && oc_lane_has(lane, OC_LANE_BUILDS_KERNELS); flag++) {
+        const char *equals = strchr(*flag, '=');
+        g_string_append_printf(out, "set_config(\"%.*s\", %s)\n", (int)(equals - *flag), *flag,
+                               equals + 1);
+    }
     return g_string_free(out, false);
 }
 

@@ -360,6 +360,20 @@ static bool add_derivative(script *s, oc_ways ways)
     return true;
 }
 
+static void add_flags(script *s)
+{
+    const oc_lane *lane = oc_lane_find(s->demo->lane);
+    if (!s->own.c->flags || !(lane ? oc_lane_has(lane, OC_LANE_BUILDS_KERNELS) : compiles(s->demo)))
+        return;
+    g_auto(GStrv) flags = oc_case_list_flags(s->own.c);
+    add(s, "from torch._inductor import config");
+    for (char **flag = flags; *flag; flag++)
+        add(s, "config%s", strchr(*flag, '.'));
+    /* Vector code needs the libraries that PyTorch links, and not every build shows it them. */
+    if (strstr(s->own.c->flags, "vec_isa_ok=True"))
+        add(s, "import ctypes; ctypes.CDLL(torch._C.__file__, ctypes.RTLD_GLOBAL)");
+}
+
 static bool add_body(script *s, oc_ways ways)
 {
     const oc_demo *demo = s->demo;
@@ -422,6 +436,7 @@ char *oc_demo_script(const oc_demo *demo, oc_ways ways, const char *prelude)
         if (**line)
             add(&s, "%s", *line);
     add(&s, "import torch");
+    add_flags(&s);
     add_gap(&s);
     if (!add_body(&s, ways))
         return NULL;

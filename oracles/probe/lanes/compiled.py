@@ -7,7 +7,7 @@ from typing import Any, Callable
 
 import torch
 
-from .. import bundle, compat, control, environment
+from .. import bundle, compat, control, environment, flags
 from ..compat import set_config
 from ..compilation import Compilation, Observer
 from ..program import Reply
@@ -60,6 +60,7 @@ def prepare(backend: str) -> None:
         compat.import_modules("torch._inductor.compile_fx", "torch._inductor.codegen.cpp")
         from torch._inductor.lowering import lowerings
 
+        flags.prepare()
         lowerings[_WRONG_LOWERING] = lambda *args: lowerings[torch.ops.aten.add.Tensor](*args)
 
 

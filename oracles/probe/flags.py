@@ -1,0 +1,45 @@
+"""Sets the flags of Inductor that one case names, for as long as it runs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+from typing import Any, Callable, Iterator
+
+from .program import MissingError
+
+
+def _config() -> Any:
+    return importlib.import_module("torch._inductor.config")
+
+
+def _cached_by_flag(function: Any) -> Callable[..., Any]:
+    cached = functools.lru_cache(maxsize=None)(lambda _, *args: function.__wrapped__(*args))
+    config = _config()
+    return lambda *args: cached(config.cpp.vec_isa_ok, *args)
+
+
+def prepare() -> None:
+    """Inductor would keep its first choice of vector instructions, whatever the flag says later."""
+    for name in ("torch._inductor.cpu_vec_isa", "torch._inductor.codecache"):
+        with contextlib.suppress(ImportError):
+            module = importlib.import_module(name)
+            kinds = [kind for key, kind in vars(module).items() if key.startswith("Vec")]
+            for owner, key in [(module, "valid_vec_isa_list"), *((k, "__bool__") for k in kinds)]:
+                if hasattr(vars(owner).get(key), "cache_clear"):
+                    setattr(owner, key, _cached_by_flag(vars(owner)[key]))
+
+
+@contextlib.contextmanager
+def setting(flags: dict[str, Any]) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for key, value in flags.items():
+            *path, name = key.split(".")[1:]
+            try:
+                owner = functools.reduce(getattr, path, _config())
+                stack.callback(setattr, owner, name, getattr(owner, name))
+            except AttributeError:
+                raise MissingError(f"no flag {key}") from None
+            setattr(owner, name, value)
+        yield
