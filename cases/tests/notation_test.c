@@ -32,6 +32,8 @@ Test(notation, canonical_cases_print_as_written)
         "p = aten.split.Tensor(i64[4], 2); aten.cat.default([p[1], p[0]])",
         "x = f32[2]{fill=nan}; demo.bump.default(x); return x, aten.sort.default(x)[1]",
         "demo.f.default([[1,2],[]], [None, aten.t.default(f32[1,1])], 'it\\'s # é\\n')",
+        "with inductor.cpp.threads=-1, inductor.a=True: aten.abs.default(f32[2])",
+        "with = f32[2]; aten.abs.default(with)",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_canonical(cases[i], cases[i]);
@@ -45,6 +47,8 @@ Test(notation, other_spellings_become_canonical)
         {"a.b(torch.long, to = torch.qint8)", "a.b.default(torch.int64, to=torch.qint8)"},
         {"a.b(torch.device('cpu'), torch.device(\"xpu\", 1))", "a.b.default('cpu', 'xpu:1')"},
         {"a.b(i8[2,2]{data=[[1,2.0],(3,True)]})", "a.b.default(i8[2,2]{data=[1,2,3,True]})"},
+        {"with inductor.a = 0x10 ,inductor.b=False :a.b()",
+         "with inductor.a=16, inductor.b=False: a.b.default()"},
         {"x = a.b(); return (x, x[0]);", "x = a.b.default(); return x, x[0]"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
@@ -92,6 +96,9 @@ Test(notation, errors_give_the_column_and_what_was_expected)
     static const char *const pairs[][2] = {
         {"", "1: expected at least one call"},
         {"x = f32[2]", "1: expected at least one call"},
+        {"with os.a=1: a.b()", "6: expected a flag"},
+        {"with inductor.cpp.cxx='rm': a.b()", "23: expected True, False or an integer"},
+        {"with inductor.a=1 a.b()", "19: expected ',' or ':'"},
         {"add(1)", "1: expected an operator"},
         {"torch.add(1)", "1: expected an operator"},
         {"a.b", "4: expected '('"},

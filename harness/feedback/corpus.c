@@ -29,6 +29,7 @@ static void free_entry(void *item)
     oc_corpus_entry *entry = item;
     g_free(entry->text);
     g_ptr_array_unref(entry->places);
+    json_decref(entry->lines);
     g_free(entry);
 }
 
@@ -85,6 +86,7 @@ static bool read_line(oc_corpus *corpus, const char *line, GError **error)
     for (char **word = words + 1; *word; word++)
         if (strchr(*word, ':'))
             add_place(corpus, entry, *word);
+    entry->was_credited = entry->places->len > 0;
     return true;
 }
 
@@ -161,13 +163,14 @@ const GPtrArray *oc_corpus_entries(const oc_corpus *corpus)
 }
 
 oc_corpus_entry *oc_corpus_credit(oc_corpus *corpus, const char *text, oc_track track,
-                                  const char *place)
+                                  const char *place, bool *is_new)
 {
     guint known = corpus->entries->len;
     oc_corpus_entry *entry = entry_for(corpus, text, track);
     entry->is_first = true;
     g_hash_table_add(corpus->reached, add_place(corpus, entry, place));
-    return corpus->entries->len > known ? entry : NULL;
+    *is_new = corpus->entries->len > known;
+    return entry;
 }
 
 /* A run with fewer lanes must not drop what only the others reach. */

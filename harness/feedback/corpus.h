@@ -8,7 +8,9 @@
 
 #include "cases/base/rng.h"
 #include "cases/model/case.h"
-#include "oracles/lanes/lane.h"
+#include "oracles/lanes/target.h"
+
+#include <jansson.h>
 
 typedef struct oc_corpus oc_corpus;
 
@@ -17,6 +19,11 @@ typedef struct {
     oc_track track;
     GPtrArray *places;      /* the functions in which it was the first, each as "FILE:FUNCTION" */
     bool has_run, is_first; /* in this run */
+    bool was_credited;      /* in this run or an earlier one */
+    /* Until a new case is trimmed: the lines that it was the first at, and the last lane of those.
+     */
+    json_t *lines;
+    oc_target target;
 } oc_corpus_entry;
 
 /* Reads every .cases file of the folder. With `is_written`, makes the folder if there is none. */
@@ -27,10 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_corpus, oc_corpus_free)
 /* The oc_corpus_entry pointers: those that were read, shortest first, and then the new ones. */
 const GPtrArray *oc_corpus_entries(const oc_corpus *corpus);
 
-/* The case is the first of this run to reach a line of that function. Returns its entry if the
- * corpus did not have the case, and else NULL. */
+/* The case is the first of this run to reach a line of that function. Returns its entry, and sets
+ * `*is_new` if the corpus did not have the case. */
 oc_corpus_entry *oc_corpus_credit(oc_corpus *corpus, const char *text, oc_track track,
-                                  const char *place);
+                                  const char *place, bool *is_new);
 
 /* Leaves out a case that has run again and was nowhere the first, once others have reached all its
  * functions. Sets `*kept` to the number of cases. */

@@ -1,11 +1,13 @@
 #include "harness/feedback/feedback.h"
 
+#include "cases/generate/programs/splice.h"
 #include "cases/model/call.h"
 #include "cases/notation/notation.h"
 #include "harness/cli.h"
 #include "harness/feedback/corpus.h"
 #include "harness/feedback/patch.h"
 #include "harness/feedback/reach.h"
+#include "harness/feedback/trim.h"
 #include "harness/workers/stop.h"
 #include "reports/baseline/baseline.h"
 
@@ -14,6 +16,9 @@
 enum { LONGEST_KEPT_TEXT = 4000, MOST_LINES = 1 << 24, LEAST_REPLAYS = 8, PRICE_OF_A_MISS = 20 };
 /* Of all turns, in percent. The rest of a patch's turns look for other ways to its lines. */
 enum { TURNS_WITH_DESCENDANTS = 30, TURNS_NEAR_A_PATCH = 70, TURNS_AT_A_PATCH = 97 };
+enum { SPLICES_IN_PERCENT = 50, SPLICING_ATTEMPTS = 8, TRIMMING_IN_PERCENT = 3 };
+/* A case with more new lines is among the first of its lane, and any other would do as well. */
+enum { MOST_TRIMMED_LINES = 100 };
 
 struct oc_feedback {
     oc_feedback_spec spec;
@@ -27,6 +32,8 @@ struct oc_feedback {
     json_t *watched;
     GQueue waiting[OC_TRACK_COUNT]; /* entries of the corpus that have yet to run */
     GPtrArray *parents[OC_TRACK_COUNT];
+    GPtrArray *untrimmed;
+    gint64 started_us, trimming_us;
     guint read, replayed, kept; /* cases of the corpus */
 };
 
@@ -38,6 +45,7 @@ void oc_feedback_free(oc_feedback *feedback)
         g_queue_clear(&feedback->waiting[track]);
         g_ptr_array_unref(feedback->parents[track]);
     }
+    g_ptr_array_unref(feedback->untrimmed);
     g_hash_table_unref(feedback->ops);
     g_mutex_clear(&feedback->lock);
     oc_reach_free(feedback->reach);
@@ -111,6 +119,8 @@ oc_feedback *oc_feedback_open(oc_feedback_spec spec, GError **error)
     *feedback = (oc_feedback){spec, g_hash_table_new(NULL, NULL),
                               .rng = oc_rng_for(spec.seed, "feedback", 0), .reach = oc_reach_new()};
     g_mutex_init(&feedback->lock);
+    feedback->untrimmed = g_ptr_array_new();
+    feedback->started_us = g_get_monotonic_time();
     for (int track = 0; track < OC_TRACK_COUNT; track++)
         feedback->parents[track] = g_ptr_array_new();
     for (guint i = 0; i < spec.ops->len; i++)
@@ -140,35 +150,58 @@ static bool grows_corpus(const oc_feedback *feedback)
     return !feedback->patch && !feedback->is_blind;
 }
 
-static void credit(oc_feedback *feedback, const char *text, oc_track track, const char *file,
-                   const char *function)
+static bool can_be_trimmed(const oc_request *request)
 {
-    g_autofree char *place = g_strconcat(file, ":", function, NULL);
-    oc_corpus_entry *added = oc_corpus_credit(feedback->corpus, text, track, place);
-    if (added)
-        g_ptr_array_add(feedback->parents[track], added);
+    g_autoptr(GPtrArray) calls = oc_case_collect(request->c, OC_VALUE_CALL);
+    return !oc_lane_doubts_eager(request->target.lane) && (calls->len > 1 || request->c->flags);
+}
+
+/* Takes over `line`, which is as trim.h has it. */
+static void credit(oc_feedback_listener *own, const oc_request *request, const char *text,
+                   json_t *line)
+{
+    oc_feedback *feedback = own->feedback;
+    g_autofree char *place = g_strconcat(json_string_value(json_array_get(line, 0)), ":",
+                                         json_string_value(json_array_get(line, 2)), NULL);
+    bool is_new;
+    oc_corpus_entry *entry =
+        oc_corpus_credit(feedback->corpus, text, (oc_track)own->track, place, &is_new);
+    if (is_new)
+        g_ptr_array_add(feedback->parents[own->track], entry);
+    if (!entry->was_credited && can_be_trimmed(request)) {
+        entry->lines = json_array();
+        g_ptr_array_add(feedback->untrimmed, entry);
+    }
+    entry->was_credited = true;
+    if (entry->lines && !oc_lane_doubts_eager(request->target.lane) &&
+        (!entry->target.lane || oc_lane_compare(request->target.lane, entry->target.lane) > 0))
+        entry->target = request->target;
+    if (entry->lines && json_array_size(entry->lines) < MOST_TRIMMED_LINES)
+        json_array_append(entry->lines, line);
+    else if (entry->lines && g_ptr_array_remove_fast(feedback->untrimmed, entry))
+        g_clear_pointer(&entry->lines, json_decref);
+    json_decref(line);
 }
 
 /* `text` is NULL for lines that no case can be kept for. */
-static void take_lines(oc_feedback_listener *own, json_t *files, const char *text)
+static void take_lines(oc_feedback_listener *own, const oc_request *request, json_t *files,
+                       const char *text)
 {
     oc_feedback *feedback = own->feedback;
     const char *file, *function;
     json_t *functions, *lines;
     json_object_foreach (files, file, functions)
-        json_object_foreach (functions, function, lines) {
-            bool is_first = false;
+        json_object_foreach (functions, function, lines)
             for (size_t i = 0; i < json_array_size(lines); i++) {
                 int line = (int)CLAMP(json_integer_value(json_array_get(lines, i)), 0, MOST_LINES);
-                is_first |= oc_reach_add(feedback->reach, file, line, text != NULL);
+                bool is_first = oc_reach_add(feedback->reach, file, line, text != NULL);
+                own->has_news |= is_first;
                 if (own->track >= 0 && json_object_get(feedback->watched, file))
                     own->has_hit |=
                         oc_patch_add_hit(feedback->patch, file, line, text, &feedback->rng);
+                if (is_first && grows_corpus(feedback))
+                    credit(own, request, text, json_pack("[sis]", file, line, function));
             }
-            own->has_news |= is_first;
-            if (is_first && grows_corpus(feedback))
-                credit(feedback, text, (oc_track)own->track, file, function);
-        }
 }
 
 static void hear(oc_listener *listener, const oc_request *request, json_t *reached)
@@ -179,8 +212,8 @@ static void hear(oc_listener *listener, const oc_request *request, json_t *reach
     g_autoptr(oc_case) c =
         text && strlen(text) <= LONGEST_KEPT_TEXT ? parse_if_allowed(own->feedback, text) : NULL;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&own->feedback->lock);
-    take_lines(own, json_object_get(reached, "own"), c ? text : NULL);
-    take_lines(own, json_object_get(reached, "shared"), NULL);
+    take_lines(own, request, json_object_get(reached, "own"), c ? text : NULL);
+    take_lines(own, request, json_object_get(reached, "shared"), NULL);
 }
 
 oc_feedback_listener oc_feedback_listen(oc_feedback *feedback)
@@ -221,6 +254,39 @@ static oc_case *draw_relative(const oc_feedback *feedback, const oc_generator *g
                        oc_rng_below(rng, G_MAXINT32), &fault);
 }
 
+/* The second part may be of any track. Most operators that have a lowering first ran alone. */
+static oc_case *draw_splice(oc_feedback *feedback, const oc_generator *generator,
+                            const oc_case *parent, oc_track track, oc_rng *rng)
+{
+    oc_case *c = NULL;
+    for (int attempt = 0; !c && attempt < SPLICING_ATTEMPTS; attempt++) {
+        g_autoptr(oc_case) other =
+            draw_parent(feedback, attempt % 2 ? track : OC_TRACK_KERNELS, rng);
+        bool leads = oc_rng_percent(rng, 50);
+        c = other ? oc_splice(generator, leads ? other : parent, leads ? parent : other, rng)
+                  : NULL;
+    }
+    return c;
+}
+
+static oc_case *draw_child(oc_feedback *feedback, const oc_generator *generator, oc_track track,
+                           const char *flags, oc_rng *rng)
+{
+    g_autoptr(oc_case) parent = draw_parent(feedback, track, rng);
+    if (!parent)
+        return NULL;
+    bool splices =
+        (track == OC_TRACK_PROGRAMS || track == OC_TRACK_HAZARDS) &&
+        oc_rng_percent(rng, feedback->patch ? SPLICES_IN_PERCENT / 5 : SPLICES_IN_PERCENT);
+    oc_case *c = splices ? draw_splice(feedback, generator, parent, track, rng) : NULL;
+    c = c ? c : draw_relative(feedback, generator, parent, rng);
+    /* A patch may be reached only under the parent's flags. */
+    if (c)
+        c->flags =
+            oc_arena_text(c->arena, feedback->patch && parent->flags ? parent->flags : flags);
+    return c;
+}
+
 static int share_of_turns(const oc_feedback *feedback)
 {
     if (!feedback->patch)
@@ -229,7 +295,7 @@ static int share_of_turns(const oc_feedback *feedback)
 }
 
 oc_feedback_batch oc_feedback_draw(oc_feedback *feedback, const oc_generator *generator,
-                                   oc_track track, int count)
+                                   oc_track track, const char *flags, int count)
 {
     oc_feedback_batch batch = {g_ptr_array_new_with_free_func((GDestroyNotify)oc_case_free),
                                g_ptr_array_new()};
@@ -246,8 +312,7 @@ oc_feedback_batch oc_feedback_draw(oc_feedback *feedback, const oc_generator *ge
     bool is_due = batch.cases->len == 0 && oc_rng_percent(&rng, share_of_turns(feedback));
     g_mutex_unlock(&feedback->lock);
     for (int i = 0; is_due && i < count; i++) {
-        g_autoptr(oc_case) parent = draw_parent(feedback, track, &rng);
-        g_autoptr(oc_case) c = parent ? draw_relative(feedback, generator, parent, &rng) : NULL;
+        g_autoptr(oc_case) c = draw_child(feedback, generator, track, flags, &rng);
         if (c && oc_feedback_op_of(feedback, c))
             g_ptr_array_add(batch.cases, g_steal_pointer(&c));
     }
@@ -261,6 +326,42 @@ void oc_feedback_settle(oc_feedback *feedback, const oc_feedback_batch *batch)
     for (guint i = 0; i < batch->replayed->len; i++)
         ((oc_corpus_entry *)batch->replayed->pdata[i])->has_run = true;
     feedback->replayed += batch->replayed->len;
+}
+
+/* The longest case that waits, if trimming has time left. */
+static oc_corpus_entry *take_untrimmed(oc_feedback *feedback, json_t **lines)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&feedback->lock);
+    gint64 elapsed_us = g_get_monotonic_time() - feedback->started_us;
+    bool is_due =
+        feedback->trimming_us < elapsed_us * feedback->spec.jobs * TRIMMING_IN_PERCENT / 100;
+    oc_corpus_entry *longest = NULL;
+    for (guint i = 0; is_due && i < feedback->untrimmed->len; i++) {
+        oc_corpus_entry *entry = feedback->untrimmed->pdata[i];
+        longest = longest && strlen(longest->text) >= strlen(entry->text) ? longest : entry;
+    }
+    if (longest && g_ptr_array_remove_fast(feedback->untrimmed, longest))
+        *lines = g_steal_pointer(&longest->lines);
+    return longest;
+}
+
+void oc_feedback_trim(oc_feedback *feedback, oc_worker *const workers[2])
+{
+    json_auto_t *lines = NULL;
+    oc_corpus_entry *entry = take_untrimmed(feedback, &lines);
+    if (!entry)
+        return;
+    gint64 start = g_get_monotonic_time();
+    g_autofree char *text =
+        oc_trim(feedback->spec.subject, workers[oc_lane_compiles(entry->target.lane)], entry->text,
+                entry->target, lines);
+    g_autoptr(oc_case) c = parse_if_allowed(feedback, text);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&feedback->lock);
+    feedback->trimming_us += g_get_monotonic_time() - start;
+    if (c && strlen(text) < strlen(entry->text)) {
+        g_free(entry->text);
+        entry->text = g_steal_pointer(&text);
+    }
 }
 
 int oc_feedback_price(oc_feedback *feedback, const oc_feedback_listener *listener)

@@ -17,6 +17,7 @@ typedef struct {
     const oc_subject *subject;
     const GPtrArray *ops, *baseline; /* a case must call one of these, and none that is skipped */
     int64_t seed;
+    int jobs;
 } oc_feedback_spec;
 
 oc_feedback *oc_feedback_open(oc_feedback_spec spec, GError **error);
@@ -42,11 +43,14 @@ typedef struct {
 void oc_feedback_batch_clear(oc_feedback_batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oc_feedback_batch, oc_feedback_batch_clear)
 
-/* What to run in a turn of the track in which the scheduler has `count` cases; often nothing. */
+/* What to run in a turn of the track in which the scheduler has `count` cases; often nothing.
+ * New cases get the turn's `flags`. */
 oc_feedback_batch oc_feedback_draw(oc_feedback *feedback, const oc_generator *generator,
-                                   oc_track track, int count);
+                                   oc_track track, const char *flags, int count);
 /* The batch has run to its end. */
 void oc_feedback_settle(oc_feedback *feedback, const oc_feedback_batch *batch);
+/* Trims one new case of the corpus, if that is due. The second worker is the one that compiles. */
+void oc_feedback_trim(oc_feedback *feedback, oc_worker *const workers[2]);
 /* By how much the time of a turn is multiplied before it is charged to its track. */
 int oc_feedback_price(oc_feedback *feedback, const oc_feedback_listener *listener);
 

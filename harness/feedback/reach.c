@@ -49,10 +49,15 @@ static bool save_function(const GArray *states, const char *file, const json_t *
 {
     json_t *lines = json_object_get(function, "lines"), *line;
     json_auto_t *reached = json_array();
-    size_t i;
-    json_array_foreach (lines, i, line)
-        if (json_integer_value(line) < states->len && states->data[json_integer_value(line)])
+    const json_t *at_start = json_object_get(function, "at_start");
+    size_t i, started = 0;
+    json_array_foreach (lines, i, line) {
+        bool ran_at_start = json_equal(line, json_array_get(at_start, started));
+        started += ran_at_start;
+        if (ran_at_start ||
+            (json_integer_value(line) < states->len && states->data[json_integer_value(line)]))
             json_array_append(reached, line);
+    }
     g_autofree char *text = json_dumps(reached, JSON_COMPACT);
     oc_function_reach row = {file, json_string_value(json_object_get(function, "name")), text,
                              (int)json_integer_value(json_object_get(function, "line")),

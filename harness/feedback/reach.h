@@ -15,7 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_reach, oc_reach_free)
 bool oc_reach_add(oc_reach *reach, const char *file, int line, bool has_case);
 
 /* Under "files", the functions of each of the array `files`, which it releases: their "name", first
- * "line", "lines" and, if asked for, "operators". Under "obstacle", why no line can be reported. */
+ * "line", "lines", those of them that ran "at_start" and, if asked for, "operators". Under
+ * "obstacle", why no line can be reported. */
 json_t *oc_reach_outline(oc_template *template, json_t *files, bool with_operators, GError **error);
 
 /* Stores each function of the files that were reached. */

@@ -251,6 +251,7 @@ static bool start_subject(oc_run_spec *spec, const oc_run *earlier, GError **err
 {
     oc_subject_needs needs = {.cases = spec->cases, .needs_every_op = spec->baseline->len > 0};
     needs.adds_devices = !earlier || json_object_get(earlier->options, "default_devices");
+    needs.notes_startup = given.corpus && !given.changed;
     /* A gate must run the same cases on the same devices every night. */
     needs.baseline = given.baseline && !spec->sweep.time_limit_s ? spec->baseline : NULL;
     if (earlier) {
@@ -282,8 +283,9 @@ static bool open_feedback(oc_run_spec *spec, GError **error)
         return oc_fail(error, OC_ERROR_INPUT,
                        "--corpus and --changed pick cases that --against has no recording of");
     oc_feedback_spec asked = {
-        given.corpus, given.changed,  spec->subject,
-        spec->ops,    spec->baseline, spec->sweep.seed ^ (int64_t)spec->sweep.shard.number << 40};
+        given.corpus,    given.changed,  spec->subject,
+        spec->ops,       spec->baseline, spec->sweep.seed ^ (int64_t)spec->sweep.shard.number << 40,
+        spec->sweep.jobs};
     return (spec->sweep.feedback = oc_feedback_open(asked, error)) != NULL;
 }
 

@@ -218,6 +218,7 @@ oc_subject *oc_subject_start(const oc_subject_needs *needs, GError **error)
         !choose_targets(subject, lanes, error) || !read_declarations(subject, error) ||
         !(subject->drawing_rules = subject->rules = read_rules(subject->settings, NULL, error)))
         return NULL;
+    subject->settings->notes_startup = needs->notes_startup;
     subject->has_default_devices =
         needs->adds_devices && !lanes && !given.devices && !subject->settings->recording;
     if (!start_template(subject, needs->baseline, error))

@@ -31,6 +31,7 @@ typedef struct {
     const char *python, *lanes; /* optional: these win over --python and --lanes */
     /* For replays: a case, a rule or a lane that does not suit this build is no error. */
     bool is_lenient;
+    bool notes_startup;
     bool needs_every_op; /* in the catalog, even with `cases` */
     /* Without --lanes and --devices, default_devices.h adds to the CPU; the baseline is for that.
      */

@@ -85,6 +85,8 @@ static void *work(void *data)
         if (tries_flags)
             oc_flag_search_charge(shared->flags, assignment.flags, elapsed_us, heard.has_news);
         follow_up(state, workers, false, &error);
+        if (feedback)
+            oc_feedback_trim(feedback, workers);
     }
     follow_up(state, workers, true, &error);
     for (int i = 0; i < OC_WORKER_COUNT; i++)

@@ -338,8 +338,8 @@ bool oc_task_run_assignment(const oc_sweep_state *state, oc_worker *worker,
     for (int i = 0; i < assignment->count; i++)
         count += assignment->batches[i].count;
     oc_generator generator = generator_for(state, assignment);
-    g_auto(oc_feedback_batch) batch =
-        oc_feedback_draw(feedback, &generator, (oc_track)assignment->track, count);
+    g_auto(oc_feedback_batch) batch = oc_feedback_draw(
+        feedback, &generator, (oc_track)assignment->track, assignment->flags, count);
     if (!run_picked(state, worker, assignment, batch.cases, batch.replayed->len, error))
         return false;
     oc_feedback_settle(feedback, &batch);

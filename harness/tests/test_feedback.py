@@ -1,9 +1,11 @@
 """--corpus and --changed, on real PyTorch."""
 
+import contextlib
 import re
 import runpy
 import shutil
 import signal
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -90,6 +92,26 @@ def test_a_line_in_a_shared_graph_goes_to_its_own_case(workspace):
         for function in ("cat", "rev", "fmod")
     }
     assert [line.split(".")[1] for line in owners.values()] == ["cat", "flip", "fmod"]
+
+
+def test_a_new_case_is_cut_down_to_what_its_lines_need(workspace):
+    start = "aten.flip(aten.cat([f32[2], f32[3]]), [0])"
+    cases = [start, "aten.mode(f32[2])", f"aten.flip(aten.kthvalue({start}, 2, 0, True)[0], [0])"]
+    (workspace.folder / "corpus").mkdir()
+    (workspace.folder / "corpus/a.cases").write_text("  # track calls\n".join([*cases, ""]))
+    options = "--ops", "aten.flip,aten.mode,aten.kthvalue", "--lanes", "fake", "--no-reduce"
+    process = workspace.start("run", *options, "-j1", "--time", "5m", "--corpus", "corpus")
+    wait_until(lambda: entries(workspace))
+    process.kill()
+    kept = [line for line in entries(workspace) if "kthvalue_meta" in line]
+    assert any(re.search(r"kthvalue.default\(f32\[5\].*, 2, 0, True\)", line) for line in kept)
+    assert not any("aten.cat" in line for line in kept)
+
+
+def test_lines_that_run_at_import_count_as_reached(grown):
+    query = "SELECT reached FROM reach WHERE file = ? AND function = 'register_meta'"
+    with contextlib.closing(sqlite3.connect(grown.folder / "opconform.db")) as connection:
+        assert connection.execute(query, [META]).fetchone()[0] != "[]"
 
 
 def test_old_python_goes_on_without_feedback(inherited):

@@ -8,9 +8,10 @@
 
 typedef struct {
     char *python;
-    json_t *stored; /* threads, timeout_s, memory_mib, load, rules, config, environment,
-                       cpu_capability, guarded_memory, and optionally record, against, vendor, rtol
-                       and atol */
+    json_t *stored;     /* threads, timeout_s, memory_mib, load, rules, config, environment,
+                           cpu_capability, guarded_memory, and optionally record, against, vendor, rtol
+                           and atol */
+    bool notes_startup; /* the template notes the lines of PyTorch that its start runs */
     /* What the workers of a subject share. The settings own them, and the last two are optional. */
     oc_device_pool *device_pool;
     oc_playback *recording;

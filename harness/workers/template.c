@@ -148,6 +148,8 @@ static bool greet(oc_template *template, GError **error)
     json_object_set_new(greeting, "lanes", lanes);
     json_object_set_new(greeting, "hooks", json_string(hooks));
     json_object_set_new(greeting, "poisons", json_pack("[ii]", OC_POISON, OC_OTHER_POISON));
+    if (template->settings->notes_startup)
+        json_object_set_new(greeting, "notes_startup", json_true());
     add_devices(template, greeting);
     json_object_set_new(greeting, "scratch", json_string(template->scratch));
     g_autofree char *cache = oc_compiler_cache_path();

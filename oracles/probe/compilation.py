@@ -142,11 +142,18 @@ class Observer:
         except Exception as error:
             suspect = shared_graph.find_suspect(error, Compilation.owners)
         if suspect is None or suspect >= len(cases):
-            half = len(cases) // 2
-            return self._observe_cases(cases[:half]) + self._observe_cases(cases[half:])
-        replies = self._observe_cases(cases[:suspect] + cases[suspect + 1 :])
-        replies.insert(suspect, *self._observe_cases([cases[suspect]]))
+            return self._observe_halves(cases)
+        (own,), others = self._observe_cases([cases[suspect]]), [*cases]
+        del others[suspect]
+        # Wrong guesses would cost a graph for each case.
+        was_right = any("raised" in reply or "backward" in reply for reply, _ in own)
+        replies = (self._observe_cases if was_right else self._observe_halves)(others)
+        replies.insert(suspect, own)
         return replies
+
+    def _observe_halves(self, cases: list[list[dict[str, Any]]]) -> list[list[Reply]]:
+        halves = cases[: len(cases) // 2], cases[len(cases) // 2 :]
+        return [own for half in halves if half for own in self._observe_cases(half)]
 
     def together(self, requests: list[dict[str, Any]]) -> list[Reply]:
         """Compiles static cases as one graph. The replays of a case follow its own request."""

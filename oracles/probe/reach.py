@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import collections
+import contextlib
 import dis
 import inspect
 import os
@@ -12,42 +14,72 @@ from typing import Any, Iterator
 
 import torch
 
-from . import compat, shared_graph
+from . import compat, shared_graph, startup
+from .startup import free_tool_id, monitoring
 
 _HOME = os.path.dirname(torch.__file__) + os.sep
-# Debuggers, coverage tools and profilers count on the first three.
-_TOOL_IDS = (4, 3, 5, 2, 1, 0)
-_monitoring: Any = getattr(sys, "monitoring", None)
 
 _watched: set[tuple[str, int]] = set()
 _running: list[Any] = []
 _lines: set[tuple[int, types.CodeType, str, int]] = set()  # the first is the id of a request, or 0
+_codes: dict[str, set[types.CodeType]] = collections.defaultdict(set)  # that have run, by file
+_found: set[tuple[str, int]] = set()
 
 
 def _note(code: types.CodeType, line: int) -> Any:
     file = code.co_filename
     if not (file.startswith(_HOME) and code.co_flags & inspect.CO_OPTIMIZED):
-        return _monitoring.DISABLE
+        return monitoring.DISABLE
+    _codes[file].add(code)
     case = shared_graph.find_running_case(sys._getframe(1)) if len(_running) > 1 else 0
     owner = id(_running[case]) if case is not None and case < len(_running) else 0
     _lines.add((owner, code, file, line))
-    return None if (file, line) in _watched else _monitoring.DISABLE
-
-
-def _free_tool_id() -> int | None:
-    ids = _TOOL_IDS if _monitoring else ()
-    return next((tool for tool in ids if _monitoring.get_tool(tool) is None), None)
+    return None if (file, line) in _watched else monitoring.DISABLE
 
 
 def start(watched: dict[str, list[int]]) -> None:
-    tool = _free_tool_id()
+    tool = free_tool_id()
     if tool is not None:
         _watched.update((_HOME + file, line) for file in watched for line in watched[file])
-        _monitoring.use_tool_id(tool, "opconform")
+        monitoring.use_tool_id(tool, "opconform")
         for function in (_note, shared_graph.find_running_case, compat.graph_nodes_in):
             compat.hide_from_dynamo(function)
-        _monitoring.register_callback(tool, _monitoring.events.LINE, _note)
-        _monitoring.set_events(tool, _monitoring.events.LINE)
+        monitoring.register_callback(tool, monitoring.events.LINE, _note)
+        monitoring.set_events(tool, monitoring.events.LINE)
+
+
+def _note_again(code: types.CodeType, line: int) -> None:
+    _found.add((code.co_filename, line))
+
+
+@contextlib.contextmanager
+def seeking(sought: list[list[Any]]) -> Iterator[list[list[Any]]]:
+    """Yields a list that gets those lines which are run. Each is [FILE, LINE, FUNCTION]."""
+    found: list[list[Any]] = []
+    # The first tool hears of a line only once.
+    if (tool := free_tool_id()) is None:
+        yield found
+        return
+    places = {(_HOME + file, function) for file, _, function in sought}
+    codes = [code for file, name in places for code in _codes[file] if _function_of(code) == name]
+    compat.hide_from_dynamo(_note_again)
+    monitoring.use_tool_id(tool, "opconform")
+    monitoring.register_callback(tool, monitoring.events.LINE, _note_again)
+    for code in codes:
+        monitoring.set_local_events(tool, code, monitoring.events.LINE)
+    _found.clear()
+    try:
+        yield found
+    finally:
+        for code in codes:
+            monitoring.set_local_events(tool, code, 0)
+        monitoring.free_tool_id(tool)
+    _found.update((file, line) for _, _, file, line in _lines)
+    found += [item for item in sought if (_HOME + item[0], item[1]) in _found]
+
+
+def _function_of(code: types.CodeType) -> str:
+    return str(getattr(code, "co_qualname", "")).partition(".<locals>")[0]
 
 
 def attribute_to(requests: list[Any]) -> None:
@@ -63,8 +95,7 @@ def add_to(requests: list[Any], replies: list[dict[str, Any]]) -> None:
         owner, code, file, line = _lines.pop()
         reached = by_owner.get(owner, replies[0]).setdefault("reached", {})
         files = reached.setdefault("own" if owner in by_owner else "shared", {})
-        name = getattr(code, "co_qualname", "").partition(".<locals>")[0]
-        files.setdefault(file[len(_HOME) :], {}).setdefault(name, []).append(line)
+        files.setdefault(file[len(_HOME) :], {}).setdefault(_function_of(code), []).append(line)
 
 
 def _inner_codes(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -104,7 +135,10 @@ def describe(files: list[str], with_operators: bool) -> dict[str, Any]:
         for file, path in paths.items()
         if path.is_file()
     }
+    for file, functions in outline.items():
+        for function in functions:
+            function["at_start"] = sorted(startup.lines[_HOME + file] & set(function["lines"]))
     if with_operators:
         _name_operators(outline)
-    obstacle = "other tools hold every id of" if _monitoring else "Python before 3.12 lacks"
-    return {"files": outline, "obstacle": None if _free_tool_id() is not None else obstacle}
+    obstacle = "other tools hold every id of" if monitoring else "Python before 3.12 lacks"
+    return {"files": outline, "obstacle": None if free_tool_id() is not None else obstacle}

@@ -18,7 +18,7 @@ import traceback
 import warnings
 from typing import Any, NoReturn
 
-from . import hooks
+from . import hooks, startup
 from .channel import Channel, clean_text
 
 _CONTROL_DESCRIPTOR = 3
@@ -63,6 +63,8 @@ class Template:
         hooks.load(self.settings["hooks"], guards_cpu=self.settings["guarded_memory"])
         try:
             compat = importlib.import_module(".compat", __package__)
+            if startup.lines:
+                compat.hide_from_dynamo(startup.note)
             compat.prepare_environment(self.settings["compiler_cache"])
             imported = set(sys.modules) - set(self.settings["load"])
             loaded = []
@@ -151,7 +153,8 @@ def serve(descriptor: int, host_facts: dict[str, Any] | None = None) -> NoReturn
     channel = Channel(descriptor)
     template = Template(channel, channel.receive())
     try:
-        facts = {**template.start(host_facts is not None), **(host_facts or {})}
+        with startup.noting("notes_startup" in template.settings):
+            facts = {**template.start(host_facts is not None), **(host_facts or {})}
         # The kernel sends SIGTERM when the harness dies, however it dies. Until here the default
         # action applies, since an import that hangs in native code would never run a handler.
         signal.signal(signal.SIGTERM, template.leave)

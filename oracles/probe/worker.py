@@ -14,6 +14,7 @@ import torch
 
 from . import (
     answerer,
+    bundle,
     cache,
     compat,
     devices,
@@ -107,13 +108,22 @@ def _observe(request: Any) -> list[Reply]:
     return [({**reply, **facts}, raw)]
 
 
+def _seek(request: dict[str, Any]) -> list[Reply]:
+    """Stops before a kernel is built, which would take most of the time."""
+    with reach.seeking(request["sought"]) as found, bundle.bundling(is_held=True):
+        with contextlib.suppress(bundle.Held):
+            _observe(request)
+    return [({"returned": ["None"], "found": found}, b"")]
+
+
 def _observe_with_flags(request: Any, requests: list[dict[str, Any]]) -> list[Reply]:
     """Requests that come as one have the same flags."""
+    observe = _seek if "sought" in request else _observe
     if "flags" not in requests[0]:
-        return _observe(request)
+        return observe(request)
     try:
         with flags.setting(requests[0]["flags"]):
-            return _observe(request)
+            return observe(request)
     except MissingError as error:
         return [(describe_failure(error, 0), b"") for _ in requests]
 

@@ -273,6 +273,8 @@ void oc_request_encode(GString *out, const oc_request *request)
         encode_text(g_string_append(out, ",\"script\":"), request->script);
     if (request->respelling)
         g_string_append_printf(out, ",\"spelling\":%s", request->respelling);
+    if (request->sought)
+        g_string_append_printf(out, ",\"sought\":%s", request->sought);
     if (request->watched) {
         g_string_append(out, ",\"watched\":");
         encode_text(out, request->watched);

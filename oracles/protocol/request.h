@@ -22,9 +22,10 @@ typedef struct {
     bool may_raise;           /* it may well raise, which would cost a shared graph */
     const char
         *watched; /* if set, lists the kernels, and the tensors that this operator receives */
-    const char *respelling;    /* in the lanes that doubt eager */
-    const char *script;        /* for triage, which runs it in place of the case */
-    const oc_case *replayed;   /* if set, runs the graph traced from `c` on this case's inputs */
+    const char *respelling;  /* in the lanes that doubt eager */
+    const char *script;      /* for triage, which runs it in place of the case */
+    const char *sought;      /* lines as JSON; the reply says only which of them the run reaches */
+    const oc_case *replayed; /* if set, runs the graph traced from `c` on this case's inputs */
     oc_value_set later_values; /* if not 0, the same on the inputs of `c` with these values */
 } oc_request;
 

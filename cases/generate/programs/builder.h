@@ -85,4 +85,8 @@ oc_live *oc_builder_draw_part(oc_builder *b, oc_part part, oc_live *first, bool 
  * operand if that is live already. Returns that operand, or NULL. */
 oc_live *oc_builder_connect(oc_builder *b, const oc_op *op, oc_value **bound, oc_live *first);
 
+/* In returns.c: returns what nothing reads, and some inputs and views besides. Drops unused inputs.
+ * False for a program without a result. */
+bool oc_builder_finish(oc_builder *b);
+
 bool oc_tensors_are_alike(const oc_tensor *a, const oc_tensor *b);

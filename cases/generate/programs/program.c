@@ -6,7 +6,7 @@
 #include "cases/generate/strides.h"
 #include "cases/model/call.h"
 
-enum { FEWEST_CALLS = 3, MOST_OUTPUTS = 5, ATTEMPTS = 6 };
+enum { FEWEST_CALLS = 3, ATTEMPTS = 6 };
 
 static void add_first_input(oc_builder *b, const oc_theme *theme)
 {
@@ -191,40 +191,6 @@ static bool add_as_drawn(oc_builder *b, const oc_op *op, const oc_case *single)
     return result != NULL;
 }
 
-static bool is_named(const GPtrArray *names, const char *name)
-{
-    for (guint i = 0; i < names->len; i++)
-        if (g_str_equal(((const oc_value *)names->pdata[i])->text, name))
-            return true;
-    return false;
-}
-
-/* Returns what nothing reads, and some inputs and views besides. Inputs are compared anyway. */
-static bool finish(oc_builder *b)
-{
-    oc_case *c = b->c;
-    c->returns = oc_value_list(c->arena, MOST_OUTPUTS);
-    int count = 0;
-    for (guint i = b->pool->len; i-- > 0 && count < MOST_OUTPUTS;) {
-        const oc_live *value = b->pool->pdata[i];
-        if ((value->call && !value->is_read) || oc_rng_percent(b->rng, 8) || (i == 0 && count == 0))
-            c->returns->items[count++] = oc_value_copy(c->arena, value->spelling);
-    }
-    c->returns->count = count;
-    g_autoptr(GPtrArray) names = oc_case_collect(c, OC_VALUE_NAME);
-    for (int s = 0; s < c->count; s++) {
-        const oc_tensor *input = c->statements[s].value->tensor;
-        if (input && input->base && is_named(names, c->statements[s].name))
-            g_ptr_array_add(names, oc_value_text(c->arena, OC_VALUE_NAME, input->base));
-    }
-    int kept = 0;
-    for (int s = 0; s < c->count; s++)
-        if (!c->statements[s].value->tensor || is_named(names, c->statements[s].name))
-            c->statements[kept++] = c->statements[s];
-    c->count = kept;
-    return count > 0;
-}
-
 static int draw_length(oc_rng *rng, int most)
 {
     int length = FEWEST_CALLS + oc_rng_below(rng, oc_rng_percent(rng, 92) ? 4 : 16);
@@ -262,7 +228,7 @@ oc_case *oc_grow_program(const oc_generator *generator, const oc_op *op, const o
     /* A view that is only returned is made again outside the graph, which tests little. */
     grow(&b, theme, !spec.is_differentiable, MAX(length, b.calls + oc_op_is_view(op)));
     bool fits = b.calls >= FEWEST_CALLS && b.calls <= spec.most_calls + FEWEST_CALLS;
-    return fits && finish(&b) ? g_steal_pointer(&c) : NULL;
+    return fits && oc_builder_finish(&b) ? g_steal_pointer(&c) : NULL;
 }
 
 oc_case *oc_make_hazard(const oc_generator *generator, const oc_op *op, bool is_traced, oc_rng *rng)
@@ -275,5 +241,6 @@ oc_case *oc_make_hazard(const oc_generator *generator, const oc_op *op, bool is_
     g_autoptr(oc_case) c = oc_case_new();
     g_autoptr(GPtrArray) pool = g_ptr_array_new();
     oc_builder b = {generator, c, rng, oc_rng_pick(rng, dtypes), !is_traced, pool};
-    return oc_hazard_add(&b, fitted, is_traced) && finish(&b) ? g_steal_pointer(&c) : NULL;
+    return oc_hazard_add(&b, fitted, is_traced) && oc_builder_finish(&b) ? g_steal_pointer(&c)
+                                                                         : NULL;
 }
