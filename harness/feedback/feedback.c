@@ -358,7 +358,7 @@ void oc_feedback_trim(oc_feedback *feedback, oc_worker *const workers[2])
     g_autoptr(oc_case) c = parse_if_allowed(feedback, text);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&feedback->lock);
     feedback->trimming_us += g_get_monotonic_time() - start;
-    if (c && strlen(text) < strlen(entry->text)) {
+    if (c && strlen(text) <= LONGEST_KEPT_TEXT) {
         g_free(entry->text);
         entry->text = g_steal_pointer(&text);
     }

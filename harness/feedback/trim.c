@@ -13,7 +13,7 @@ typedef struct {
     oc_target target;
     const json_t *lines;
     char *best;
-    int trials;
+    GHashTable *seen; /* the texts of the cases that were tried */
 } trimming;
 
 static const json_t *find_lines(const trimming *t, const oc_case *c)
@@ -37,9 +37,10 @@ static guint count_functions(const json_t *lines)
 static bool offer(oc_step_judge *judge, const oc_candidate *candidate)
 {
     trimming *t = (trimming *)judge;
-    if (t->trials++ >= MOST_TRIALS)
+    if (g_hash_table_size(t->seen) > MOST_TRIALS)
         return true;
-    if (!json_equal(find_lines(t, candidate->c), t->lines))
+    if (!g_hash_table_add(t->seen, g_strdup(candidate->text)) ||
+        !json_equal(find_lines(t, candidate->c), t->lines))
         return false;
     g_free(t->best);
     t->best = g_strdup(candidate->text);
@@ -59,16 +60,19 @@ char *oc_trim(const oc_subject *subject, oc_worker *worker, const char *text, oc
               const json_t *lines)
 {
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_add(seen, g_strdup(text));
     trimming t = {{subject->catalog, subject->drawing_rules, tried, NULL, offer, result_of},
                   oc_worker_observer(worker),
                   target,
-                  lines};
+                  lines,
+                  .seen = seen};
     g_autoptr(oc_case) whole = oc_case_parse(text, NULL);
     t.lines = find_lines(&t, whole);
     bool is_steady = count_functions(t.lines) == count_functions(lines);
     for (oc_step_family family = 0; is_steady && family <= OC_STEPS_CALLS;) {
         g_autoptr(oc_case) c = oc_case_parse(t.best ? t.best : text, NULL);
-        if (t.trials >= MOST_TRIALS || !oc_steps_offer(family, c, &t.judge))
+        if (g_hash_table_size(seen) > MOST_TRIALS || !oc_steps_offer(family, c, &t.judge))
             family++;
     }
     oc_worker_forget(worker);
