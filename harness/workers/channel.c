@@ -156,6 +156,12 @@ static bool read_socket(oc_channel *channel)
     return count > 0 || (count < 0 && errno == EINTR);
 }
 
+void oc_channel_linger(const oc_channel *channel, gulong microseconds)
+{
+    if (microseconds > 0 && channel->received->len == 0)
+        g_usleep(microseconds);
+}
+
 oc_channel_event oc_channel_receive(oc_channel *channel, double timeout_s, bool may_stop,
                                     json_t **message, GBytes **raw)
 {

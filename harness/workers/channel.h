@@ -27,6 +27,9 @@ void oc_channel_free(oc_channel *channel);
 /* `passed` is NULL, or the ends of another channel. A dead child shows at the next receive. */
 void oc_channel_send(oc_channel *channel, const char *text, const int passed[OC_CHILD_ENDS]);
 
+/* Unless bytes are waiting, sleeps. To be woken for each of many replies costs both processes. */
+void oc_channel_linger(const oc_channel *channel, gulong microseconds);
+
 /* Sets `*message` and, unless it is NULL, `*raw`, which the caller releases. Gives up early on a
  * stop only if `may_stop`. */
 oc_channel_event oc_channel_receive(oc_channel *channel, double timeout_s, bool may_stop,

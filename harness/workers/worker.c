@@ -7,6 +7,7 @@
 
 /* A loaded machine can make a slow case look hung. */
 static const double PATIENCE = 2, LEAST_CONTROL_TIMEOUT_S = 10;
+enum { LEAST_RUN_US = 80, MOST_AWAITED = 40 };
 
 typedef struct {
     char *text;
@@ -109,6 +110,8 @@ static void run(oc_worker *worker, oc_process *process, const job *jobs, guint c
     for (guint i = 0; i < count; i++) {
         if (!is_sent || !process->channel)
             is_sent = send_batch(worker, process, jobs + i, count - i, IN_TURN);
+        if (is_sent)
+            oc_channel_linger(process->channel, MIN(count - i - 1, MOST_AWAITED) * LEAST_RUN_US);
         const oc_observation *seen =
             keep(worker, &jobs[i],
                  is_sent ? receive(worker, process, jobs[i].request) : oc_process_unsent(process));
