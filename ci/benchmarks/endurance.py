@@ -1,16 +1,17 @@
-"""Memory, rate and the database's size over a 30-minute sweep."""
+"""Memory, rate and the database's size over a 30-minute sweep that starts a corpus."""
 
 from __future__ import annotations
 
 import contextlib
 import glob
 import os
+import re
 import time
 from pathlib import Path
 
 from program import check_status, findings, progress_of, start_sweep
 
-SECONDS, PERIOD_S, LOOKS = 1800, 300, 30
+SECONDS, PERIOD_S, LOOKS, SEED = 1800, 300, 30, 811
 
 
 def _children(pid: int) -> list[int]:
@@ -29,8 +30,13 @@ def _resident_mb(pid: int) -> float:
     return pages * os.sysconf("SC_PAGESIZE") / 1e6
 
 
+def _peak_mb(pid: int) -> float:
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(peak[1]) * 1024 / 1e6 if peak else 0
+
+
 def main() -> None:
-    process = start_sweep("--time", f"{SECONDS}s", "--seed", 1)
+    process = start_sweep("--time", f"{SECONDS}s", "--seed", SEED, "--corpus", "corpus")
     cases_before, seconds_before = 0, 0.0
     for _ in range(SECONDS // PERIOD_S):
         supervisor = worker = 0.0
@@ -45,7 +51,8 @@ def main() -> None:
         print(
             f"minute {seconds / 60:.0f}: {cases} cases, {rate:.0f} a second,"
             f" {len(findings())} findings, database {os.path.getsize('opconform.db') / 1e6:.1f} MB,"
-            f" supervisor {supervisor:.0f} MB, largest worker {worker:.0f} MB",
+            f" supervisor {supervisor:.0f} MB and {_peak_mb(process.pid):.0f} at its peak,"
+            f" largest worker {worker:.0f} MB",
             flush=True,
         )
     check_status(process.wait())

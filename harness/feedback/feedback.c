@@ -1,9 +1,9 @@
 #include "harness/feedback/feedback.h"
 
-#include "cases/generate/programs/splice.h"
 #include "cases/model/call.h"
 #include "cases/notation/notation.h"
 #include "harness/cli.h"
+#include "harness/feedback/breeding.h"
 #include "harness/feedback/corpus.h"
 #include "harness/feedback/patch.h"
 #include "harness/feedback/reach.h"
@@ -16,7 +16,7 @@
 enum { LONGEST_KEPT_TEXT = 4000, MOST_LINES = 1 << 24, LEAST_REPLAYS = 8, PRICE_OF_A_MISS = 20 };
 /* Of all turns, in percent. The rest of a patch's turns look for other ways to its lines. */
 enum { TURNS_WITH_DESCENDANTS = 30, TURNS_NEAR_A_PATCH = 70, TURNS_AT_A_PATCH = 97 };
-enum { SPLICES_IN_PERCENT = 50, SPLICING_ATTEMPTS = 8, TRIMMING_IN_PERCENT = 3 };
+enum { TRIMMING_IN_PERCENT = 3 };
 /* A case with more new lines is among the first of its lane, and any other would do as well. */
 enum { MOST_TRIMMED_LINES = 100 };
 
@@ -227,8 +227,9 @@ void oc_feedback_batch_clear(oc_feedback_batch *batch)
     g_clear_pointer(&batch->replayed, g_ptr_array_unref);
 }
 
-static oc_case *draw_parent(oc_feedback *feedback, oc_track track, oc_rng *rng)
+static oc_case *draw_parent(void *pool, oc_track track, oc_rng *rng)
 {
+    oc_feedback *feedback = pool;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&feedback->lock);
     if (feedback->patch)
         return parse_if_allowed(feedback, oc_patch_draw(feedback->patch, rng));
@@ -236,55 +237,6 @@ static oc_case *draw_parent(oc_feedback *feedback, oc_track track, oc_rng *rng)
     const oc_corpus_entry *entry =
         parents->len ? parents->pdata[oc_rng_below(rng, (int)parents->len)] : NULL;
     return parse_if_allowed(feedback, entry ? entry->text : NULL);
-}
-
-/* One change keeps a case on its path. A new case of one of its operators tries other arguments. */
-static oc_case *draw_relative(const oc_feedback *feedback, const oc_generator *generator,
-                              const oc_case *parent, oc_rng *rng)
-{
-    oc_case *changed = !feedback->patch || oc_rng_percent(rng, 40)
-                           ? oc_generate_descendant(generator, parent, rng)
-                           : NULL;
-    if (changed || !feedback->patch)
-        return changed;
-    g_autoptr(GPtrArray) calls = oc_case_collect(parent, OC_VALUE_CALL);
-    const oc_value *call = calls->pdata[oc_rng_below(rng, (int)calls->len)];
-    const char *fault;
-    return oc_generate(generator, oc_catalog_find(generator->catalog, call->text),
-                       oc_rng_below(rng, G_MAXINT32), &fault);
-}
-
-/* The second part may be of any track. Most operators that have a lowering first ran alone. */
-static oc_case *draw_splice(oc_feedback *feedback, const oc_generator *generator,
-                            const oc_case *parent, oc_track track, oc_rng *rng)
-{
-    oc_case *c = NULL;
-    for (int attempt = 0; !c && attempt < SPLICING_ATTEMPTS; attempt++) {
-        g_autoptr(oc_case) other =
-            draw_parent(feedback, attempt % 2 ? track : OC_TRACK_KERNELS, rng);
-        bool leads = oc_rng_percent(rng, 50);
-        c = other ? oc_splice(generator, leads ? other : parent, leads ? parent : other, rng)
-                  : NULL;
-    }
-    return c;
-}
-
-static oc_case *draw_child(oc_feedback *feedback, const oc_generator *generator, oc_track track,
-                           const char *flags, oc_rng *rng)
-{
-    g_autoptr(oc_case) parent = draw_parent(feedback, track, rng);
-    if (!parent)
-        return NULL;
-    bool splices =
-        (track == OC_TRACK_PROGRAMS || track == OC_TRACK_HAZARDS) &&
-        oc_rng_percent(rng, feedback->patch ? SPLICES_IN_PERCENT / 5 : SPLICES_IN_PERCENT);
-    oc_case *c = splices ? draw_splice(feedback, generator, parent, track, rng) : NULL;
-    c = c ? c : draw_relative(feedback, generator, parent, rng);
-    /* A patch may be reached only under the parent's flags. */
-    if (c)
-        c->flags =
-            oc_arena_text(c->arena, feedback->patch && parent->flags ? parent->flags : flags);
-    return c;
 }
 
 static int share_of_turns(const oc_feedback *feedback)
@@ -311,8 +263,9 @@ oc_feedback_batch oc_feedback_draw(oc_feedback *feedback, const oc_generator *ge
     }
     bool is_due = batch.cases->len == 0 && oc_rng_percent(&rng, share_of_turns(feedback));
     g_mutex_unlock(&feedback->lock);
+    oc_breeder breeder = {generator, feedback->patch != NULL, draw_parent, feedback};
     for (int i = 0; is_due && i < count; i++) {
-        g_autoptr(oc_case) c = draw_child(feedback, generator, track, flags, &rng);
+        g_autoptr(oc_case) c = oc_breed(&breeder, track, flags, &rng);
         if (c && oc_feedback_op_of(feedback, c))
             g_ptr_array_add(batch.cases, g_steal_pointer(&c));
     }
@@ -378,14 +331,18 @@ bool oc_feedback_save_corpus(oc_feedback *feedback, GError **error)
     return !grows_corpus(feedback) || oc_corpus_save(feedback->corpus, &feedback->kept, error);
 }
 
-bool oc_feedback_finish(oc_feedback *feedback, oc_store *store, int64_t run, GError **error)
+bool oc_feedback_save_reach(oc_feedback *feedback, oc_store *store, int64_t run, GError **error)
 {
-    if (!oc_feedback_save_corpus(feedback, error))
-        return false;
+    g_mutex_lock(&feedback->lock);
+    g_autoptr(oc_reach) reach = oc_reach_copy(feedback->reach);
+    g_mutex_unlock(&feedback->lock);
     /* A scheduler signals every process of a job, so the template may be gone. */
-    return oc_reach_save(feedback->reach, feedback->spec.subject->template, store, run,
-                         oc_stop_was_signalled() ? NULL : error) ||
-           oc_stop_was_signalled();
+    g_autoptr(GError) failure = NULL;
+    if (oc_reach_save(reach, feedback->spec.subject->template, store, run, &failure) ||
+        oc_stop_was_signalled())
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
 }
 
 bool oc_feedback_conclude(const oc_feedback *feedback, FILE *out, GError **error)

@@ -58,7 +58,7 @@ int oc_feedback_price(oc_feedback *feedback, const oc_feedback_listener *listene
 const oc_op *oc_feedback_op_of(const oc_feedback *feedback, const oc_case *c);
 
 bool oc_feedback_save_corpus(oc_feedback *feedback, GError **error);
-/* For when the threads have ended. */
-bool oc_feedback_finish(oc_feedback *feedback, oc_store *store, int64_t run, GError **error);
+/* Takes seconds. */
+bool oc_feedback_save_reach(oc_feedback *feedback, oc_store *store, int64_t run, GError **error);
 /* Adds to the summary of a run. Fails where no case reached the patch. */
 bool oc_feedback_conclude(const oc_feedback *feedback, FILE *out, GError **error);

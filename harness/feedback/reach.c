@@ -3,6 +3,8 @@
 #include "reports/store/store_reach.h"
 
 enum { ANSWER_TIMEOUT_S = 300 };
+/* The outline of all files at once would double the supervisor's memory. */
+enum { FILES_AT_ONCE = 64 };
 enum { UNREACHED, REACHED, HAS_CASE };
 
 struct oc_reach {
@@ -15,6 +17,16 @@ oc_reach *oc_reach_new(void)
     reach->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     return reach;
+}
+
+oc_reach *oc_reach_copy(const oc_reach *reach)
+{
+    oc_reach *copy = oc_reach_new();
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, reach->files);
+    for (void *file, *states; g_hash_table_iter_next(&at, &file, &states);)
+        g_hash_table_insert(copy->files, g_strdup(file), g_array_copy(states));
+    return copy;
 }
 
 void oc_reach_free(oc_reach *reach)
@@ -65,14 +77,11 @@ static bool save_function(const GArray *states, const char *file, const json_t *
     return oc_store_add_reach(store, run, &row, error);
 }
 
-bool oc_reach_save(const oc_reach *reach, oc_template *template, oc_store *store, int64_t run,
-                   GError **error)
+/* Takes over `files`. */
+static bool save_files(const oc_reach *reach, json_t *files, oc_template *template, oc_store *store,
+                       int64_t run, GError **error)
 {
-    g_autofree const char **names =
-        (const char **)g_hash_table_get_keys_as_array(reach->files, NULL);
-    json_t *files = json_array(), *functions;
-    for (const char **name = names; *name; name++)
-        json_array_append_new(files, json_string(*name));
+    json_t *functions;
     json_auto_t *outline = oc_reach_outline(template, files, false, error);
     if (!outline || !oc_store_begin(store, error))
         return false;
@@ -83,4 +92,19 @@ bool oc_reach_save(const oc_reach *reach, oc_template *template, oc_store *store
                                json_array_get(functions, i), store, run, error))
                 return false;
     return oc_store_commit(store, error);
+}
+
+bool oc_reach_save(const oc_reach *reach, oc_template *template, oc_store *store, int64_t run,
+                   GError **error)
+{
+    g_autofree const char **names =
+        (const char **)g_hash_table_get_keys_as_array(reach->files, NULL);
+    for (const char **name = names; *name;) {
+        json_t *files = json_array();
+        while (*name && json_array_size(files) < FILES_AT_ONCE)
+            json_array_append_new(files, json_string(*name++));
+        if (!save_files(reach, files, template, store, run, error))
+            return false;
+    }
+    return true;
 }

@@ -8,6 +8,7 @@
 typedef struct oc_reach oc_reach;
 
 oc_reach *oc_reach_new(void);
+oc_reach *oc_reach_copy(const oc_reach *reach);
 void oc_reach_free(oc_reach *reach);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_reach, oc_reach_free)
 

@@ -16,6 +16,7 @@
 #include <stdatomic.h>
 
 enum { TICK_US = 250000, TICKS_PER_SAVE = 4, TICKS_PER_CORPUS = 40, TICKS_PER_PRUNING = 2400 };
+enum { REACH_PERIOD_S = 600 };
 
 typedef struct {
     oc_sweep_state state;
@@ -115,7 +116,7 @@ static void supervise(thread_state *shared, oc_store *store, const oc_run *run, 
     g_autofree char *cache = oc_compiler_cache_path();
     g_autoptr(GTimer) timer = g_timer_new();
     double swept_s = (double)run->swept_ms / 1000, elapsed_s = 0;
-    for (int working = sweep->jobs, tick = 1; working > 0; tick++) {
+    for (int working = sweep->jobs, tick = 1, reaches = 0; working > 0; tick++) {
         working -= g_async_queue_timeout_pop(shared->ended, TICK_US) != NULL;
         double before_s = elapsed_s;
         elapsed_s = g_timer_elapsed(timer, NULL);
@@ -129,6 +130,12 @@ static void supervise(thread_state *shared, oc_store *store, const oc_run *run, 
         if (sweep->feedback && tick % TICKS_PER_CORPUS == 0 && !*error &&
             !oc_feedback_save_corpus(sweep->feedback, error))
             oc_stop_request();
+        if (sweep->feedback && elapsed_s >= (reaches + 1) * REACH_PERIOD_S &&
+            !oc_stop_was_requested()) {
+            reaches++;
+            if (!oc_feedback_save_reach(sweep->feedback, store, run->id, error))
+                oc_stop_request();
+        }
 #ifdef __GLIBC__
         /* The catalog's JSON and each large case leave free pages in the middle of the heap. */
         if (is_due)
@@ -234,5 +241,6 @@ bool oc_sweep_run(const oc_sweep *sweep, oc_store *store, const oc_run *run, GEr
     bool sound = run_threads(&shared, store, run, error);
     oc_stop_withdraw();
     return sound &&
-           (!sweep->feedback || oc_feedback_finish(sweep->feedback, store, run->id, error));
+           (!sweep->feedback || (oc_feedback_save_corpus(sweep->feedback, error) &&
+                                 oc_feedback_save_reach(sweep->feedback, store, run->id, error)));
 }
