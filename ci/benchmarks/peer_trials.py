@@ -29,7 +29,7 @@ def _results(function: Any, inputs: Any, convert: Callable[[Any], Any]) -> list[
     """The outputs, and then the gradients."""
     args, kwargs = inputs = tree_map_only(torch.Tensor, convert, inputs)
     torch.manual_seed(0)
-    results = tree_leaves(function(*args, **kwargs))
+    results: list[Any] = tree_leaves(function(*args, **kwargs))
     outputs = [x for x in results if getattr(x, "requires_grad", False)]
     leaves = [x for x in tree_leaves(inputs) if getattr(x, "requires_grad", False)]
     if outputs and leaves:
