@@ -14,7 +14,7 @@ _log = os.open(os.environ["OPCONFORM_SPY"], os.O_WRONLY | os.O_CREAT | os.O_APPE
 
 def _observe_and_log(request: Any) -> Any:
     # A request that kills its worker stays out of the log.
-    requests = request if isinstance(request, list) else [request]
+    requests = request if isinstance(request, list) else request.get("apart", [request])
     # The operators of control cases exist only in the probe.
     lines = "".join(f"{line}\n" for line in map(json.dumps, requests) if "_opconform." not in line)
     replies = _observe(request)
