@@ -34,8 +34,8 @@ def check_patch(plant: Plant) -> str:
     options = "--python", patched, "--changed", diff, "--baseline-python", python, *database
     seconds = seconds_of(command("run", *options, "--corpus", "corpus", "--time", "30s"))
     broken = {row["op"] for row in rows_of("findings", "--standing", "regression", *database)}
-    verdict = "found" if f"aten.{plant.op}" in broken else "not found"
-    return f"{verdict} in {seconds:.0f} s, with regressions in {len(broken)} overloads"
+    # Several operators share an edited line, and any of them may show it first.
+    return f"{seconds:.0f} s, regressions in {', '.join(sorted(broken)) or 'nothing'}"
 
 
 def check_patches() -> None:
