@@ -34,8 +34,10 @@ def check_patch(plant: Plant) -> str:
     options = "--python", patched, "--changed", diff, "--baseline-python", python, *database
     seconds = seconds_of(command("run", *options, "--corpus", "corpus", "--time", "30s"))
     broken = {row["op"] for row in rows_of("findings", "--standing", "regression", *database)}
-    # Several operators share an edited line, and any of them may show it first.
-    return f"{seconds:.0f} s, regressions in {', '.join(sorted(broken)) or 'nothing'}"
+    verdict = "found" if f"aten.{plant.op}" in broken else "not found"
+    # Another operator that runs the edited line may show it instead.
+    listed = ", ".join(sorted(broken)) or "nothing"
+    return f"{verdict} in {seconds:.0f} s, with regressions in {listed}"
 
 
 def check_patches() -> None:
