@@ -4,6 +4,8 @@
 #include "harness/cli.h"
 #include "harness/replay/consent.h"
 
+#include <inttypes.h>
+
 static bool load_finding(oc_operand *operand, const char *id, GError **error)
 {
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
@@ -46,6 +48,26 @@ void oc_operand_free(oc_operand *operand)
     oc_run_free(operand->run);
     g_free(operand->lane);
     g_free(operand);
+}
+
+GPtrArray *oc_operand_load_findings(oc_store *store, int64_t *run, char **ids, GError **error)
+{
+    g_autoptr(GPtrArray) findings = oc_finding_list_new();
+    for (; *ids; ids++) {
+        g_autoptr(GPtrArray) samples = oc_store_samples(store, run, *ids, error);
+        if (!samples)
+            return NULL;
+        g_ptr_array_add(findings, g_ptr_array_steal_index(samples, 0));
+    }
+    return g_steal_pointer(&findings);
+}
+
+bool oc_operand_may_store(const oc_subject *subject, const oc_run *run)
+{
+    if (oc_subject_is_that_of(subject, run))
+        return true;
+    oc_cli_message("not stored: run %" PRId64 " had another PyTorch or other settings", run->id);
+    return false;
 }
 
 oc_subject *oc_operand_start_subject(const oc_operand *operand, GError **error)

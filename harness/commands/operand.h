@@ -17,5 +17,10 @@ oc_operand *oc_operand_read(const char *text, GError **error);
 void oc_operand_free(oc_operand *operand);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_operand, oc_operand_free)
 
+/* The stored findings with these ids, all of one run. `*run` is as for oc_store_samples. */
+GPtrArray *oc_operand_load_findings(oc_store *store, int64_t *run, char **ids, GError **error);
+/* False, with a message, where what the subject shows is not the run's result. */
+bool oc_operand_may_store(const oc_subject *subject, const oc_run *run);
+
 /* Starts PyTorch as the finding's run did, for the finding's lane, unless options say otherwise. */
 oc_subject *oc_operand_start_subject(const oc_operand *operand, GError **error);

@@ -5,8 +5,6 @@
 #include "reports/formats/json.h"
 #include "reports/formats/terminal.h"
 
-#include <inttypes.h>
-
 static int effort = OC_EFFORT_ON_DEMAND;
 
 static const GOptionEntry reduce_options[] = {
@@ -17,11 +15,8 @@ static const GOptionEntry reduce_options[] = {
 static bool save(const oc_subject *subject, const oc_run *run, const oc_finding *reduced,
                  GError **error)
 {
-    if (!oc_subject_is_that_of(subject, run)) {
-        oc_cli_message("not stored: run %" PRId64 " had another PyTorch or other settings",
-                       run->id);
+    if (!oc_operand_may_store(subject, run))
         return true;
-    }
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
     return store && oc_store_add_sample(store, run->id, reduced, error);
 }
@@ -71,20 +66,14 @@ static bool reduce_typed(const oc_operand *operand, GError **error)
     return verdict && reduce_each(subject, worker, verdict->findings, NULL, error);
 }
 
-static bool reduce_stored(const oc_operand *first, char **other_ids, GError **error)
+static bool reduce_stored(const oc_operand *first, char **ids, GError **error)
 {
-    g_autoptr(GPtrArray) findings = oc_finding_list_new();
-    g_ptr_array_add(findings, oc_finding_copy(first->finding));
+    int64_t run = first->run->id;
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
-    for (char **id = other_ids; store && *id; id++) {
-        int64_t run = first->run->id;
-        g_autoptr(GPtrArray) samples = oc_store_samples(store, &run, *id, error);
-        if (!samples)
-            return false;
-        g_ptr_array_add(findings, oc_finding_copy(samples->pdata[0]));
-    }
+    g_autoptr(GPtrArray) findings =
+        store ? oc_operand_load_findings(store, &run, ids, error) : NULL;
     g_autoptr(oc_replayer) replayer =
-        store ? oc_replayer_start(NULL, first->run->settings, findings, error) : NULL;
+        findings ? oc_replayer_start(NULL, first->run->settings, findings, error) : NULL;
     if (!replayer || !replayer->subject)
         return replayer && oc_fail(error, OC_ERROR_IMPORT, "%s", replayer->obstacle);
     g_autoptr(oc_worker) worker = oc_worker_new(replayer->subject->template, 1);
@@ -99,7 +88,7 @@ static oc_exit reduce(char **operands, GError **error)
     if (effort < 1)
         oc_fail(error, OC_ERROR_INPUT, "--effort must be at least 1");
     else if (operand->finding)
-        reduce_stored(operand, operands + 1, error);
+        reduce_stored(operand, operands, error);
     else if (operands[1])
         oc_fail(error, OC_ERROR_INPUT, "unexpected argument '%s'; quote the case", operands[1]);
     else

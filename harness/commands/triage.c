@@ -10,18 +10,6 @@
 
 #include <inttypes.h>
 
-static GPtrArray *load_named(oc_store *store, int64_t *run, char **ids, GError **error)
-{
-    g_autoptr(GPtrArray) findings = oc_finding_list_new();
-    for (; *ids; ids++) {
-        g_autoptr(GPtrArray) samples = oc_store_samples(store, run, *ids, error);
-        if (!samples)
-            return NULL;
-        g_ptr_array_add(findings, g_ptr_array_steal_index(samples, 0));
-    }
-    return g_steal_pointer(&findings);
-}
-
 static GPtrArray *load_untriaged(oc_store *store, int64_t run, GError **error)
 {
     GPtrArray *findings = oc_store_findings(store, run, oc_options.all, error);
@@ -35,10 +23,7 @@ static GPtrArray *load_untriaged(oc_store *store, int64_t run, GError **error)
 static bool triage_each(const oc_subject *subject, oc_store *store, const oc_run *run,
                         const GPtrArray *findings, GError **error)
 {
-    bool is_stored = store && oc_subject_is_that_of(subject, run);
-    if (store && !is_stored)
-        oc_cli_message("not stored: run %" PRId64 " had another PyTorch or other settings",
-                       run->id);
+    bool is_stored = store && oc_operand_may_store(subject, run);
     g_autoptr(oc_worker) worker = oc_worker_new(subject->template, 1);
     for (guint i = 0; i < findings->len; i++) {
         oc_finding *finding = findings->pdata[i];
@@ -79,7 +64,7 @@ static oc_exit triage(char **ids, GError **error)
     g_autoptr(oc_store) store = oc_store_open(oc_options.db, OC_STORE_EXISTING, error);
     int64_t number = oc_options.run;
     g_autoptr(GPtrArray) findings = !store ? NULL
-                                    : *ids ? load_named(store, &number, ids, error)
+                                    : *ids ? oc_operand_load_findings(store, &number, ids, error)
                                            : load_untriaged(store, number, error);
     g_autoptr(oc_run) run = findings ? oc_store_run(store, number, error) : NULL;
     if (run && findings->len == 0) {

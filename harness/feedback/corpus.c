@@ -29,7 +29,6 @@ static void free_entry(void *item)
     oc_corpus_entry *entry = item;
     g_free(entry->text);
     g_ptr_array_unref(entry->places);
-    json_decref(entry->lines);
     g_free(entry);
 }
 

@@ -10,8 +10,6 @@
 #include "cases/model/case.h"
 #include "oracles/lanes/target.h"
 
-#include <jansson.h>
-
 typedef struct oc_corpus oc_corpus;
 
 typedef struct {
@@ -20,10 +18,6 @@ typedef struct {
     GPtrArray *places;      /* the functions in which it was the first, each as "FILE:FUNCTION" */
     bool has_run, is_first; /* in this run */
     bool was_credited;      /* in this run or an earlier one */
-    /* Until a new case is trimmed: the lines that it was the first at, and the last lane of those.
-     */
-    json_t *lines;
-    oc_target target;
 } oc_corpus_entry;
 
 /* Reads every .cases file of the folder. With `is_written`, makes the folder if there is none. */

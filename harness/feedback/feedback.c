@@ -16,9 +16,6 @@
 enum { LONGEST_KEPT_TEXT = 4000, MOST_LINES = 1 << 24, LEAST_REPLAYS = 8, PRICE_OF_A_MISS = 20 };
 /* Of all turns, in percent. The rest of a patch's turns look for other ways to its lines. */
 enum { TURNS_WITH_DESCENDANTS = 30, TURNS_NEAR_A_PATCH = 70, TURNS_AT_A_PATCH = 97 };
-enum { TRIMMING_IN_PERCENT = 3 };
-/* A case with more new lines is among the first of its lane, and any other would do as well. */
-enum { MOST_TRIMMED_LINES = 100 };
 
 struct oc_feedback {
     oc_feedback_spec spec;
@@ -32,8 +29,7 @@ struct oc_feedback {
     json_t *watched;
     GQueue waiting[OC_TRACK_COUNT]; /* entries of the corpus that have yet to run */
     GPtrArray *parents[OC_TRACK_COUNT];
-    GPtrArray *untrimmed;
-    gint64 started_us, trimming_us;
+    oc_trim_queue *untrimmed;
     guint read, replayed, kept; /* cases of the corpus */
 };
 
@@ -45,7 +41,7 @@ void oc_feedback_free(oc_feedback *feedback)
         g_queue_clear(&feedback->waiting[track]);
         g_ptr_array_unref(feedback->parents[track]);
     }
-    g_ptr_array_unref(feedback->untrimmed);
+    oc_trim_queue_free(feedback->untrimmed);
     g_hash_table_unref(feedback->ops);
     g_mutex_clear(&feedback->lock);
     oc_reach_free(feedback->reach);
@@ -119,8 +115,7 @@ oc_feedback *oc_feedback_open(oc_feedback_spec spec, GError **error)
     *feedback = (oc_feedback){spec, g_hash_table_new(NULL, NULL),
                               .rng = oc_rng_for(spec.seed, "feedback", 0), .reach = oc_reach_new()};
     g_mutex_init(&feedback->lock);
-    feedback->untrimmed = g_ptr_array_new();
-    feedback->started_us = g_get_monotonic_time();
+    feedback->untrimmed = oc_trim_queue_new(spec.jobs);
     for (int track = 0; track < OC_TRACK_COUNT; track++)
         feedback->parents[track] = g_ptr_array_new();
     for (guint i = 0; i < spec.ops->len; i++)
@@ -150,37 +145,20 @@ static bool grows_corpus(const oc_feedback *feedback)
     return !feedback->patch && !feedback->is_blind;
 }
 
-static bool can_be_trimmed(const oc_request *request)
-{
-    g_autoptr(GPtrArray) calls = oc_case_collect(request->c, OC_VALUE_CALL);
-    return !oc_lane_doubts_eager(request->target.lane) && (calls->len > 1 || request->c->flags);
-}
-
-/* Takes over `line`, which is as trim.h has it. */
 static void credit(oc_feedback_listener *own, const oc_request *request, const char *text,
-                   json_t *line)
+                   oc_source_line line)
 {
     oc_feedback *feedback = own->feedback;
-    g_autofree char *place = g_strconcat(json_string_value(json_array_get(line, 0)), ":",
-                                         json_string_value(json_array_get(line, 2)), NULL);
+    g_autofree char *place = g_strconcat(line.file, ":", line.function, NULL);
     bool is_new;
     oc_corpus_entry *entry =
         oc_corpus_credit(feedback->corpus, text, (oc_track)own->track, place, &is_new);
     if (is_new)
         g_ptr_array_add(feedback->parents[own->track], entry);
-    if (!entry->was_credited && can_be_trimmed(request)) {
-        entry->lines = json_array();
-        g_ptr_array_add(feedback->untrimmed, entry);
-    }
+    if (!entry->was_credited)
+        oc_trim_queue_add(feedback->untrimmed, entry, request);
     entry->was_credited = true;
-    if (entry->lines && !oc_lane_doubts_eager(request->target.lane) &&
-        (!entry->target.lane || oc_lane_compare(request->target.lane, entry->target.lane) > 0))
-        entry->target = request->target;
-    if (entry->lines && json_array_size(entry->lines) < MOST_TRIMMED_LINES)
-        json_array_append(entry->lines, line);
-    else if (entry->lines && g_ptr_array_remove_fast(feedback->untrimmed, entry))
-        g_clear_pointer(&entry->lines, json_decref);
-    json_decref(line);
+    oc_trim_queue_add_line(feedback->untrimmed, entry, request->target, line);
 }
 
 /* `text` is NULL for lines that no case can be kept for. */
@@ -200,7 +178,7 @@ static void take_lines(oc_feedback_listener *own, const oc_request *request, jso
                     own->has_hit |=
                         oc_patch_add_hit(feedback->patch, file, line, text, &feedback->rng);
                 if (is_first && grows_corpus(feedback))
-                    credit(own, request, text, json_pack("[sis]", file, line, function));
+                    credit(own, request, text, (oc_source_line){file, line, function});
             }
 }
 
@@ -281,39 +259,22 @@ void oc_feedback_settle(oc_feedback *feedback, const oc_feedback_batch *batch)
     feedback->replayed += batch->replayed->len;
 }
 
-/* The longest case that waits, if trimming has time left. */
-static oc_corpus_entry *take_untrimmed(oc_feedback *feedback, json_t **lines)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&feedback->lock);
-    gint64 elapsed_us = g_get_monotonic_time() - feedback->started_us;
-    bool is_due =
-        feedback->trimming_us < elapsed_us * feedback->spec.jobs * TRIMMING_IN_PERCENT / 100;
-    oc_corpus_entry *longest = NULL;
-    for (guint i = 0; is_due && i < feedback->untrimmed->len; i++) {
-        oc_corpus_entry *entry = feedback->untrimmed->pdata[i];
-        longest = longest && strlen(longest->text) >= strlen(entry->text) ? longest : entry;
-    }
-    if (longest && g_ptr_array_remove_fast(feedback->untrimmed, longest))
-        *lines = g_steal_pointer(&longest->lines);
-    return longest;
-}
-
 void oc_feedback_trim(oc_feedback *feedback, oc_worker *const workers[2])
 {
-    json_auto_t *lines = NULL;
-    oc_corpus_entry *entry = take_untrimmed(feedback, &lines);
-    if (!entry)
+    g_mutex_lock(&feedback->lock);
+    g_autoptr(oc_trim_job) job = oc_trim_queue_take(feedback->untrimmed);
+    g_mutex_unlock(&feedback->lock);
+    if (!job)
         return;
     gint64 start = g_get_monotonic_time();
     g_autofree char *text =
-        oc_trim(feedback->spec.subject, workers[oc_lane_compiles(entry->target.lane)], entry->text,
-                entry->target, lines);
+        oc_trim(feedback->spec.subject, workers[oc_lane_compiles(job->target.lane)], job);
     g_autoptr(oc_case) c = parse_if_allowed(feedback, text);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&feedback->lock);
-    feedback->trimming_us += g_get_monotonic_time() - start;
+    oc_trim_queue_charge(feedback->untrimmed, g_get_monotonic_time() - start);
     if (c && strlen(text) <= LONGEST_KEPT_TEXT) {
-        g_free(entry->text);
-        entry->text = g_steal_pointer(&text);
+        g_free(job->entry->text);
+        job->entry->text = g_steal_pointer(&text);
     }
 }
 

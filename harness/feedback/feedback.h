@@ -28,7 +28,7 @@ typedef struct {
     oc_listener listener;
     oc_feedback *feedback;
     int track; /* of the cases that are running, or -1 for reduction and triage */
-    /* Since the owner cleared these, a changed line was reached, or a case was kept. */
+    /* Since the owner cleared these, a changed line was reached, or a new one. */
     bool has_hit, has_news;
 } oc_feedback_listener;
 

@@ -15,7 +15,7 @@ void oc_triage_clear(oc_triage *triage)
     *triage = (oc_triage){0};
 }
 
-static bool needs_compiler(oc_way way)
+bool oc_way_compiles(oc_way way)
 {
     return way >= OC_WAY_COMPILED && way <= OC_WAY_NEVER_RECOMPILED;
 }
@@ -23,7 +23,7 @@ static bool needs_compiler(oc_way way)
 const oc_observation *oc_experiment_observe(const oc_bench *bench, const oc_demo *demo, oc_ways way)
 {
     g_autofree char *script = oc_demo_script(demo, way, NULL);
-    const oc_lane *lane = way == OC_SECOND_WAY && needs_compiler(demo->way)
+    const oc_lane *lane = way == OC_SECOND_WAY && oc_way_compiles(demo->way)
                               ? &oc_lane_of_compiling_scripts
                               : &oc_lane_of_scripts;
     oc_request request = {bench->c, {lane, bench->device}, .script = script};
@@ -64,7 +64,7 @@ static bool is_error_of_finding(const oc_finding *finding, const oc_observation 
 static oc_impact judge_error(const oc_bench *bench, oc_demo *demo, const oc_observation *raised)
 {
     demo->symptom = OC_KIND_REJECTS;
-    if (demo->is_first_wrong && needs_compiler(demo->way)) {
+    if (demo->is_first_wrong && oc_way_compiles(demo->way)) {
         demo->is_first_wrong = false;
         demo->symptom = OC_KIND_ACCEPTS;
         return bench->finding->kind == OC_KIND_ACCEPTS && oc_is_failed_check(raised)
@@ -149,7 +149,7 @@ oc_outcome_of_experiment oc_experiment_run(const oc_bench *bench, oc_demo demo)
     demo.showing = OC_SHOW_EVERYTHING;
     const oc_observation *first = oc_experiment_observe(bench, &demo, OC_FIRST_WAY);
     /* Compiling what eager refuses is of use only to a lost check. */
-    if (!first || (needs_compiler(demo.way) && first->outcome != OC_RETURNED &&
+    if (!first || (oc_way_compiles(demo.way) && first->outcome != OC_RETURNED &&
                    bench->finding->kind != OC_KIND_ACCEPTS))
         return outcome;
     const oc_observation *const runs[2] = {

@@ -22,6 +22,8 @@ typedef struct {
 
 void oc_triage_clear(oc_triage *triage);
 
+bool oc_way_compiles(oc_way way);
+
 /* NULL where the demonstration has no script. */
 const oc_observation *oc_experiment_observe(const oc_bench *bench, const oc_demo *demo,
                                             oc_ways way);

@@ -58,8 +58,7 @@ static bool has_flag(const json_t *call, const char *flag)
 
 static void try_demo(inquiry *q, oc_bench bench, oc_demo demo)
 {
-    q->wants_compiler |=
-        !q->may_compile && demo.way >= OC_WAY_COMPILED && demo.way <= OC_WAY_NEVER_RECOMPILED;
+    q->wants_compiler |= !q->may_compile && oc_way_compiles(demo.way);
     if (is_settled(q))
         return;
     g_autofree char *text = oc_case_print(bench.c);

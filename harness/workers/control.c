@@ -35,8 +35,8 @@ bool oc_control_run(oc_worker *worker, const oc_plan *plan, oc_target target, ch
                     GError **error)
 {
     oc_template *template = oc_worker_template(worker);
-    /* No rule or recording speaks of these operators, so the CPU must stand in. */
-    /* Nor need a device have float64, without which its cases are counted skips. */
+    /* No rule or recording speaks of these operators, so the CPU must stand in. Nor need a device
+     * have float64, without which its cases are counted skips. */
     if (target.is_absent || oc_template_settings(template)->recording ||
         target.lane->output == OC_YIELDS_DERIVATIVES)
         target = (oc_target){target.lane, g_intern_static_string("cpu")};
