@@ -140,6 +140,15 @@ static bool parse_statements(oc_parser *parser, oc_case *c)
     return finish_line(parser, "';' or the end of the line");
 }
 
+static bool has_flag(const oc_case *c, const char *key)
+{
+    g_auto(GStrv) flags = oc_case_list_flags(c);
+    for (char **flag = flags; *flag; flag++)
+        if (g_str_has_prefix(*flag, key) && (*flag)[strlen(key)] == '=')
+            return true;
+    return false;
+}
+
 static bool parse_flag(oc_parser *parser, oc_case *c)
 {
     oc_scanner *scanner = &parser->scanner;
@@ -149,6 +158,8 @@ static bool parse_flag(oc_parser *parser, oc_case *c)
         g_string_append_printf(flag, ".%s", word);
     if (!word || !g_str_has_prefix(flag->str, "inductor.") || strstr(flag->str, ".__"))
         return oc_scanner_expected_at(scanner, at, "a flag such as inductor.cpp.threads=2");
+    if (has_flag(c, flag->str))
+        return oc_scanner_fail(scanner, at, "expected %s only once", flag->str);
     if (!oc_scanner_require(scanner, '=', "'=' and the flag's value"))
         return false;
     /* A text could name a program to run. */

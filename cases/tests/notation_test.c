@@ -33,6 +33,7 @@ Test(notation, canonical_cases_print_as_written)
         "x = f32[2]{fill=nan}; demo.bump.default(x); return x, aten.sort.default(x)[1]",
         "demo.f.default([[1,2],[]], [None, aten.t.default(f32[1,1])], 'it\\'s # é\\n')",
         "with inductor.cpp.threads=-1, inductor.a=True: aten.abs.default(f32[2])",
+        "with inductor.ab=1, inductor.a.b=1, inductor.a=1: aten.abs.default(f32[2])",
         "with = f32[2]; aten.abs.default(with)",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -99,6 +100,7 @@ Test(notation, errors_give_the_column_and_what_was_expected)
         {"with os.a=1: a.b()", "6: expected a flag"},
         {"with inductor.cpp.cxx='rm': a.b()", "23: expected True, False or an integer"},
         {"with inductor.a=1 a.b()", "19: expected ',' or ':'"},
+        {"with inductor.a=1, inductor.a=2: a.b()", "20: expected inductor.a only once"},
         {"add(1)", "1: expected an operator"},
         {"torch.add(1)", "1: expected an operator"},
         {"a.b", "4: expected '('"},
