@@ -66,7 +66,8 @@ static char *parse_operator(oc_scanner *scanner)
         return NULL;
     }
     /* The published logs are older than the merging of these two overloads. */
-    if (g_str_equal(name, "sum") && g_str_equal(overload, "SymInt"))
+    if (g_str_equal(namespace, "aten") && g_str_equal(name, "sum") &&
+        g_str_equal(overload, "SymInt"))
         overload = "dim_IntList";
     return require_end(scanner) ? g_strjoin(".", namespace, name, overload, NULL) : NULL;
 }

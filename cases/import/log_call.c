@@ -15,7 +15,7 @@ static oc_value *expected_at(oc_scanner *scanner, const char *at, const char *ex
     return NULL;
 }
 
-/* Reads what follows an opening bracket. Items may have keywords only between `(` and `)`. */
+/* Reads what follows an opening bracket. Only the arguments of a call may have keywords. */
 static oc_value *parse_items(oc_scanner *scanner, char closer, bool is_call, int depth)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
@@ -147,8 +147,9 @@ static oc_value *parse_constructed(oc_scanner *scanner, const char *word, const 
         return first;
     else if (g_str_equal(word, "device"))
         return oc_value_text(scanner->arena, OC_VALUE_STRING, "cpu");
-    else if (first && first->text)
-        oc_scanner_fail(scanner, at, "cases cannot spell a %s", first->text);
+    g_autofree char *type = first && first->text ? g_strescape(first->text, NULL) : NULL;
+    if (type)
+        oc_scanner_fail(scanner, at, "cases cannot spell a %s", type);
     return expected_at(scanner, at, "a literal or a tensor, T(...)");
 }
 

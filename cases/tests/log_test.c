@@ -64,6 +64,7 @@ Test(log, names_a_bad_line_and_keeps_the_next)
     static const char *const refusals[][2] = {
         {CALL("ST([9, 9], f16, torch.sparse_coo, False, 3),"), "2:11: cases cannot spell a sparse"},
         {CALL("Opaque('Stream'),"), "2:11: cases cannot spell a Stream"},
+        {CALL("Opaque('\\x1b[2J'),"), "2:11: cases cannot spell a \\033[2J"},
         {CALL("T([65536, 65536], f32),"), "2:9: expected at most 1 GiB"},
         {CALL("__import__('os').system('true'),"), "2:11: expected a literal or a tensor"},
         {CALL("T([2], f99),"), "2:18: expected a value, dtype"},
@@ -101,6 +102,12 @@ Test(log, keeps_distinct_calls_of_the_chosen_operators)
                    CALL("T([1], i64, data=[4]),") "\n# note\nOperator: b.f\n" CALL(
                        "1,") "Operator: a.g\n" CALL("1,") CALL("1,"),
                "a.*", 0, "a.f.default(i64[1]{data=[3]})\na.g.default(1)\n");
+}
+
+Test(log, renames_the_old_overload_of_sum_in_aten_alone)
+{
+    expect_log("Operator: aten.sum.SymInt\n" CALL("1,") "Operator: a.sum.SymInt\n" CALL("1,"), NULL,
+               0, "aten.sum.dim_IntList(1)\na.sum.SymInt(1)\n");
 }
 
 Test(log, limits_calls_that_differ_in_floats_alone)
