@@ -220,5 +220,5 @@ bool oc_op_writes(const oc_op *op)
 
 bool oc_op_is_derived(const oc_op *op)
 {
-    return oc_op_writes(op) || strstr(op->name, "._foreach_") || strstr(op->name, "_copy.");
+    return oc_op_writes(op) || strstr(op->name, "._foreach_") || oc_op_has_tag(op, "view_copy");
 }

@@ -60,7 +60,7 @@ bool oc_op_has_tag(const oc_op *op, const char *tag);
 /* Its result may share the storage of its first argument, which it does not write. */
 bool oc_op_is_view(const oc_op *op);
 bool oc_op_writes(const oc_op *op);
-/* An in-place, out=, _foreach_ or _copy form, which tracing turns into its functional base. */
+/* An in-place, out= or _foreach_ form, or the _copy form of a view. */
 bool oc_op_is_derived(const oc_op *op);
 /* The position of a parameter, or -1. */
 int oc_op_find_parameter(const oc_op *op, const char *name);

@@ -96,6 +96,14 @@ Test(catalog, an_operator_needs_a_namespace)
     cr_expect_null(parsed);
 }
 
+Test(catalog, only_the_copy_of_a_view_is_derived)
+{
+    const char *untagged[] = {NULL}, *tagged[] = {"view_copy", NULL};
+    cr_expect(oc_op_is_derived(&(oc_op){"aten.t_copy.default", .tags = tagged}));
+    cr_expect_not(oc_op_is_derived(&(oc_op){"aten._to_copy.default", .tags = untagged}));
+    cr_expect_not(oc_op_is_derived(&(oc_op){"aten.index_copy.default", .tags = untagged}));
+}
+
 Test(catalog, an_impossible_length_is_no_length)
 {
     static const json_int_t lengths[][2] = {{3, 3}, {-1, 0}, {G_MAXINT, 0}, {G_MAXINT64, 0}};
