@@ -12,7 +12,7 @@ oc_extent oc_tensor_measure(const oc_tensor *tensor, int64_t first, int64_t step
     oc_extent seen = {INFINITY, -INFINITY, true};
     for (int64_t i = first; i < MIN(oc_layout_numel(&tensor->layout), MOST_READ); i += step) {
         oc_value element = oc_tensor_element(tensor, 0, i);
-        double number = element.kind <= OC_VALUE_INT ? (double)element.integer : element.real;
+        double number = oc_number_real(&element);
         if (isfinite(number))
             seen = (oc_extent){MIN(seen.least, number), MAX(seen.most, number),
                                seen.is_whole && number == floor(number)};

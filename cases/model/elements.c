@@ -2,6 +2,8 @@
 
 #include "cases/model/value_file.h"
 
+#include <math.h>
+
 enum { PERIOD = 251 };
 
 /* Along a dim with stride 0, every element is the first. */
@@ -54,4 +56,22 @@ oc_value oc_tensor_element(const oc_tensor *tensor, int position, int64_t index)
         return (oc_value){OC_VALUE_FLOAT, .real = dtype->is_signed ? real_of(k) : ABS(real_of(k))};
     return (oc_value){OC_VALUE_COMPLEX, .real = real_of(k),
                       .imaginary = real_of(250 - 3 * k % PERIOD)};
+}
+
+static bool is_same_real(double a, double b)
+{
+    return (isnan(a) && isnan(b)) || (a == b && !signbit(a) == !signbit(b));
+}
+
+double oc_number_real(const oc_value *number)
+{
+    bool is_whole = number->kind == OC_VALUE_INT || number->kind == OC_VALUE_BOOL;
+    return is_whole ? (double)number->integer : number->real;
+}
+
+bool oc_numbers_are_same(const oc_value *a, const oc_value *b)
+{
+    return is_same_real(oc_number_real(a), oc_number_real(b)) &&
+           is_same_real(a->imaginary, b->imaginary) &&
+           (a->kind != OC_VALUE_INT || b->kind != OC_VALUE_INT || a->integer == b->integer);
 }

@@ -80,7 +80,7 @@ oc_case *oc_case_perturb(const oc_case *c, double share)
         oc_value *data = oc_value_list(other->arena, (int)count);
         for (int k = 0; k < count; k++) {
             oc_value element = oc_tensor_element(tensor, (int)i, k);
-            double real = element.kind == OC_VALUE_FLOAT ? element.real : (double)element.integer;
+            double real = oc_number_real(&element);
             data->items[k] = oc_value_float(
                 other->arena, real * (1 + (oc_rng_percent(&rng, 50) ? share : -share)));
         }

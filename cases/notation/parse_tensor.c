@@ -1,5 +1,6 @@
 /* Tensors: f32[sizes][strides]{attributes}. */
 #include "cases/model/aliasing.h"
+#include "cases/model/elements.h"
 #include "cases/model/limits.h"
 #include "cases/notation/notation.h"
 #include "cases/notation/parser.h"
@@ -96,8 +97,7 @@ static bool fit_floating(oc_scanner *scanner, const oc_value *number, oc_dtype d
     const oc_dtype_info *info = oc_dtype_describe(dtype);
     if (number->kind == OC_VALUE_COMPLEX && info->class != OC_CLASS_COMPLEX)
         return oc_scanner_fail(scanner, at, "expected a real number for %s", info->name);
-    double real = number->kind == OC_VALUE_INT ? (double)number->integer : number->real;
-    if (real_fits(real, dtype) && real_fits(number->imaginary, dtype))
+    if (real_fits(oc_number_real(number), dtype) && real_fits(number->imaginary, dtype))
         return true;
     g_autoptr(GString) largest = g_string_new(NULL);
     oc_real_print(largest, largest_finite(dtype));

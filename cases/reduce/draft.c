@@ -4,8 +4,6 @@
 #include "cases/notation/notation.h"
 #include "cases/rules/ruling.h"
 
-#include <math.h>
-
 oc_tensor *oc_tensor_at(const GPtrArray *tensors, guint index)
 {
     return ((oc_value *)tensors->pdata[index])->tensor;
@@ -78,23 +76,6 @@ oc_case *oc_draft_begin(oc_drafting *d, oc_voice voice, const char *change, ...)
     return oc_case_copy(d->c);
 }
 
-static bool is_same_real(double a, double b)
-{
-    return (isnan(a) && isnan(b)) || (a == b && !signbit(a) == !signbit(b));
-}
-
-static double real_part(const oc_value *number)
-{
-    bool is_whole = number->kind == OC_VALUE_INT || number->kind == OC_VALUE_BOOL;
-    return is_whole ? (double)number->integer : number->real;
-}
-
-static bool is_same_number(const oc_value *a, const oc_value *b)
-{
-    return is_same_real(real_part(a), real_part(b)) && is_same_real(a->imaginary, b->imaginary) &&
-           (a->kind != OC_VALUE_INT || b->kind != OC_VALUE_INT || a->integer == b->integer);
-}
-
 /* Spells the same values in the shortest way. */
 static void unpin(oc_tensor *tensor, int position)
 {
@@ -110,8 +91,8 @@ static void unpin(oc_tensor *tensor, int position)
     bool is_default = true, is_uniform = true;
     for (int i = 0; i < data->count && (is_default || is_uniform); i++) {
         oc_value element = oc_tensor_element(&plain, position, i);
-        is_default &= is_same_number(&element, data->items[i]);
-        is_uniform &= is_same_number(data->items[0], data->items[i]);
+        is_default &= oc_numbers_are_same(&element, data->items[i]);
+        is_uniform &= oc_numbers_are_same(data->items[0], data->items[i]);
     }
     tensor->file = NULL;
     tensor->fill = is_uniform && !is_default ? data->items[0] : NULL;
