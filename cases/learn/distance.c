@@ -2,7 +2,6 @@
 
 #include "cases/model/call.h"
 #include "cases/model/elements.h"
-#include "cases/notation/notation.h"
 
 #include <string.h>
 
@@ -14,7 +13,7 @@ static bool have_same_values(const oc_tensor *a, const oc_tensor *b)
         return !oc_tensor_has_values(a);
     for (int64_t i = 0; i < MIN(oc_layout_numel(&a->layout), MOST_COMPARED); i++) {
         oc_value x = oc_tensor_element(a, 0, i), y = oc_tensor_element(b, 0, i);
-        if (x.integer != y.integer || (x.real != y.real && x.real == x.real))
+        if (!oc_numbers_are_same(&x, &y))
             return false;
     }
     return true;
@@ -35,10 +34,12 @@ static void compare_tensors(const oc_tensor *a, const oc_tensor *b, const char *
     bool has_sizes = has_rank && memcmp(a->layout.size, b->layout.size, bytes) == 0;
     note(differences, a->dtype != b->dtype, "dtype", name);
     note(differences, !has_sizes, has_rank ? "sizes" : "rank", name);
-    note(differences,
-         has_sizes ? memcmp(a->layout.stride, b->layout.stride, bytes) != 0
-                   : oc_layout_is_contiguous(&a->layout) != oc_layout_is_contiguous(&b->layout),
-         "layout", name);
+    bool has_strides =
+        has_sizes ? memcmp(a->layout.stride, b->layout.stride, bytes) == 0
+                  : oc_layout_is_contiguous(&a->layout) == oc_layout_is_contiguous(&b->layout);
+    note(differences, !has_strides || (has_sizes && a->layout.offset != b->layout.offset), "layout",
+         name);
+    note(differences, a->conj != b->conj || a->neg != b->neg, "conj or neg bit", name);
     note(differences, has_sizes && !have_same_values(a, b), "values", name);
 }
 
@@ -48,8 +49,8 @@ static void compare(const oc_case *c, const oc_value *a, const oc_value *b, cons
     a = oc_case_resolve(c, a);
     if (a->tensor && b->tensor)
         compare_tensors(a->tensor, b->tensor, name, differences);
-    else if (a->kind != b->kind || a->count != b->count || a->integer != b->integer ||
-             a->real != b->real || g_strcmp0(a->text, b->text) != 0)
+    else if (a->kind != b->kind || a->count != b->count || !oc_numbers_are_same(a, b) ||
+             g_strcmp0(a->text, b->text) != 0)
         note(differences, true, "value", name);
     else
         for (int i = 0; i < a->count; i++)
