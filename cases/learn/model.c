@@ -8,11 +8,23 @@
 
 enum { MOST_REPEATED = 4096 };
 
+/* A knob may move one use of a symbol and leave the others. */
+static void make_static(oc_value *value)
+{
+    value->symbol = 0;
+    for (int d = 0; value->tensor && d < value->tensor->layout.rank; d++)
+        value->tensor->symbol[d] = 0;
+    for (int i = 0; i < value->count; i++)
+        make_static(value->items[i]);
+}
+
 static oc_value **bind(const oc_model *model, const oc_value *example)
 {
     const oc_op *op = model->op;
     oc_value **bound = oc_arena_array(model->arena, oc_value *, op->parameter_count);
-    oc_call_bind(op, oc_value_copy(model->arena, example), bound, NULL);
+    oc_value *call = oc_value_copy(model->arena, example);
+    make_static(call);
+    oc_call_bind(op, call, bound, NULL);
     for (int p = 0; p < op->parameter_count; p++)
         if (!bound[p])
             bound[p] = oc_value_copy(model->arena, op->parameters[p].default_value);
@@ -139,6 +151,14 @@ static void refill(oc_arena *arena, oc_tensor *tensor, const oc_tensor *example,
     }
 }
 
+static bool values_fit_dtype(const oc_value *tensor)
+{
+    g_autoptr(oc_arena) scratch = oc_arena_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    oc_value_print(text, tensor);
+    return oc_value_parse(scratch, text->str, NULL) != NULL;
+}
+
 oc_value **oc_model_turn(const oc_model *model, oc_arena *arena, const oc_turn *turns, int count)
 {
     oc_value **bound = oc_arena_array(arena, oc_value *, model->op->parameter_count);
@@ -152,10 +172,14 @@ oc_value **oc_model_turn(const oc_model *model, oc_arena *arena, const oc_turn *
                 apply(arena, turn, oc_leaf_in(&model->leaves[place.leaf], bound), place.dim);
             }
     for (const oc_leaf *leaf = model->leaves; leaf < model->leaves + model->leaf_count; leaf++) {
-        oc_tensor *tensor = oc_leaf_in(leaf, bound)->tensor;
-        if (tensor)
-            refill(arena, tensor, leaf->value->tensor,
-                   leaf->bound ? size_of(leaf->bound, turns, count) : 0);
+        const oc_value *value = oc_leaf_in(leaf, bound);
+        if (!value->tensor)
+            continue;
+        refill(arena, value->tensor, leaf->value->tensor,
+               leaf->bound ? size_of(leaf->bound, turns, count) : 0);
+        if (leaf->holds == OC_HOLDS_ANYTHING &&
+            value->tensor->dtype != leaf->value->tensor->dtype && !values_fit_dtype(value))
+            oc_tensor_clear_values(value->tensor);
     }
     return bound;
 }
@@ -163,10 +187,8 @@ oc_value **oc_model_turn(const oc_model *model, oc_arena *arena, const oc_turn *
 static bool spell_alike(const oc_value *a, const oc_value *b)
 {
     g_autoptr(GString) left = g_string_new(NULL), right = g_string_new(NULL);
-    oc_value plain_a = *a, plain_b = *b;
-    plain_a.keyword = plain_b.keyword = NULL;
-    oc_value_print(left, &plain_a);
-    oc_value_print(right, &plain_b);
+    oc_value_print(left, a);
+    oc_value_print(right, b);
     return g_string_equal(left, right);
 }
 
@@ -186,8 +208,10 @@ oc_case *oc_model_case(const oc_model *model, oc_value *const *bound)
 oc_answer oc_model_ask(const oc_model *model, oc_value *const *bound)
 {
     g_autoptr(oc_case) c = oc_model_case(model, bound);
-    return oc_case_check_limits(c, NULL) ? model->kernel->call(model->kernel, c)
-                                         : (oc_answer){OC_REFUSES};
+    /* A case that is too large, or whose values do not fit their dtype, could not be replayed. */
+    g_autofree char *text = oc_case_print(c);
+    g_autoptr(oc_case) read = oc_case_parse(text, NULL);
+    return read ? model->kernel->call(model->kernel, c) : (oc_answer){OC_REFUSES};
 }
 
 oc_answer oc_model_try(const oc_model *model, const oc_turn *turns, int count)

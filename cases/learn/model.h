@@ -1,5 +1,5 @@
 /* What is known of an operator's valid inputs: one call that its kernel takes, and the knobs that
- * can be turned on it. sizes.c and arguments.c find the knobs by asking the kernel. */
+ * can be turned on it. sizes.c, values.c and arguments.c ask the kernel to find them. */
 #pragma once
 
 #include "cases/learn/kernel.h"

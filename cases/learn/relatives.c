@@ -31,6 +31,7 @@ static void keep(family *f, oc_case *c, bool is_compiled)
 static void offer(family *f, oc_value *const *bound, bool is_compiled)
 {
     g_autoptr(oc_case) c = oc_model_case(f->model, bound);
+    c->flags = oc_arena_text(c->arena, f->example->c->flags);
     g_autoptr(oc_ruling) ruling = oc_rule_on(f->rules, c, 0, "cpu");
     if (!oc_ruling_refuses(ruling) && oc_model_ask(f->model, bound).reaction != OC_REFUSES)
         keep(f, g_steal_pointer(&c), is_compiled);

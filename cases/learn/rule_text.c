@@ -20,9 +20,6 @@ typedef struct {
 static void write_literal(writer *w, const oc_value *value)
 {
     oc_dtype dtype;
-    oc_value plain = *value;
-    plain.keyword = NULL;
-    plain.symbol = 0;
     if (value->kind == OC_VALUE_CONSTANT) {
         bool is_dtype = oc_dtype_from_torch_name(value->text, &dtype);
         g_string_append(w->out, is_dtype ? oc_dtype_describe(dtype)->name : value->text);
@@ -32,7 +29,7 @@ static void write_literal(writer *w, const oc_value *value)
         /* The language has no escapes. */
         for (const char *at = value->text; at && *at; at++)
             w->is_spellable &= g_ascii_isprint(*at) && *at != '\'' && *at != '\\';
-        oc_value_print(w->out, &plain);
+        oc_value_print(w->out, value);
     }
 }
 
