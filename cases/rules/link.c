@@ -128,6 +128,15 @@ static oc_node *link_node(linker *l, const oc_node *node, const oc_scope *scope)
 static void link_clauses(linker *l, const oc_block *block, const oc_scope **scope, GArray *clauses,
                          int depth);
 
+static void add_let(linker *l, const oc_clause *use, const char *name, oc_node *expression,
+                    GArray *clauses)
+{
+    const char *names[] = {name, NULL};
+    oc_clause let = {OC_CLAUSE_LET, use->place, oc_arena_copy(l->arena, names, sizeof names),
+                     expression, use->text};
+    g_array_append_val(clauses, let);
+}
+
 /* A template shares the names of the rule that uses it, and its parameters become `let` clauses. */
 static void write_out(linker *l, const oc_clause *use, const oc_scope **scope, GArray *clauses,
                       int depth)
@@ -145,12 +154,17 @@ static void write_out(linker *l, const oc_clause *use, const oc_scope **scope, G
     }
     count_node(l, use->place);
     oc_node **arguments = link_arguments(l, call, template->parameters, *scope);
+    oc_node *const *parameters = template->parameters->children;
+    /* No argument may see a parameter, so each waits under a name that is not interned. */
     for (int p = 0; p < template->parameters->count; p++) {
-        const char *names[] = {template->parameters->children[p]->name, NULL};
-        oc_clause let = {OC_CLAUSE_LET, use->place, oc_arena_copy(l->arena, names, sizeof names),
-                         arguments[p], use->text};
-        g_array_append_val(clauses, let);
-        *scope = bind(l, *scope, names[0]);
+        oc_node held = {OC_NODE_NAME, use->place,
+                        .name = oc_arena_text(l->arena, parameters[p]->name)};
+        add_let(l, use, held.name, arguments[p], clauses);
+        arguments[p] = oc_arena_copy(l->arena, &held, sizeof held);
+    }
+    for (int p = 0; p < template->parameters->count; p++) {
+        add_let(l, use, parameters[p]->name, arguments[p], clauses);
+        *scope = bind(l, *scope, parameters[p]->name);
     }
     link_clauses(l, template, scope, clauses, depth + 1);
 }

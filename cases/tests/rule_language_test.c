@@ -77,6 +77,17 @@ Test(rule_files, the_shipped_families_load)
     cr_assert(book, "%s", error ? error->message : "");
 }
 
+Test(rule_files, an_argument_does_not_see_the_parameters_of_its_template)
+{
+    g_auto(fixture) f =
+        fixture_make("f.default a:int b:int", "template ordered(a, b)\n  require a < b\n"
+                                              "rule demo.f\n  a, b in 0..9\n  use ordered(b, a)\n");
+    g_autoptr(oc_case) falling = fixture_case("demo.f(2, 1)"),
+                       rising = fixture_case("demo.f(1, 2)");
+    cr_expect_eq(fixture_judge(&f, falling), OC_VALID);
+    cr_expect_eq(fixture_judge(&f, rising), OC_INVALID);
+}
+
 static const char SAMPLE[] =
     "namespace demo\n"
     "def half(n, by=2) = n // by if n > 0 else [1, 2][n % 2] ** 2\n"
