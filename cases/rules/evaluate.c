@@ -77,11 +77,38 @@ static const oc_term *evaluate_items(oc_evaluation *e, const oc_node *node, cons
     return list;
 }
 
+/* A misspelt word would quietly mean something else. */
+static const oc_term *check_words(oc_evaluation *e, const oc_term *made)
+{
+    static const struct {
+        oc_term_kind kind;
+        int field;
+        const char *name, *words[6];
+    } fields[] = {
+        {OC_TERM_TENSORS, OC_TENSORS_LAYOUT, "layout", {"contiguous", "unshared"}},
+        {OC_TERM_OUTPUT, OC_OUTPUT_STRIDES, "strides", {"contiguous"}},
+        {OC_TERM_OUTPUT,
+         OC_OUTPUT_VALUES,
+         "values",
+         {"exact", "unspecified", "rounded", "any_order", "magnitude"}},
+    };
+    for (size_t i = 0; made && i < G_N_ELEMENTS(fields); i++) {
+        const oc_term *word =
+            made->kind == fields[i].kind ? made->items[fields[i].field] : &oc_none;
+        if (word->kind != OC_TERM_TEXT || g_strv_contains(fields[i].words, word->text))
+            continue;
+        g_autofree char *known = g_strjoinv(", ", (char **)fields[i].words);
+        return oc_halt(e, OC_RULE_FAULT, "unknown %s '%s'; expected one of %s", fields[i].name,
+                       word->text, known);
+    }
+    return made;
+}
+
 static const oc_term *call(oc_evaluation *e, const oc_node *node, const oc_scope *scope)
 {
     const oc_function *function = node->function;
     if (function->constructs)
-        return evaluate_items(e, node, scope, function->constructs);
+        return check_words(e, evaluate_items(e, node, scope, function->constructs));
     const oc_term *arguments = evaluate_items(e, node, scope, OC_TERM_LIST);
     if (!arguments)
         return NULL;

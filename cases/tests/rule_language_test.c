@@ -231,6 +231,10 @@ Test(expressions, halt_with_place_and_cause)
     expect_condition("x + 1", OC_RULE_FAULT, "cannot apply '+' to tensor and int");
     expect_condition("forever(0)", OC_RULE_FAULT, "t.rules:1: calls are nested too deeply");
     expect_condition("draw(1..2)", OC_RULE_FAULT, "usually");
+    expect_condition("out(f32, [], values='exakt')", OC_RULE_FAULT, "unknown values 'exakt'");
+    expect_condition("out(f32, [], 'dense')", OC_RULE_FAULT, "unknown strides 'dense'");
+    expect_condition("x in tensor(i64, shape, layout='dense')", OC_RULE_FAULT,
+                     "t.rules:5: unknown layout 'dense'; expected one of contiguous, unshared");
 }
 
 /* The expected dtypes are those of torch.result_type and torch.can_cast. */
