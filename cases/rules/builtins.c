@@ -135,7 +135,7 @@ static const oc_term *sorted(oc_evaluation *e, arguments a)
     oc_term *list = is_list(e, a[0]) ? oc_new_list(e, a[0]->count) : NULL;
     for (int i = 0; list && i < list->count; i++) {
         list->items[i] = a[0]->items[i];
-        if (!oc_term_is_real(list->items[i]) && list->items[i]->kind != OC_TERM_COMPLEX)
+        if (!oc_term_is_number(list->items[i]))
             return oc_halt_expecting(e, "a number", list->items[i]);
     }
     if (list && list->count > 1)

@@ -50,7 +50,7 @@ void oc_tensor_check_values(oc_evaluation *e, const oc_term *tensor, const oc_te
 static oc_value *fit(oc_evaluation *e, const oc_term *number, oc_dtype dtype)
 {
     const oc_dtype_info *info = oc_dtype_describe(dtype);
-    if (!number || (!oc_term_is_real(number) && number->kind != OC_TERM_COMPLEX))
+    if (!number || !oc_term_is_number(number))
         return NULL;
     double real = oc_term_as_real(number);
     if (number->kind == OC_TERM_COMPLEX && info->class != OC_CLASS_COMPLEX)

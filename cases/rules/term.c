@@ -125,6 +125,11 @@ bool oc_term_is_real(const oc_term *term)
     return term->kind == OC_TERM_REAL || oc_term_is_integer(term);
 }
 
+bool oc_term_is_number(const oc_term *term)
+{
+    return term->kind == OC_TERM_COMPLEX || oc_term_is_real(term);
+}
+
 double oc_term_as_real(const oc_term *term)
 {
     return oc_term_is_integer(term) ? (double)term->integer : term->real;
@@ -151,11 +156,10 @@ bool oc_term_equal(const oc_term *a, const oc_term *b)
 {
     if (oc_term_is_integer(a) && oc_term_is_integer(b))
         return a->integer == b->integer;
-    if (oc_term_is_real(a) && oc_term_is_real(b))
-        return oc_term_as_real(a) == oc_term_as_real(b);
+    if (oc_term_is_number(a) && oc_term_is_number(b))
+        return oc_term_as_real(a) == oc_term_as_real(b) && a->imaginary == b->imaginary;
     if (a->kind != b->kind || a->count != b->count || a->tensor != b->tensor ||
-        a->integer != b->integer || a->real != b->real || a->imaginary != b->imaginary ||
-        g_strcmp0(a->text, b->text) != 0)
+        a->integer != b->integer || g_strcmp0(a->text, b->text) != 0)
         return false;
     for (int i = 0; i < a->count; i++)
         if (!oc_term_equal(a->items[i], b->items[i]))

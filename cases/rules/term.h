@@ -94,6 +94,7 @@ int oc_term_weigh(const oc_term *term);
 
 bool oc_term_is_integer(const oc_term *term); /* bools count, as in Python */
 bool oc_term_is_real(const oc_term *term);    /* integers count */
+bool oc_term_is_number(const oc_term *term);  /* real or complex */
 double oc_term_as_real(const oc_term *term);
 /* Copies out a list of at most OC_MAX_RANK integers; false for anything else. */
 bool oc_term_get_ints(const oc_term *list, int64_t *ints);

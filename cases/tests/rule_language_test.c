@@ -168,6 +168,7 @@ Test(expressions, are_pythons)
         "[n * n for n in range(5) if n % 2] == [1, 9] and factorial(5) == 120",
         "sum([[1], [2]], []) == [1, 2] and prod([]) == 1 and min([4, 2]) == 2 and max(1, 3) == 3",
         "3 in 1..1 + 2 | 9 and not 4 in 1..3 and nan != nan and inf > 1e308",
+        "0j == 0 and 0.0 == 0j and 1j != 0 and 1j != 1",
         "x.size == [2, 3] and x.stride == [1, 2] and x.offset == 4 and x.numel == 6",
         "x.dtype.itemsize == 8 and not x.is_contiguous and not x.may_overlap",
         "x.data[0] == 5 and distinct(x.data) and sorted(x.data) == range(6)",
