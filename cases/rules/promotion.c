@@ -55,7 +55,7 @@ bool oc_result_type(const oc_term *operands, oc_dtype *result)
             oc_dtype dtype = operand->tensor ? operand->tensor->dtype : (oc_dtype)operand->integer;
             oc_dtype *group =
                 operand->tensor && operand->tensor->layout.rank == 0 ? &zero_dim : &sized;
-            if (dtype > OC_C32 && *group != NO_DTYPE && *group != dtype)
+            if (*group != NO_DTYPE && *group != dtype && MAX(*group, dtype) > OC_C32)
                 return false;
             *group = promote(*group, dtype);
         } else if (operand->kind >= OC_TERM_BOOL && operand->kind <= OC_TERM_COMPLEX) {

@@ -258,6 +258,8 @@ Test(expressions, promote_as_pytorch_does)
         g_autoptr(oc_case) c = fixture_case(text);
         cr_expect_eq(fixture_judge(&f, c), OC_VALID, "%s", text);
     }
+    expect_condition("kind(result_type([u32, i32])) == kind(result_type([i32, u32])) == 'unknown'",
+                     OC_VALID, "");
     expect_condition("can_cast(f64, f16) and can_cast(i64, u8) and can_cast(bool, c64) and not "
                      "(can_cast(f16, i64) or can_cast(c64, f64) or can_cast(u8, bool))",
                      OC_VALID, "");
