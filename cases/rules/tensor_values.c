@@ -34,13 +34,21 @@ void oc_tensor_check_values(oc_evaluation *e, const oc_term *tensor, const oc_te
     if (domain->kind == OC_TERM_NONE || domain->kind == OC_TERM_UNKNOWN ||
         domain->kind == OC_TERM_TEXT)
         return;
+    bool is_itemwise = !oc_domain_has_lists(domain);
+    /* One element stands for a fill, however many there are. */
+    if (is_itemwise && tensor->tensor->fill && !oc_layout_is_empty(&tensor->tensor->layout)) {
+        oc_tensor *one =
+            oc_value_tensor(e->arena, tensor->tensor->dtype, 1, (int64_t[]){1})->tensor;
+        one->fill = tensor->tensor->fill;
+        tensor = oc_term_tensor(e->arena, one, (int)tensor->integer);
+    }
     const oc_term *data = oc_tensor_data(e, tensor);
     if (!data || data->kind == OC_TERM_UNKNOWN) {
         if (tensor->integer < 0)
             oc_halt(e, OC_UNDECIDED, "the values of a computed tensor matter");
         return;
     }
-    if (!oc_domain_has_lists(domain))
+    if (is_itemwise)
         domain = oc_term_pair(e->arena, OC_TERM_LIST_OF, domain, &oc_unknown);
     if (!oc_domain_allows(e, domain, data))
         oc_halt(e, OC_INVALID_VALUES, "a tensor holds a value that is not allowed");

@@ -66,6 +66,7 @@ Test(domains, allow_what_they_draw_and_refuse_the_rest)
         {"Tensor", "tensor(f32, shape(), layout='unshared')", "f32[2][2]", "f32[2][0]", 50},
         {"Tensor", "tensor(f32, [2], layout=[1..3])", "f32[2][3]", "f32[2][4]", 3},
         {"Tensor", "tensor(i64, [3], 0..2)", "i64[3]{fill=2}", "i64[3]{data=[0,3,0]}", 20},
+        {"Tensor", "tensor(i64, shape(), 0..2)", "i64[70000]{fill=2}", "i64[70000]{fill=3}", 20},
         {"Tensor", "tensor(u8, [2], [0, 1..2])", "u8[2]{data=[0,2]}", "u8[2]{fill=1}", 2},
         {"Tensor", "tensor(f64, [3, 3], 'positive_definite')", "f64[3,3]", "f64[3,2]", 20},
         {"Tensor", "wrapped(1..2) | tensor(bool, [])", "2", "3", 3},
