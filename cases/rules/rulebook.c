@@ -11,6 +11,7 @@ struct oc_rulebook {
     GPtrArray *rules;
     GHashTable *by_packet;
     GHashTable *by_op;
+    const oc_catalog *catalog; /* NULL until fitted */
 };
 
 static int compare_paths(const void *a, const void *b)
@@ -100,6 +101,7 @@ void oc_rulebook_free(oc_rulebook *book)
 void oc_rulebook_fit(oc_rulebook *book, const oc_catalog *catalog)
 {
     const GPtrArray *ops = oc_catalog_ops(catalog);
+    book->catalog = catalog;
     g_hash_table_remove_all(book->by_op);
     for (guint i = 0; i < ops->len; i++) {
         const oc_op *op = ops->pdata[i];
@@ -111,6 +113,11 @@ void oc_rulebook_fit(oc_rulebook *book, const oc_catalog *catalog)
 const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op)
 {
     return book ? g_hash_table_lookup(book->by_op, op) : NULL;
+}
+
+const oc_op *oc_rulebook_find_op(const oc_rulebook *book, const char *op)
+{
+    return book && book->catalog ? oc_catalog_find(book->catalog, op) : NULL;
 }
 
 bool oc_rule_is_learnt(const oc_op_rule *fitted)

@@ -41,6 +41,8 @@ bool oc_rulebook_check_file(const oc_rulebook *book, const oc_catalog *catalog, 
 
 /* NULL for an operator without a rule, and without a book. */
 const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op);
+/* An operator of the fitted catalog, with or without a rule; or NULL. */
+const oc_op *oc_rulebook_find_op(const oc_rulebook *book, const char *op);
 /* False for NULL. */
 bool oc_rule_is_learnt(const oc_op_rule *fitted);
 /* "pointwise" for a rule in pointwise.rules. */

@@ -171,7 +171,9 @@ static void note_write(analysis *t, const oc_op *op, const oc_value *call, const
 {
     for (int i = 0; target->kind == OC_VALUE_LIST && i < target->count; i++)
         note_write(t, op, call, target->items[i], is_out);
-    for (int i = 0; target->kind != OC_VALUE_LIST && i < call->count; i++)
+    /* An operator without a rule is not known to read as it writes. */
+    bool may_race = target->kind != OC_VALUE_LIST && oc_rulebook_find(t->book, op->name);
+    for (int i = 0; may_race && i < call->count; i++)
         t->ruling->has_loose_step |= races(t, target, call->items[i]);
     t->last_write = position_in(t->calls, call);
     g_ptr_array_add(t->written, (oc_value *)owner_of(t, target));
@@ -207,18 +209,19 @@ static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char
 {
     oc_arena *arena = t->ruling->arena;
     const oc_op_rule *fitted = oc_rulebook_find(t->book, call->text);
-    int count = fitted ? fitted->op->parameter_count : 0;
+    const oc_op *op = oc_rulebook_find_op(t->book, call->text);
+    int count = op ? op->parameter_count : 0;
     oc_value **bound = oc_arena_array(arena, oc_value *, count);
     t->ruling->has_loose_step |= t->has_written_loosely;
     for (int i = 0; t->ruling->has_loose_result && i < call->count; i++)
         t->ruling->has_loose_step |= is_loose(term_of(t, call->items[i]));
-    if (!fitted || !oc_call_bind(fitted->op, call, bound, NULL)) {
+    if (!op || !oc_call_bind(op, call, bound, NULL)) {
         note(t->ruling, OC_UNDECIDED, NULL);
         return &oc_unknown;
     }
     const oc_term **arguments = oc_arena_array(arena, const oc_term *, count);
-    for (int p = 0; p < count; p++) {
-        const oc_parameter *parameter = &fitted->op->parameters[p];
+    for (int p = 0; fitted && p < count; p++) {
+        const oc_parameter *parameter = &op->parameters[p];
         arguments[p] =
             bound[p]
                 ? oc_parameter_widen(arena, parameter,
@@ -226,9 +229,12 @@ static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char
                 : oc_parameter_default(arena, parameter);
     }
     for (int p = 0; p < count; p++)
-        if (bound[p] && fitted->op->parameters[p].is_written)
-            note_write(t, fitted->op, call, bound[p],
-                       oc_parameter_is_out(&fitted->op->parameters[p]));
+        if (bound[p] && op->parameters[p].is_written)
+            note_write(t, op, call, bound[p], oc_parameter_is_out(&op->parameters[p]));
+    if (!fitted) {
+        note(t->ruling, OC_UNDECIDED, NULL);
+        return &oc_unknown;
+    }
     oc_evaluation e = {arena, .device = device};
     const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
     note(t->ruling, e.validity, e.reason);
@@ -237,8 +243,8 @@ static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char
     bool is_unsure = (!returns || returns->kind == OC_TERM_UNKNOWN) && fitted->may_be_loose;
     t->ruling->has_loose_result |= returns && is_loose(returns);
     t->ruling->has_loose_step |= is_unsure;
-    t->has_written_loosely |= oc_op_writes(fitted->op) && returns && is_loose(returns);
-    if (fitted->op->return_count == 0) /* it writes its results into arguments */
+    t->has_written_loosely |= oc_op_writes(op) && returns && is_loose(returns);
+    if (op->return_count == 0) /* it writes its results into arguments */
         return &oc_unknown;
     return returns ? returns : &oc_unknown;
 }

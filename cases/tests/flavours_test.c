@@ -315,7 +315,8 @@ static oc_validity judge_text(const fixture *f, const char *text)
 Test(flavours, a_rule_does_not_judge_a_tensor_by_what_it_was_before_a_write)
 {
     g_auto(fixture) f =
-        fixture_make("fill.default x:Tensor!\nmake.out *out:Tensor!\nuse.default x:Tensor",
+        fixture_make("fill.default x:Tensor!\nunruled.default x:Tensor!\n"
+                     "make.out *out:Tensor!\nuse.default x:Tensor",
                      "namespace demo\n"
                      "rule fill\n  x in tensor(i64, shape)\n  return x\n"
                      "rule make\n  return out(i64, [2])\n"
@@ -324,5 +325,6 @@ Test(flavours, a_rule_does_not_judge_a_tensor_by_what_it_was_before_a_write)
                  OC_INVALID_VALUES);
     cr_expect_neq(judge_text(&f, "x = i64[2]{fill=5}; demo.fill(x); demo.use(x)"),
                   OC_INVALID_VALUES);
+    cr_expect_eq(judge_text(&f, "x = i64[2]{fill=5}; demo.unruled(x); demo.use(x)"), OC_UNDECIDED);
     cr_expect_eq(judge_text(&f, "x = i64[0]; demo.make.out(out=x); demo.use(x)"), OC_UNDECIDED);
 }
