@@ -37,26 +37,30 @@ static bool parse_path(oc_arena *arena, const char *path, GPtrArray *blocks, GEr
     return true;
 }
 
-static void index_rule(oc_rulebook *book, oc_rule *rule)
+static GHashTable *new_index(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void index_rule(GHashTable *by_packet, const oc_rule *rule)
 {
     for (const char **op = rule->operators; *op; op++) {
         g_autofree char *packet = oc_packet_name(*op);
-        GPtrArray *rules = g_hash_table_lookup(book->by_packet, packet);
+        GPtrArray *rules = g_hash_table_lookup(by_packet, packet);
         if (!rules) {
             rules = g_ptr_array_new();
-            g_hash_table_insert(book->by_packet, g_steal_pointer(&packet), rules);
+            g_hash_table_insert(by_packet, g_steal_pointer(&packet), rules);
         }
-        g_ptr_array_add(rules, rule);
+        g_ptr_array_add(rules, (oc_rule *)rule);
     }
 }
 
 static oc_rulebook *read_book(const char *const *paths, const char *learnt, GError **error)
 {
     g_autoptr(oc_rulebook) book = g_new(oc_rulebook, 1);
-    *book = (oc_rulebook){
-        oc_arena_new(), g_ptr_array_new(),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-        g_hash_table_new(g_str_hash, g_str_equal)};
+    *book = (oc_rulebook){oc_arena_new(), g_ptr_array_new(), new_index(),
+                          g_hash_table_new(g_str_hash, g_str_equal)};
     g_autoptr(GPtrArray) blocks = g_ptr_array_new();
     for (; *paths; paths++)
         if (!parse_path(book->arena, *paths, blocks, error))
@@ -65,7 +69,7 @@ static oc_rulebook *read_book(const char *const *paths, const char *learnt, GErr
         !oc_rules_link(book->arena, blocks, book->rules, error))
         return NULL;
     for (guint i = 0; i < book->rules->len; i++)
-        index_rule(book, book->rules->pdata[i]);
+        index_rule(book->by_packet, book->rules->pdata[i]);
     return g_steal_pointer(&book);
 }
 
@@ -155,8 +159,7 @@ static bool any_has_parameter(const GPtrArray *ops, const char *const *names)
     return false;
 }
 
-static bool check_rule(const oc_rulebook *book, const oc_catalog *catalog, const oc_rule *rule,
-                       GError **error)
+static bool check_rule(const oc_catalog *catalog, const oc_rule *rule, GError **error)
 {
     g_autoptr(GPtrArray) ops = g_ptr_array_new();
     for (const char **name = rule->operators; *name; name++) {
@@ -173,11 +176,21 @@ static bool check_rule(const oc_rulebook *book, const oc_catalog *catalog, const
             !any_has_parameter(ops, clause->names))
             return oc_fail(error, OC_ERROR_INPUT, "%s:%d: no parameter '%s' in %s",
                            clause->place.file, clause->place.line, clause->names[0], first->schema);
+    g_autoptr(oc_arena) scratch = oc_arena_new();
+    g_autoptr(GHashTable) alone = new_index();
+    index_rule(alone, rule);
     for (guint i = 0; i < ops->len; i++)
-        if (oc_rulebook_find(book, ((const oc_op *)ops->pdata[i])->name))
+        if (oc_rule_fit(scratch, alone, ops->pdata[i]))
             return true;
     return oc_fail(error, OC_ERROR_INPUT, "%s:%d: the rule leaves out a required parameter of %s",
                    rule->place.file, rule->place.line, first->schema);
+}
+
+static bool is_read_from(const oc_rule *rule, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(rule->place.file);
+    g_autofree char *in_folder = g_build_filename(path, name, NULL);
+    return g_str_equal(rule->place.file, path) || g_str_equal(rule->place.file, in_folder);
 }
 
 bool oc_rulebook_check_file(const oc_rulebook *book, const oc_catalog *catalog, const char *path,
@@ -185,7 +198,7 @@ bool oc_rulebook_check_file(const oc_rulebook *book, const oc_catalog *catalog, 
 {
     for (guint i = 0; i < book->rules->len; i++) {
         const oc_rule *rule = book->rules->pdata[i];
-        if (g_str_has_prefix(rule->place.file, path) && !check_rule(book, catalog, rule, error))
+        if (is_read_from(rule, path) && !check_rule(catalog, rule, error))
             return false;
     }
     return true;

@@ -34,8 +34,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_rulebook, oc_rulebook_free)
 
 /* The catalog must outlive the rulebook's use. */
 void oc_rulebook_fit(oc_rulebook *book, const oc_catalog *catalog);
-/* Fails where a rule of this file cannot serve an operator of the catalog that it names, or governs
- * a parameter that none of them has. Needs a catalog with every overload. */
+/* Fails where a rule of this file or folder can serve none of the operators that it names, or
+ * governs a parameter that none of them has. Needs a catalog with every overload. */
 bool oc_rulebook_check_file(const oc_rulebook *book, const oc_catalog *catalog, const char *path,
                             GError **error);
 

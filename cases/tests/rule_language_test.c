@@ -68,6 +68,19 @@ Test(rule_files, empty_templates_count_towards_the_size)
     expect_refusal(rules, "too large once written out");
 }
 
+Test(rule_files, a_rule_must_fit_though_another_serves_the_operator)
+{
+    g_auto(fixture) f =
+        fixture_make("f.default a:int b:int", "rule demo.f\n  a, b in 1\nrule demo.f\n  a in 2\n");
+    const char *file = oc_rulebook_find(f.book, "demo.f.default")->rule->place.file;
+    g_autofree char *folder = g_path_get_dirname(file), *above = g_path_get_dirname(folder);
+    g_autoptr(GError) error = NULL;
+    cr_assert_not(oc_rulebook_check_file(f.book, f.catalog, file, &error));
+    cr_expect(strstr(error->message, "t.rules:3: the rule leaves out a required parameter"));
+    cr_expect_not(oc_rulebook_check_file(f.book, f.catalog, folder, NULL));
+    cr_expect(oc_rulebook_check_file(f.book, f.catalog, above, NULL));
+}
+
 Test(rule_files, the_shipped_families_load)
 {
     g_autoptr(GError) error = NULL;
