@@ -59,6 +59,12 @@ const char *oc_case_device(const oc_generator *generator, const oc_case *c)
     return "cpu";
 }
 
+static char *blame_rule(const oc_rule *rule, const char *what, const char *detail)
+{
+    g_autofree char *file = g_path_get_basename(rule->place.file);
+    return g_strdup_printf("%s:%d: %s%s", file, rule->place.line, what, detail);
+}
+
 static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitted,
                            const char *device, oc_rng *rng, char **fault)
 {
@@ -102,16 +108,16 @@ static oc_case *draw_valid(const oc_generator *generator, const oc_op_rule *fitt
             continue;
         /* Default values follow from a tensor's position, which is only known now. */
         g_autoptr(oc_ruling) ruling = oc_rule_on(generator->rules, c, 0, device);
+        g_autoptr(GError) excess = NULL;
         if ((ruling->validity == OC_VALID || ruling->validity == OC_UNDECIDED) &&
-            oc_case_check_limits(c, NULL))
+            oc_case_check_limits(c, &excess))
             return g_steal_pointer(&c);
         g_free(complaint);
-        complaint = g_strdup_printf("%s: refuses what the rule draws", ruling->reason);
+        complaint = excess ? blame_rule(fitted->rule, "draws too large a case: ", excess->message)
+                           : g_strdup_printf("%s: refuses what the rule draws", ruling->reason);
     }
-    g_autofree char *family = oc_rule_family(fitted->rule);
     *fault = complaint ? g_steal_pointer(&complaint)
-                       : g_strdup_printf("%s.rules:%d: no valid arguments could be drawn", family,
-                                         fitted->rule->place.line);
+                       : blame_rule(fitted->rule, "no valid arguments could be drawn", "");
     return NULL;
 }
 

@@ -197,3 +197,13 @@ Test(generation, falls_back_on_the_schema_and_says_why)
     cr_assert(c && fault);
     cr_expect_str_eq(fault, "t.rules:1: no valid arguments could be drawn");
 }
+
+Test(generation, names_the_limit_that_every_draw_breaks)
+{
+    g_auto(fixture) f = fixture_make("f.default x:Tensor",
+                                     "rule demo.f\n  x in tensor(f32, [2], layout=[2 ** 40])");
+    const char *fault = NULL;
+    g_autoptr(oc_case) c = oc_generate(&(oc_generator){.rules = f.book},
+                                       oc_catalog_find(f.catalog, "demo.f.default"), 0, &fault);
+    cr_expect(g_str_has_prefix(fault, "t.rules:1: draws too large a case: "), "%s", fault);
+}
