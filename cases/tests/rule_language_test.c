@@ -81,6 +81,22 @@ Test(rule_files, a_rule_must_fit_though_another_serves_the_operator)
     cr_expect(oc_rulebook_check_file(f.book, f.catalog, above, NULL));
 }
 
+Test(rule_files, an_operand_fits_from_the_least_integer_to_the_greatest)
+{
+    g_auto(fixture) f = fixture_make("f.default", "def none = 0\n");
+    g_autoptr(oc_rulebook) book = oc_rulebook_read_shipped(
+        (const char *[]){NULL},
+        "rule demo.f\n"
+        "  require [n for n in [-129, -128, 127, 128] if operand_fits(n, i8)] == [-128, 127]\n"
+        "  require [n for n in [-1, 0, 255, 256] if operand_fits(n, u8)] == [0, 255]\n",
+        NULL);
+    cr_assert(book);
+    oc_rulebook_fit(book, f.catalog);
+    g_autoptr(oc_case) c = fixture_case("demo.f()");
+    g_autoptr(oc_ruling) ruling = oc_rule_on(book, c, 0, "cpu");
+    cr_expect_eq(ruling->validity, OC_VALID, "%s", ruling->reason);
+}
+
 Test(rule_files, the_shipped_families_load)
 {
     g_autoptr(GError) error = NULL;
