@@ -1,17 +1,16 @@
 /* Puts awkward values into a case: NaN, infinities, signed zeros, integer extremes, decimals and
- * ties. */
+ * ties. Only tensors that have their default values change, since a rule chose the others. */
 #pragma once
 
 #include "cases/base/rng.h"
 #include "cases/model/case.h"
 
-/* Touches only tensors that have their default values, since a rule chose the others. */
-/* Gives the same tensors floats of very different magnitudes, up to those that their dtype holds
+/* Gives them floats of very different magnitudes, up to those that their dtype holds
  * or else within a thousand. */
 void oc_add_wide_range(oc_case *c, oc_rng *rng, bool is_extreme);
 
 /* Gives them floats that differ, some of them 0; or floats between 0 and 1, or just above 1, where
- * most functions are defined. */
+ * most functions are defined; or small whole numbers that tie. */
 void oc_add_smooth_values(oc_case *c, oc_rng *rng);
 /* Always the first of those. */
 void oc_add_some_zeros(oc_case *c, oc_rng *rng);

@@ -55,13 +55,10 @@ static oc_size_edge choose_edge(nursery *n, const draft *d)
 
 static void change_layout(nursery *n, const draft *d)
 {
-    bool writes = false;
-    for (int p = 0; p < n->op->parameter_count; p++)
-        writes |= n->op->parameters[p].is_written;
     oc_tensor *tensor = any_tensor(n, d);
     tensor->layout.offset = 0;
     oc_strides_apply(&n->rng, &tensor->layout,
-                     oc_strides_choose(&n->rng, 0, writes || tensor->data));
+                     oc_strides_choose(&n->rng, 0, oc_op_writes(n->op) || tensor->data));
 }
 
 /* Every tensor of one float dtype gets another. Only a rule can vouch for one that is no float. */
@@ -111,18 +108,6 @@ static bool is_usable(const nursery *n, const oc_case *c)
            oc_case_check_limits(c, NULL);
 }
 
-static const oc_term *term_of(oc_arena *arena, const oc_value *value)
-{
-    if (value->tensor)
-        return oc_term_tensor(arena, value->tensor, 0);
-    if (value->kind != OC_VALUE_LIST)
-        return oc_term_from_scalar(arena, value);
-    oc_term *list = oc_term_new(arena, OC_TERM_LIST, value->count);
-    for (int i = 0; i < value->count; i++)
-        list->items[i] = term_of(arena, value->items[i]);
-    return list;
-}
-
 /* Lets the rule draw the values of tensors, and the whole argument `freed` unless it is KEEP_ALL.
  */
 static oc_case *redraw(nursery *n, const draft *d, int freed)
@@ -135,9 +120,9 @@ static oc_case *redraw(nursery *n, const draft *d, int freed)
         const oc_parameter *parameter = &n->op->parameters[p];
         values[p] = oc_value_copy(c->arena, d->bound[p]);
         if (p != freed)
-            terms[p] = values[p]
-                           ? oc_parameter_widen(c->arena, parameter, term_of(c->arena, values[p]))
-                           : oc_parameter_default(c->arena, parameter);
+            terms[p] = values[p] ? oc_parameter_widen(c->arena, parameter,
+                                                      oc_term_from_literal(c->arena, values[p]))
+                                 : oc_parameter_default(c->arena, parameter);
     }
     oc_value *call =
         oc_draw_call(c->arena, &n->rng, &(oc_call_spec){n->fitted, terms, values}).call;

@@ -7,16 +7,6 @@
 /* Feature 0 is the mood of the case. Each parameter then has two for choices and one for layout. */
 enum { CHOICE_FEATURES = 2, FEATURES_PER_PARAMETER = 3 };
 
-static const oc_term *literal(oc_arena *arena, const oc_value *value)
-{
-    if (value->kind != OC_VALUE_LIST)
-        return oc_term_from_scalar(arena, value);
-    oc_term *list = oc_term_new(arena, OC_TERM_LIST, value->count);
-    for (int i = 0; i < value->count; i++)
-        list->items[i] = literal(arena, value->items[i]);
-    return list;
-}
-
 const oc_term *oc_parameter_widen(oc_arena *arena, const oc_parameter *parameter,
                                   const oc_term *term)
 {
@@ -34,7 +24,8 @@ const oc_term *oc_parameter_default(oc_arena *arena, const oc_parameter *paramet
 {
     if (!parameter->default_value)
         return NULL;
-    return oc_parameter_widen(arena, parameter, literal(arena, parameter->default_value));
+    return oc_parameter_widen(arena, parameter,
+                              oc_term_from_literal(arena, parameter->default_value));
 }
 
 static void start_parameter(oc_drawing *drawing, const oc_parameter *parameter, int position)

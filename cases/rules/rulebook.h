@@ -45,5 +45,5 @@ const oc_op_rule *oc_rulebook_find(const oc_rulebook *book, const char *op);
 const oc_op *oc_rulebook_find_op(const oc_rulebook *book, const char *op);
 /* False for NULL. */
 bool oc_rule_is_learnt(const oc_op_rule *fitted);
-/* "pointwise" for a rule in pointwise.rules. */
+/* "unary" for a rule in unary.rules. */
 char *oc_rule_family(const oc_rule *rule);

@@ -78,6 +78,18 @@ const oc_term *oc_term_from_scalar(oc_arena *arena, const oc_value *value)
     return &oc_unknown;
 }
 
+const oc_term *oc_term_from_literal(oc_arena *arena, const oc_value *value)
+{
+    if (value->tensor)
+        return oc_term_tensor(arena, value->tensor, 0);
+    if (value->kind != OC_VALUE_LIST)
+        return oc_term_from_scalar(arena, value);
+    oc_term *list = oc_term_new(arena, OC_TERM_LIST, value->count);
+    for (int i = 0; i < value->count; i++)
+        list->items[i] = oc_term_from_literal(arena, value->items[i]);
+    return list;
+}
+
 oc_value *oc_term_to_value(oc_arena *arena, const oc_term *term)
 {
     if (term->kind == OC_TERM_DTYPE)

@@ -225,9 +225,9 @@ oc_live *oc_builder_draw_part(oc_builder *b, oc_part part, oc_live *first, bool 
     oc_live *result = NULL;
     for (int attempt = 0; !result && attempt < ATTEMPTS; attempt++) {
         result = oc_builder_draw_call(b, ops->pdata[oc_rng_below(b->rng, (int)ops->len)], first);
-        bool fits = result && (keeps_type ? !result->is_final &&
-                                                oc_tensors_are_alike(result->tensor, first->tensor)
-                                          : true);
+        bool fits =
+            result && (!keeps_type ||
+                       (!result->is_final && oc_tensors_are_alike(result->tensor, first->tensor)));
         if (fits && (part >= OC_PART_OVERWRITE || is_welcome(b, result, first, part)))
             break;
         oc_builder_restore(b, mark);

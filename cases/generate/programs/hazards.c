@@ -146,18 +146,10 @@ static bool meet_bound_twice(oc_builder *b, const oc_op_rule *fitted)
     return view != NULL;
 }
 
-static int count_tensors(const oc_op *op)
-{
-    int count = 0;
-    for (int p = 0; p < op->parameter_count; p++)
-        count += op->parameters[p].type == OC_TYPE_TENSOR;
-    return count;
-}
-
 int oc_hazard_turns(const oc_op_rule *fitted)
 {
     oc_part part = oc_op_part(fitted);
-    if (part >= OC_PART_OUT || (part >= OC_PART_OVERWRITE && count_tensors(fitted->op) < 2))
+    if (part >= OC_PART_OUT || (part >= OC_PART_OVERWRITE && oc_op_count_tensors(fitted->op) < 2))
         return 0;
     const oc_op *op = fitted->op;
     /* The compiler calls eager's kernel for most of the others. */

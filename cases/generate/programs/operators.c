@@ -28,6 +28,14 @@ bool oc_op_finds_places(const oc_op *op)
             MENTIONS(op->name, "max", "min.", "sort", "topk", "median"));
 }
 
+int oc_op_count_tensors(const oc_op *op)
+{
+    int tensors = 0;
+    for (int p = 0; p < op->parameter_count; p++)
+        tensors += op->parameters[p].type == OC_TYPE_TENSOR;
+    return tensors;
+}
+
 static int part_of_write(const oc_op_rule *fitted, const char *family, bool is_pointwise)
 {
     if (oc_parameter_is_out(&fitted->op->parameters[fitted->op->parameter_count - 1]))
@@ -86,11 +94,8 @@ oc_part oc_op_part(const oc_op_rule *fitted)
  * second operand is what can overlap the first. */
 static int weight_of(const oc_op *op)
 {
-    int tensors = 0;
-    for (int p = 0; p < op->parameter_count; p++)
-        tensors += op->parameters[p].type == OC_TYPE_TENSOR;
     if (oc_op_writes(op))
-        return tensors == 2 ? 6 : 1;
+        return oc_op_count_tensors(op) == 2 ? 6 : 1;
     /* These must keep track of places: in a storage, or among the elements. */
     if (op->has_lowering &&
         (oc_op_finds_places(op) || MENTIONS(op->name, "strided.", "unfold", "slice", "select")))

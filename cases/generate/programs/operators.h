@@ -46,5 +46,8 @@ bool oc_op_is_fused(const oc_op_rule *fitted);
 /* Whether it returns the places of elements, which the order of memory must not change. */
 bool oc_op_finds_places(const oc_op *op);
 
+/* Its parameters that are tensors, or lists of them. */
+int oc_op_count_tensors(const oc_op *op);
+
 /* Whether a last-digit change of a float operand can change the result by much. */
 bool oc_op_is_discontinuous(const oc_op *op);
