@@ -205,9 +205,11 @@ static bool is_rounding(const dispute *d, place at, const oc_elements *real,
     if (!exact)
         return agree_at(d->real, d->claimed, at, ROUNDING_STEPS) ||
                inherits_rounding(d, &eager, d->claim, at);
-    /* Other lanes may be more accurate than eager. Between two spellings, eager is both sides. */
+    /* A lane may be more accurate than eager, unless it is there to test eager. */
+    const oc_lane *lane = d->claim->target.lane;
+    bool tests_eager = oc_lane_doubts_eager(lane) || oc_lane_has(lane, OC_LANE_SPECIFIES);
     if (oc_equally_far(real, claimed, exact) &&
-        (!oc_lane_doubts_eager(d->claim->target.lane) || oc_equally_far(claimed, real, exact)))
+        (!tests_eager || oc_equally_far(claimed, real, exact)))
         return true;
     /* Eager may have been lucky. A small error that float64 does not repeat is rounding too. */
     return (agree_at(d->real, d->claimed, at, 0) || is_within_narrow_rounding(d, real, claimed) ||
