@@ -27,8 +27,7 @@ void oc_findings_drop_lost_aliases(GPtrArray *findings)
     }
 }
 
-/* The stride of a dim of size 1 never takes part in an address. */
-static bool same_addressing(const oc_layout *a, const oc_layout *b)
+bool oc_metadata_same_addressing(const oc_layout *a, const oc_layout *b)
 {
     for (int d = 0; d < a->rank; d++)
         if (a->size[d] != 1 && a->stride[d] != b->stride[d])
@@ -45,7 +44,7 @@ static bool storage_is_too_small(const oc_output *output)
 static void compare_placement(const oc_output *real, const oc_output *claimed, GPtrArray *findings)
 {
     const oc_layout *a = &real->layout, *b = &claimed->layout;
-    if (!same_addressing(a, b))
+    if (!oc_metadata_same_addressing(a, b))
         oc_findings_add(findings, real->slot,
                         (oc_claim){OC_CHECK_STRIDES, oc_claim_integers(a->stride, a->rank),
                                    oc_claim_integers(b->stride, b->rank)});

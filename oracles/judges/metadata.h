@@ -13,6 +13,8 @@ void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed
 
 /* True as well of two outputs that are no tensors. */
 bool oc_metadata_same_size(const oc_output *a, const oc_output *b);
+/* Of two strided layouts of one size: the stride of a dim of size 1 is in no address. */
+bool oc_metadata_same_addressing(const oc_layout *a, const oc_layout *b);
 /* Removes the findings about strides and offsets. */
 void oc_findings_drop_placement(GPtrArray *findings);
 /* Those where eager returns the storage of an input, and the lane a copy. */

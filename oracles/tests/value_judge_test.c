@@ -85,3 +85,18 @@ Test(value_judge, a_lane_may_be_more_accurate_than_eager_but_a_reference_shows_e
     s.lanes = "reference";
     expect_verdict(s, "in eager: 3 at [0];");
 }
+
+Test(value_judge, an_output_that_shows_part_of_an_input_does_not_speak_for_it)
+{
+    expect_verdict((script){"decomp", "demo.f(f64[2])", RUN(TWOS(0), STORED("float32", 8, 8, 0, 0)),
+                            RUN(TWO_AND_THREE(1), TWO_AND_THREE(0))},
+                   "3 at [1] of input 0;");
+}
+
+Test(value_judge, a_copy_that_export_returns_does_not_speak_for_the_written_input)
+{
+    script s = {"export", "demo.f(f64[2])", RUN(TWOS(0), TWOS(0)), RUN(TWOS(0), TWOS(1))};
+    expect_verdict(s, "");
+    s.lane = RUN(THREES(0), TWOS(1));
+    expect_verdict(s, "3 at [0] of input 0;");
+}

@@ -378,15 +378,24 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
                         difference.count, real->count);
 }
 
-static bool is_an_output(const oc_observation *observation, const oc_output *input)
+static bool is_an_output(const oc_observation *observation, place at)
 {
-    for (int i = 0; i < observation->output_count; i++) {
+    const oc_output *input = tensor_at(observation, at);
+    for (int i = 0; input && input->layout.stride && i < observation->output_count; i++) {
         const oc_output *output = &observation->outputs[i];
-        if (output->dtype && output->storage == input->storage &&
-            output->layout.offset == input->layout.offset && oc_metadata_same_size(output, input))
+        if (output->layout.stride && output->storage == input->storage &&
+            output->layout.offset == input->layout.offset && oc_metadata_same_size(output, input) &&
+            oc_metadata_same_addressing(&output->layout, &input->layout))
             return true;
     }
     return false;
+}
+
+/* Compiled code that returns a copy of an input must still write the input itself. */
+static bool is_judged_as_output(const dispute *d, place at)
+{
+    return at.role == OC_ROLE_INPUT && is_an_output(d->real, at) &&
+           (!oc_lane_compiles(d->claim->target.lane) || is_an_output(d->claimed, at));
 }
 
 /* Numbers such as strides and versions may rightly differ, and so may what a chain has rounded. */
@@ -422,7 +431,7 @@ void oc_judge_values(oc_trial *trial, const oc_request *claim, const oc_observat
             place at = place_of(ruling, real, role, i);
             if (!list.items[i].dtype)
                 judge_number(&d, at, opinion);
-            else if (role != OC_ROLE_INPUT || !is_an_output(real, &list.items[i]))
+            else if (!is_judged_as_output(&d, at))
                 judge_tensor(&d, at, opinion);
         }
     }

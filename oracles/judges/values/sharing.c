@@ -49,7 +49,7 @@ static bool has_new_values(const oc_observation *observation, int input)
 static bool is_returned(const oc_observation *observation, int input)
 {
     for (int i = 0; i < observation->output_count; i++)
-        if (observation->outputs[i].dtype &&
+        if (observation->outputs[i].layout.stride &&
             observation->outputs[i].storage == observation->inputs.items[input].storage)
             return true;
     return false;
