@@ -100,3 +100,15 @@ Test(value_judge, a_copy_that_export_returns_does_not_speak_for_the_written_inpu
     s.lane = RUN(THREES(0), TWOS(1));
     expect_verdict(s, "3 at [0] of input 0;");
 }
+
+Test(value_judge, a_declared_tolerance_takes_nothing_from_that_of_the_run)
+{
+    g_autoptr(GArray) declarations = g_array_new(false, false, sizeof(oc_declaration));
+    oc_declaration strict = {1, OC_ASPECT_TOLERANCE, "*", "why", OC_ANY_DTYPE, .absolute = 0.1};
+    g_array_append_val(declarations, strict);
+    script s = {"compile:x", "demo.f(f64[2])", RUN(ONES(0), TWOS(1)), RUN(ONES(0), THREES(1)),
+                .plan = {.declarations = declarations}};
+    expect_verdict(s, "3 at [0];");
+    s.plan.atol = 1;
+    expect_verdict(s, "");
+}

@@ -69,9 +69,10 @@ bool oc_declared_tolerance_covers(oc_trial *trial, const oc_request *claim, cons
 {
     const oc_plan *plan = trial->plan;
     const oc_declaration *declared = find(trial, claim, OC_ASPECT_TOLERANCE, 1U << real->dtype);
-    if (!declared)
-        return is_needed && plan->rtol + plan->atol > 0 &&
-               lie_within(real, claimed, plan->rtol, plan->atol);
-    oc_declared_note(trial, claim, declared, is_needed);
-    return lie_within(real, claimed, declared->relative, declared->absolute);
+    if (declared)
+        oc_declared_note(trial, claim, declared, is_needed);
+    if (!is_needed)
+        return true;
+    return (declared && lie_within(real, claimed, declared->relative, declared->absolute)) ||
+           (plan->rtol + plan->atol > 0 && lie_within(real, claimed, plan->rtol, plan->atol));
 }

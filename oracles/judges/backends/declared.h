@@ -9,7 +9,8 @@
 const oc_declaration *oc_declared_gap(const oc_trial *trial, const oc_request *claim);
 /* The line that says whether strides count for the case, or NULL. */
 const oc_declaration *oc_declared_strides(const oc_trial *trial, const oc_request *claim);
-/* Whether the two lie within a declared tolerance. `is_needed` says that they differ without it. */
+/* Whether the two agree within a declared tolerance, or the run's. `is_needed` says that they
+ * differ without one. */
 bool oc_declared_tolerance_covers(oc_trial *trial, const oc_request *claim, const oc_elements *real,
                                   const oc_elements *claimed, bool is_needed);
 

@@ -360,7 +360,7 @@ static void judge_tensor(const dispute *d, place at, oc_opinion *opinion)
     oc_difference difference = oc_elements_compare(real, claimed, granted_slack(at));
     bool agrees = at.invariants ? difference.count == 0 && !has_reordered_sibling(d)
                                 : difference.count == 0 || is_rounding(d, at, real, claimed);
-    if (oc_declared_tolerance_covers(d->trial, d->claim, real, claimed, !agrees) || agrees)
+    if (oc_declared_tolerance_covers(d->trial, d->claim, real, claimed, !agrees))
         return;
     if (at.invariants || at.may_inherit) {
         judge_loose_tensor(d, at, opinion);
