@@ -112,3 +112,16 @@ Test(value_judge, a_declared_tolerance_takes_nothing_from_that_of_the_run)
     s.plan.atol = 1;
     expect_verdict(s, "");
 }
+
+Test(path, a_twin_that_cannot_run_here_is_a_skip)
+{
+    script s = {"decomp",
+                "demo.f(f64[1,2][7,1])",
+                RUN(ONES(0), TWOS(1)),
+                RUN(ONES(0), TWOS(1)),
+                .trigger = "[1,2])",
+                .then = "{'raised':'RuntimeError','message':'no','call':0}"};
+    expect_verdict(s, "RuntimeError: no;");
+    s.then = "{'raised':'TooSlow','message':'','call':0}";
+    expect_verdict(s, "a large case timed out");
+}

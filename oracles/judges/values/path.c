@@ -3,6 +3,7 @@
 #include "cases/model/resize.h"
 #include "cases/notation/notation.h"
 #include "oracles/judges/metadata.h"
+#include "oracles/judges/skip_reason.h"
 #include "oracles/judges/values/judge.h"
 
 static oc_case *with_other_idle_strides(const oc_case *c)
@@ -57,7 +58,8 @@ void oc_judge_path(oc_trial *trial, const oc_request *claim, oc_opinion *opinion
     if (!twin)
         return;
     const oc_ruling *ruling = oc_trial_ruling(trial, claim);
-    g_autoptr(oc_ruling) twin_ruling = oc_rule_on(trial->plan->rules, twin, claim->calls, "cpu");
+    g_autoptr(oc_ruling) twin_ruling =
+        oc_rule_on(trial->plan->rules, twin, claim->calls, oc_device_type(claim->target.device));
     if (twin_ruling->validity != ruling->validity || oc_ruling_refuses(ruling))
         return;
     oc_request own = oc_eager_request(claim);
@@ -67,6 +69,12 @@ void oc_judge_path(oc_trial *trial, const oc_request *claim, oc_opinion *opinion
     const oc_observation *a = oc_trial_observe(trial, &own), *b = oc_trial_observe(trial, &other);
     if (a->outcome != OC_RETURNED || b->outcome == OC_NOT_RUN)
         return;
+    const char *reason = b->outcome == OC_RAISED ? oc_skip_reason(claim->target.lane, b) : NULL;
+    if (reason) {
+        if (!opinion->skip_reason)
+            oc_opinion_note_skip(opinion, reason, oc_observation_print(b));
+        return;
+    }
     opinion->was_partly_judged = true;
 
     g_autofree char *expected = list_kernels(a), *observed = list_kernels(b);
