@@ -33,12 +33,18 @@ static bool reads(const oc_case *c, const oc_value *value, const char *input)
     return false;
 }
 
+bool oc_is_named_in_place(const char *op)
+{
+    /* aten.__iand__ writes, and aten.__and__ does not. */
+    return strstr(op, "__.") ? strstr(op, ".__i") != NULL : strstr(op, "_.") != NULL;
+}
+
 const oc_value *oc_find_feedback(const oc_case *c)
 {
     g_autoptr(GPtrArray) calls = oc_case_collect(c, OC_VALUE_CALL);
     for (guint i = 0; i < calls->len; i++) {
         const oc_value *call = calls->pdata[i];
-        const char *target = strstr(call->text, "_.") ? origin_of(c, call) : NULL;
+        const char *target = oc_is_named_in_place(call->text) ? origin_of(c, call) : NULL;
         for (int k = 1; target && k < call->count; k++)
             if (reads(c, call->items[k], target))
                 return call;

@@ -180,7 +180,7 @@ static member describe_member(const oc_finding *finding)
     }
     /* A compiler makes a scatter of a write into a slice. */
     bool scatters = c && oc_lane_has(oc_finding_lane(finding), OC_LANE_BUILDS_KERNELS) &&
-                    strstr(finding->op, "_.") && strstr(finding->case_text, "aten.slice.");
+                    oc_is_named_in_place(finding->op) && strstr(finding->case_text, "aten.slice.");
     if (m.subjects->len == 0)
         g_ptr_array_add(m.subjects, scatters ? g_strdup(SCATTER) : stem_of(finding->op));
     g_ptr_array_sort(m.subjects, compare_texts);

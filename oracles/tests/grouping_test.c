@@ -70,7 +70,9 @@ Test(grouping, kernels_that_overwrite_what_they_read_go_together)
     static const char *const cases[][2] = {
         {"n.a.x", "x = f32[2]; aten.copy_(x, aten.flip(x, [0]))"},
         {"n.b.x", "x = f32[2]; aten.copy_(x, aten.flip(f32[2], [0]))"},
-        {"n.c.x", "x = f32[2]; y = aten.roll(x, [1]); aten.sub_.Tensor(f32[2]{base=x}, y)"}};
+        {"n.c.x", "x = f32[2]; y = aten.roll(x, [1]); aten.sub_.Tensor(f32[2]{base=x}, y)"},
+        {"n.d.x", "x = i64[2]; aten.__and__.Tensor(x, aten.flip(x, [0]))"},
+        {"n.e.x", "x = i64[2]; aten.__iand__.Tensor(x, aten.flip(x, [0]))"}};
     g_autoptr(GPtrArray) findings = oc_finding_list_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         oc_finding *finding = add(findings, cases[i][0], OC_KIND_VALUE, NULL, "");
@@ -79,7 +81,7 @@ Test(grouping, kernels_that_overwrite_what_they_read_go_together)
         finding->lane = g_strdup("inductor");
         finding->case_text = g_strdup(cases[i][1]);
     }
-    expect_groups(findings, "n.a.x<n.a.x n.c.x<n.a.x n.b.x<n.b.x ");
+    expect_groups(findings, "n.a.x<n.a.x n.c.x<n.a.x n.e.x<n.a.x n.b.x<n.b.x n.d.x<n.b.x ");
 }
 
 Test(grouping, a_shared_helper_that_raises_joins_nothing)
