@@ -123,6 +123,11 @@ oc_finding *oc_findings_find(const GPtrArray *findings, const char *id)
     return NULL;
 }
 
+oc_kind oc_finding_general_kind(const oc_finding *finding)
+{
+    return finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
+}
+
 bool oc_finding_is_wrong_value(const oc_finding *finding)
 {
     return finding->kind == OC_KIND_VALUE || finding->kind == OC_KIND_MUTATION;
@@ -141,8 +146,7 @@ const oc_lane *oc_finding_lane(const oc_finding *finding)
 /* `calls` is empty for the id of a single call that is not respelled. */
 static char *make_id(const oc_finding *finding, const char *calls)
 {
-    /* A rule that comes to call an output auxiliary must not change the id. */
-    oc_kind kind = finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
+    oc_kind kind = oc_finding_general_kind(finding);
     g_autofree char *key = g_strdup_printf("%s|%s|%s|%s|%d|%s%s", finding->op, oc_kind_names[kind],
                                            finding->lane, finding->device, finding->output,
                                            finding->exception ? finding->exception : "", calls);

@@ -91,6 +91,10 @@ bool oc_finding_is_of_program(const oc_finding *finding);
 /* Finds a stored finding among those of a trial of its case, and gives that one the stored id. */
 oc_finding *oc_findings_claim(GPtrArray *findings, const oc_finding *stored);
 
+/* Its kind, with `size` for `buffer_size`: a defect stays the same when a rule comes to call an
+ * output auxiliary. */
+oc_kind oc_finding_general_kind(const oc_finding *finding);
+
 /* In an output, or in an input afterwards. */
 bool oc_finding_is_wrong_value(const oc_finding *finding);
 

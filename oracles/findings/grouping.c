@@ -107,7 +107,7 @@ static char *describe_difference(const oc_finding *finding)
 static char *symptom_of(const oc_finding *finding)
 {
     g_autofree char *difference = describe_difference(finding);
-    oc_kind kind = finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
+    oc_kind kind = oc_finding_general_kind(finding);
     oc_family family = oc_respelling_family(finding->claim.respelling);
     /* A kernel that misreads a layout or its out= may give wrong values or sizes, or crash. */
     bool is_misread =

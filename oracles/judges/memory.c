@@ -1,5 +1,6 @@
 #include "oracles/judges/memory.h"
 
+#include "oracles/judges/rule_oracle.h"
 #include "oracles/judges/values/elements.h"
 
 #include <string.h>
@@ -18,10 +19,7 @@ void oc_judge_overrun(const oc_observation *observation, GPtrArray *findings)
 
 static bool holds(const oc_output *tensor, int64_t index, uint8_t poison)
 {
-    const oc_layout *layout = &tensor->layout;
-    int64_t address = layout->offset;
-    for (int d = layout->rank - 1; d >= 0; index /= layout->size[d--])
-        address += index % layout->size[d] * layout->stride[d];
+    int64_t address = oc_layout_address(&tensor->layout, index);
     for (int i = 0; i < tensor->element_bytes; i++)
         if (tensor->bytes[address * tensor->element_bytes + i] != poison)
             return false;
@@ -62,14 +60,6 @@ static gaps confirm_gaps(oc_trial *trial, const oc_request *eager, int index)
                                        : (gaps){0};
 }
 
-static const oc_term *rule_of(const oc_ruling *ruling, const oc_observation *real, int index)
-{
-    int slot = real->outputs[index].slot, first = index;
-    while (first > 0 && real->outputs[first - 1].slot == slot)
-        first--;
-    return oc_ruling_output(ruling, slot, index - first);
-}
-
 static bool may_stay_unwritten(const oc_ruling *ruling, const oc_term *rule)
 {
     return oc_ruling_refuses(ruling) || ruling->has_loose_step ||
@@ -89,7 +79,7 @@ static bool judge_outputs(oc_trial *trial, const oc_request *eager, oc_opinion *
         has_gaps = true;
         const oc_output *output = &real->outputs[i];
         const oc_ruling *ruling = oc_trial_ruling(trial, eager);
-        const oc_term *rule = rule_of(ruling, real, i);
+        const oc_term *rule = oc_rule_of_output(ruling, real, i);
         if (may_stay_unwritten(ruling, rule))
             continue;
         /* That is what an operator looks like whose job is to allocate or to resize. */

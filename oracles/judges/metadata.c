@@ -9,6 +9,15 @@ bool oc_metadata_same_size(const oc_output *a, const oc_output *b)
            (!bytes || memcmp(a->layout.size, b->layout.size, bytes) == 0);
 }
 
+bool oc_metadata_same_sizes(const oc_observation *a, const oc_observation *b)
+{
+    bool are_same = a->outcome == OC_RETURNED && b->outcome == OC_RETURNED &&
+                    a->output_count == b->output_count;
+    for (int i = 0; are_same && i < a->output_count; i++)
+        are_same = oc_metadata_same_size(&a->outputs[i], &b->outputs[i]);
+    return are_same;
+}
+
 void oc_findings_drop_placement(GPtrArray *findings)
 {
     for (guint i = findings->len; i-- > 0;) {

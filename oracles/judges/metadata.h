@@ -13,6 +13,8 @@ void oc_metadata_compare_tensors(const oc_output *real, const oc_output *claimed
 
 /* True as well of two outputs that are no tensors. */
 bool oc_metadata_same_size(const oc_output *a, const oc_output *b);
+/* False unless both have returned. */
+bool oc_metadata_same_sizes(const oc_observation *a, const oc_observation *b);
 /* Of two strided layouts of one size: the stride of a dim of size 1 is in no address. */
 bool oc_metadata_same_addressing(const oc_layout *a, const oc_layout *b);
 /* Removes the findings about strides and offsets. */

@@ -6,6 +6,14 @@
 
 #include <inttypes.h>
 
+const oc_term *oc_rule_of_output(const oc_ruling *ruling, const oc_observation *real, int index)
+{
+    int slot = real->outputs[index].slot, first = index;
+    while (first > 0 && real->outputs[first - 1].slot == slot)
+        first--;
+    return oc_ruling_output(ruling, slot, index - first);
+}
+
 static int64_t *fill_in(oc_arena *arena, const oc_term *list, const int64_t *observed, int rank)
 {
     int64_t *ints = oc_arena_array(arena, int64_t, list->count);

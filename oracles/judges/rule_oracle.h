@@ -3,6 +3,9 @@
 
 #include "oracles/judges/trial_state.h"
 
+/* The rule's term for leaf `index` of a result, if it knows that to be a tensor; else NULL. */
+const oc_term *oc_rule_of_output(const oc_ruling *ruling, const oc_observation *real, int index);
+
 /* Records in the verdict how the rule fared against `real`, eager's run on the CPU. */
 void oc_rule_oracle_audit(oc_trial *trial, const oc_ruling *ruling, const oc_observation *real);
 

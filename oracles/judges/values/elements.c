@@ -75,16 +75,6 @@ static long double decode(const guint8 *bytes, oc_dtype dtype, size_t width)
     }
 }
 
-static int64_t address_of(const oc_layout *layout, int64_t index)
-{
-    int64_t address = layout->offset;
-    for (int d = layout->rank - 1; d >= 0; d--) {
-        address += index % layout->size[d] * layout->stride[d];
-        index /= layout->size[d];
-    }
-    return address;
-}
-
 bool oc_elements_are_readable(const oc_output *tensor)
 {
     const oc_layout *layout = &tensor->layout;
@@ -109,7 +99,7 @@ oc_elements *oc_elements_read(const oc_output *tensor)
     size_t width = (size_t)tensor->element_bytes / (is_complex ? 2 : 1);
     for (int64_t i = 0; i < count; i++) {
         const guint8 *bytes =
-            tensor->bytes + address_of(&tensor->layout, i) * tensor->element_bytes;
+            tensor->bytes + oc_layout_address(&tensor->layout, i) * tensor->element_bytes;
         oc_number *number = &elements->items[i];
         number->real = decode(bytes, dtype, width) * (tensor->is_neg ? -1 : 1);
         if (is_complex)

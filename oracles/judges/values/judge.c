@@ -3,6 +3,7 @@
 #include "cases/model/other_values.h"
 #include "oracles/judges/backends/declared.h"
 #include "oracles/judges/metadata.h"
+#include "oracles/judges/rule_oracle.h"
 #include "oracles/judges/values/closeness.h"
 #include "oracles/judges/values/invariants.h"
 #include "oracles/judges/values/witness.h"
@@ -55,10 +56,7 @@ static place place_of(const oc_ruling *ruling, const oc_observation *real, oc_ro
         at.may_inherit |= drew || ruling->has_loose_result;
         return at;
     }
-    int slot = real->outputs[index].slot, first = index;
-    while (first > 0 && real->outputs[first - 1].slot == slot)
-        first--;
-    const oc_term *output = oc_ruling_output(ruling, slot, index - first);
+    const oc_term *output = oc_rule_of_output(ruling, real, index);
     at.uniqueness = drew ? "unspecified" : output ? oc_output_uniqueness(output) : "exact";
     if (g_str_equal(at.uniqueness, "invariants"))
         at.invariants = output->items[OC_OUTPUT_VALUES];

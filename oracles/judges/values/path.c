@@ -37,14 +37,6 @@ static char *list_kernels(const oc_observation *observation)
     return g_string_free(text, false);
 }
 
-static bool have_same_sizes(const oc_observation *a, const oc_observation *b)
-{
-    for (int i = 0; a->output_count == b->output_count && i < a->output_count; i++)
-        if (!oc_metadata_same_size(&a->outputs[i], &b->outputs[i]))
-            return false;
-    return a->output_count == b->output_count;
-}
-
 static bool repeats_itself(oc_trial *trial, oc_request request, const oc_observation *real)
 {
     request.has_other_luck = true;
@@ -79,7 +71,7 @@ void oc_judge_path(oc_trial *trial, const oc_request *claim, oc_opinion *opinion
 
     g_autofree char *expected = list_kernels(a), *observed = list_kernels(b);
     oc_claim found;
-    if (b->outcome != OC_RETURNED || !have_same_sizes(a, b))
+    if (!oc_metadata_same_sizes(a, b))
         found = (oc_claim){OC_CHECK_PATH, oc_observation_print(a), oc_observation_print(b)};
     else if (!g_str_equal(expected, observed))
         found = (oc_claim){OC_CHECK_PATH, g_steal_pointer(&expected), g_steal_pointer(&observed)};
