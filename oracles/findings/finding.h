@@ -32,7 +32,7 @@ typedef struct {
     char *op;
     oc_kind kind;
     char *lane;
-    char *device;    /* the type alone: "cpu", "cuda" or "xpu" */
+    char *device;    /* the type alone, such as "cuda" */
     int output;      /* which of the operator's returns, or OC_NO_OUTPUT */
     char *exception; /* optional: the class that was raised */
 
@@ -61,7 +61,7 @@ typedef struct {
     char *first_bad, *last_good; /* optional: versions of PyTorch, from a bisection */
 
     char *cause; /* optional: in a listing, the id of the first finding that shares its cause */
-    bool has_unsteady_form; /* a confirmation saw other values; not stored */
+    bool has_unsteady_form; /* a confirmation saw other values */
     int64_t hits;           /* how many cases showed the defect */
 } oc_finding;
 

@@ -225,8 +225,7 @@ void oc_judge_tracing(oc_trial *trial, const oc_request *claim, oc_opinion *opin
         return;
     g_autoptr(GArray) bindings = oc_case_symbols(claim->c);
     if (!compare_trace(claim, traced, bindings, real, opinion->findings)) {
-        g_autofree char *outputs = oc_trace_print(traced);
-        oc_opinion_note_skip(opinion, OC_UNKNOWN_EXPRESSION_REASON, g_steal_pointer(&outputs));
+        oc_opinion_note_skip(opinion, OC_UNKNOWN_EXPRESSION_REASON, oc_trace_print(traced));
         return;
     }
     check_promises(traced, bindings, real, opinion->findings);

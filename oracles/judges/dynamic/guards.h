@@ -10,7 +10,7 @@ void oc_judge_tracing(oc_trial *trial, const oc_request *claim, oc_opinion *opin
 void oc_judge_guards(oc_trial *trial, const oc_request *claim, const oc_observation *traced,
                      oc_opinion *opinion);
 
-/* The parts of those two. */
+/* The parts of those two, from data_dependent.c and leaks.c. */
 void oc_judge_question(oc_trial *trial, const oc_request *claim, const oc_observation *traced,
                        oc_opinion *opinion);
 void oc_find_leaks(oc_size_scan *scan, oc_opinion *opinion);

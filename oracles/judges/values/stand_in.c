@@ -15,7 +15,7 @@ static oc_value *spell_number(oc_arena *arena, oc_number number, oc_dtype dtype)
     return value;
 }
 
-oc_value *oc_output_stand_in(oc_arena *arena, const oc_output *output, int most_listed)
+static oc_value *spell_output(oc_arena *arena, const oc_output *output, int most_listed)
 {
     const oc_layout *layout = &output->layout;
     oc_dtype dtype;
@@ -44,5 +44,5 @@ oc_value *oc_result_stand_in(oc_arena *arena, const oc_observation *run, int ite
     bool is_there =
         run->outcome == OC_RETURNED &&
         (item < 0 ? g_str_has_prefix(run->structure, "tensor") : item < run->output_count);
-    return is_there ? oc_output_stand_in(arena, &run->outputs[MAX(item, 0)], most_listed) : NULL;
+    return is_there ? spell_output(arena, &run->outputs[MAX(item, 0)], most_listed) : NULL;
 }

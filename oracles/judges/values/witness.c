@@ -16,7 +16,7 @@ static oc_value *result_of(oc_witness *witness, int call, int item, oc_arena *ar
     own->eager.calls = call + 1;
     oc_value *seen =
         oc_result_stand_in(arena, oc_trial_observe(own->trial, &own->eager), item, MOST_ELEMENTS);
-    return seen && (seen->tensor->data || seen->tensor->fill) ? seen : NULL;
+    return seen && seen->tensor->data ? seen : NULL;
 }
 
 const oc_ruling *oc_trial_ruling_on_values(oc_trial *trial, const oc_request *claim)
