@@ -40,6 +40,8 @@ DYNAMIC = (
     "sympy.tensor.tensor",
     "sympy.sets.setexpr",
 )
+# The choice of vector instructions moved from the second to the first.
+VECTOR_CHOICE = "torch._inductor.cpu_vec_isa", "torch._inductor.codecache"
 # These files stand between an operator's own code and the guard or the error that it causes.
 _MACHINERY = (
     "symbolic_shapes.py",
@@ -139,20 +141,21 @@ def cpp_compiler() -> list[str]:
 
 def probe_instruction_set() -> None:
     """Inductor compiles a test for each, and remembers the answer for the life of the process."""
-    for name in ("torch._inductor.cpu_vec_isa", "torch._inductor.codecache"):
+    for name in VECTOR_CHOICE:
         with contextlib.suppress(Exception):
             _module(name).pick_vec_isa()
 
 
-def set_config(key: str, value: object) -> None:
-    """Raises AttributeError for a key that this release lacks."""
+def set_config(key: str, value: object) -> object:
+    """Returns PyTorch's earlier value. Raises AttributeError for a key that this release lacks."""
     component, *path, name = key.split(".")
     if component == "backend":
         backend_options[".".join([*path, name])] = value
-        return
+        return None
     owner = functools.reduce(getattr, path, importlib.import_module(f"torch._{component}.config"))
-    getattr(owner, name)
+    earlier = getattr(owner, name)
     setattr(owner, name, value)
+    return earlier
 
 
 def new_fake_mode(shape_env: Any = None) -> Any:

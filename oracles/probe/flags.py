@@ -7,22 +7,19 @@ import functools
 import importlib
 from typing import Any, Callable, Iterator
 
+from . import compat
 from .program import MissingError
-
-
-def _config() -> Any:
-    return importlib.import_module("torch._inductor.config")
 
 
 def _cached_by_flag(function: Any) -> Callable[..., Any]:
     cached = functools.lru_cache(maxsize=None)(lambda _, *args: function.__wrapped__(*args))
-    config = _config()
+    config = importlib.import_module("torch._inductor.config")
     return lambda *args: cached(config.cpp.vec_isa_ok, *args)
 
 
 def prepare() -> None:
     """Inductor would keep its first choice of vector instructions, whatever the flag says later."""
-    for name in ("torch._inductor.cpu_vec_isa", "torch._inductor.codecache"):
+    for name in compat.VECTOR_CHOICE:
         with contextlib.suppress(ImportError):
             module = importlib.import_module(name)
             kinds = [kind for key, kind in vars(module).items() if key.startswith("Vec")]
@@ -35,11 +32,9 @@ def prepare() -> None:
 def setting(flags: dict[str, Any]) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         for key, value in flags.items():
-            *path, name = key.split(".")[1:]
             try:
-                owner = functools.reduce(getattr, path, _config())
-                stack.callback(setattr, owner, name, getattr(owner, name))
+                earlier = compat.set_config(key, value)
             except AttributeError:
                 raise MissingError(f"no flag {key}") from None
-            setattr(owner, name, value)
+            stack.callback(compat.set_config, key, earlier)
         yield
