@@ -11,6 +11,7 @@ from typing import Any, Callable, Mapping, Sequence
 from . import _program, _results, _spelling
 from ._results import ConformanceError
 
+# Those of oracles/lanes/table.c, which must be warmed here before the program starts.
 DEFAULT_LANES = (
     *("eager", "fake", "symbolic", "unbacked", "equiv", "grad", "decomp"),
     *("aot", "export", "inductor"),
@@ -156,14 +157,15 @@ def check(
         device = _spelling.device_of((args, kwargs))
         opconform_references.update({str(operator): reference} if reference else {})
         try:
-            if load is None and _program.can_fork(device):
-                reply = _program.run_in_fork(*command, lanes=chosen)
-            else:
-                modules = (
-                    _program.modules_behind([str(operator)], [caller]) if load is None else load
-                )
-                modules = [*modules, *([_write_references(folder)] if reference else [])]
-                reply = _program.run_afresh(*command, lanes=chosen, device=device, load=modules)
+            reply = _program.run_cases(
+                *command,
+                lanes=chosen,
+                device=device,
+                operators=[str(operator)],
+                callers=[caller],
+                load=load,
+                write_modules=lambda: [_write_references(folder)] if reference else [],
+            )
         except ValueError as error:
             raise ValueError(str(error).replace(f"{cases}:1: ", "")) from None
         finally:

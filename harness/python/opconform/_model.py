@@ -62,13 +62,10 @@ def check_model(
         cases.write_text("".join(f"{window}\n" for window in windows), "utf-8")
         command = ["locate", cases, *tolerance_options(atol, rtol)]
         device = _spelling.device_of((args, kwargs))
-        if load is None and _program.can_fork(device):
-            reply = _program.run_in_fork(*command, lanes=as_names(lanes))
-        else:
-            modules = _program.modules_behind([], [model.__module__]) if load is None else load
-            reply = _program.run_afresh(
-                *command, lanes=as_names(lanes), device=device, load=modules
-            )
+        callers = [getattr(model, "__module__", "")]
+        reply = _program.run_cases(
+            *command, lanes=as_names(lanes), device=device, callers=callers, load=load
+        )
         messages = reply.messages.replace(f"opconform: {cases}:", "window ")
         if reply.rows:
             (row,), repro = reply.rows, folder / "repro.py"

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import types
 from pathlib import Path
-from typing import Any, NamedTuple, Sequence
+from typing import Any, Callable, NamedTuple, Sequence
 
 _HOME = Path(__file__).parent
 EXECUTABLE = _HOME / "bin" / "opconform"
@@ -63,7 +63,7 @@ def run(*arguments: object, **options: Any) -> Reply:
     return Reply(done.returncode, [json.loads(line) for line in done.stdout.splitlines()], messages)
 
 
-def can_fork(device: str) -> bool:
+def _can_fork(device: str) -> bool:
     """A GPU's runtime does not survive a fork, and compiling starts it wherever there is one."""
     import torch
 
@@ -71,7 +71,7 @@ def can_fork(device: str) -> bool:
     return device == "cpu" and not any(kind and kind.device_count() for kind in kinds)
 
 
-def run_in_fork(*arguments: object, lanes: Sequence[str]) -> Reply:
+def _run_in_fork(arguments: Sequence[object], lanes: Sequence[str]) -> Reply:
     """The workers are forks of this process, so they have its operators as they are now."""
     host = probe("host")
     host.warm([_RUNNERS[lane] for lane in lanes if lane in _RUNNERS])
@@ -86,28 +86,45 @@ def run_in_fork(*arguments: object, lanes: Sequence[str]) -> Reply:
             cleanup.callback(os.close, descriptor)
         reply = run(
             *arguments,
-            *(f"--lanes={','.join(lanes)}", f"--python={sys.executable}", "--guard=off"),
-            *(f"--template-socket={theirs}", f"--template-stderr={reading}"),
+            *("--guard=off", f"--template-socket={theirs}", f"--template-stderr={reading}"),
             pass_fds=(theirs, reading),
         )
     _lanes_that_work.update(lanes if reply.code in (0, 1) else ())
     return reply
 
 
-def run_afresh(*arguments: object, lanes: Sequence[str], device: str, load: Sequence[Any]) -> Reply:
+def _run_afresh(arguments: Sequence[object], device: str, load: Sequence[Any]) -> Reply:
     """The workers come from a new interpreter, which imports `load` from this one's path."""
     return run(
         *arguments,
-        *(f"--lanes={','.join(lanes)}", f"--python={sys.executable}", f"--devices={device}"),
+        f"--devices={device}",
         *(f"--load={module}" for module in dict.fromkeys(map(os.fspath, load))),
         env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
     )
 
 
-def modules_behind(operators: Sequence[str], callers: Sequence[str]) -> list[str]:
+def _modules_behind(operators: Sequence[str], callers: Sequence[str]) -> list[str]:
     """What a new interpreter must import, as far as that can be told. A script would run again."""
     import torch
 
     names = [*(operator.split(".")[0] for operator in operators), *callers]
     modules = [name for name in names if name in sys.modules and name != "__main__"]
     return [*modules, *sorted(torch.ops.loaded_libraries)]
+
+
+def run_cases(
+    *command: object,
+    lanes: Sequence[str],
+    device: str,
+    operators: Sequence[str] = (),
+    callers: Sequence[str] = (),
+    load: Sequence[Any] | None = None,
+    write_modules: Callable[[], Sequence[Path]] = tuple,
+) -> Reply:
+    """In forks, unless `load` or a GPU asks for a new interpreter. Only that one needs the modules
+    behind `operators` and `callers`, and those that `write_modules` makes."""
+    arguments = [*command, f"--lanes={','.join(lanes)}", f"--python={sys.executable}"]
+    if load is None and _can_fork(device):
+        return _run_in_fork(arguments, lanes)
+    modules = _modules_behind(operators, callers) if load is None else load
+    return _run_afresh(arguments, device, [*modules, *write_modules()])

@@ -66,11 +66,10 @@ class Session:
         if option.opconform_baseline:
             command += ["--baseline", self._path(option.opconform_baseline)]
         lanes = as_names(option.opconform_lanes or DEFAULT_LANES)
-        if _program.can_fork(device):
-            reply = _program.run_in_fork(*command, lanes=lanes)
-        else:
-            modules = _program.modules_behind([c[0] for c in calls], [c[2] for c in calls])
-            reply = _program.run_afresh(*command, lanes=lanes, device=device, load=modules)
+        operators, callers = [call[0] for call in calls], [call[2] for call in calls]
+        reply = _program.run_cases(
+            *command, lanes=lanes, device=device, operators=operators, callers=callers
+        )
         texts = {name: row.explain() for name, row in _results.read_run(reply, database).items()}
         if reply.code and not any(texts.values()):
             texts["baseline"] = reply.messages
