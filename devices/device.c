@@ -9,8 +9,9 @@ enum { CHECKED_WORDS = 4096, CHECKED_BYTE = 0x5a };
 
 const oc_driver *oc_driver_find(const char *type)
 {
-    const oc_driver *const drivers[] = {&oc_cpu_driver, &oc_cuda_driver, &oc_level_zero_driver};
-    for (const oc_driver *const *driver = drivers; driver < drivers + 3; driver++)
+    const oc_driver *const drivers[] = {&oc_cpu_driver, &oc_cuda_driver, &oc_level_zero_driver,
+                                        NULL};
+    for (const oc_driver *const *driver = drivers; *driver; driver++)
         if (strcmp((*driver)->type, type) == 0)
             return *driver;
     return NULL;
