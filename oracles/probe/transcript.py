@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import numbers
 from typing import Any, Callable, Iterable, NamedTuple, Sequence, Union
 
 import torch
@@ -11,7 +12,9 @@ from torch.fx.graph import dtype_abbrs
 from torch.utils.weak import WeakIdKeyDictionary
 
 _MOST_LISTED_VALUES = 128
-_LITERALS = (type(None), int, float, complex, torch.dtype, torch.layout, torch.memory_format)
+_LITERALS = (type(None), bool, torch.dtype, torch.layout, torch.memory_format)
+# NumPy's numbers and the members of an IntEnum print as no case has them.
+_NUMBERS: dict[Any, Any] = {numbers.Integral: int, numbers.Real: float, numbers.Complex: complex}
 
 
 class UnspellableError(Exception):
@@ -71,6 +74,9 @@ class Transcript:
             return [json.dumps(value, ensure_ascii=False)]
         if isinstance(value, _LITERALS):
             return [repr(value)]
+        for kind, plain in _NUMBERS.items():
+            if isinstance(value, kind):
+                return [repr(plain(value))]
         raise UnspellableError(f"a {type(value).__name__}")
 
     def begin(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Call:
