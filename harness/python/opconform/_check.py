@@ -93,7 +93,7 @@ def _write_references(folder: Path) -> Path:
     return path
 
 
-def _summarise(result: _results.OperatorResult, tests: list[str]) -> dict[str, Any]:
+def _summarise(result: _results.OperatorResult, tests: list[str], ran: list[str]) -> dict[str, Any]:
     failed = {*result.gaps, *(finding.lane for finding in result.findings)}
     covered = {lane for test in tests for lane in _TEST_UTILS[test]}
     groups = {test: _TEST_UTILS[test] for test in tests}
@@ -105,10 +105,11 @@ def _summarise(result: _results.OperatorResult, tests: list[str]) -> dict[str, A
             {lane: gap for lane, gap in result.gaps.items() if lane in lanes},
             {},
         )
+        idle = [result.idle.get(lane) for lane in lanes if lane in ran]
         if own.explain():
             summary[name] = ConformanceError(own.explain(), own.findings)
-        elif all(lane in result.idle for lane in lanes):
-            summary[name] = f"SKIPPED: {result.idle[lanes[0]]}"
+        elif idle and all(idle):
+            summary[name] = f"SKIPPED: {idle[0]}"
         else:
             summary[name] = "SUCCESS"
     return summary
@@ -173,4 +174,4 @@ def check(
         result = _results.read_run(reply, database)[str(operator)]
         if raise_exception and result.explain():
             raise ConformanceError(f"{operator} fails:\n\n{result.explain()}", result.findings)
-    return _summarise(result, tests)
+    return _summarise(result, tests, chosen)
