@@ -48,7 +48,7 @@ def _find_overload(op: Any) -> Any:
 
 
 def as_names(names: str | Sequence[str]) -> list[str]:
-    return names.split(",") if isinstance(names, str) else list(names)
+    return [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
 
 
 def _choose_tests(test_utils: str | Sequence[str] | None) -> list[str]:
