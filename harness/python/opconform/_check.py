@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import pickle
 import sys
@@ -148,7 +149,11 @@ def check(
     tests = [test for test in tests if not set(_TEST_UTILS[test]).isdisjoint(chosen)]
     caller = sys._getframe(1).f_globals.get("__name__", "")
 
-    with _spelling.scratch_folder() as folder:
+    # A failure that is only returned leaves the folder as an error too, to keep the files it names.
+    returning: Any = (
+        contextlib.nullcontext() if raise_exception else contextlib.suppress(ConformanceError)
+    )
+    with returning, _spelling.scratch_folder() as folder:
         cases, database = folder / "example.cases", folder / "opconform.db"
         try:
             cases.write_text(_spelling.spell_call(operator, args, kwargs, folder), "utf-8")
@@ -172,6 +177,6 @@ def check(
         finally:
             opconform_references.clear()
         result = _results.read_run(reply, database)[str(operator)]
-        if raise_exception and result.explain():
+        if result.explain():
             raise ConformanceError(f"{operator} fails:\n\n{result.explain()}", result.findings)
     return _summarise(result, tests, chosen)
