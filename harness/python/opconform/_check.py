@@ -66,6 +66,7 @@ def _lanes_that_apply(operator: Any) -> Sequence[str]:
     import torch
 
     compat = _program.probe("compat")
+    _program.probe("host").warm([("decomposed", None)])  # which imports Inductor's tables
     is_composite = torch._C._dispatch_has_kernel_for_dispatch_key(
         operator.name(), "CompositeImplicitAutograd"
     )
