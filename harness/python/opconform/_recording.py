@@ -6,6 +6,7 @@ import collections
 import contextlib
 import fnmatch
 import functools
+import numbers
 import os
 from pathlib import Path
 from typing import Any, Callable, Iterator
@@ -24,7 +25,8 @@ def _sort_of(value: Any) -> Any:
     """Relatives have other sizes and numbers anyway."""
     if isinstance(value, torch.Tensor):
         return value.dtype, value.dim(), value.requires_grad, value.device.type
-    return type(value) if isinstance(value, (int, float, complex)) else repr(value)
+    is_number = isinstance(value, numbers.Number) and not isinstance(value, bool)
+    return type(value) if is_number else repr(value)
 
 
 class Recorder:
