@@ -58,7 +58,7 @@ class Recorder:
     def call(self, operator: Any, run: Callable[[], Any], args: Any, kwargs: Any) -> Any:
         """A call that raises is no example."""
         is_plain = os.getpid() == self.pid and not torch._C._len_torch_dispatch_stack()
-        is_wanted = is_plain and self.matches(str(operator))
+        is_wanted = is_plain and operator is not None and self.matches(str(operator))
         described = self._describe(operator, args, kwargs) if is_wanted else None
         result = run()
         if described and described[0] not in self.sorts[str(operator)]:
