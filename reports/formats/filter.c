@@ -60,7 +60,8 @@ static bool lane_is_listed(char **lanes, const oc_finding *finding)
 {
     g_autofree char *on_device = g_strconcat(finding->lane, "@", finding->device, NULL);
     for (char **lane = lanes; lane && *lane; lane++) {
-        g_autofree char *without_index = g_strndup(*lane, strcspn(*lane, ":"));
+        size_t at = strcspn(*lane, "@"); /* a backend's lane has a colon too */
+        g_autofree char *without_index = g_strndup(*lane, at + strcspn(*lane + at, ":"));
         if (g_str_equal(without_index, on_device))
             return true;
     }

@@ -34,6 +34,20 @@ Test(filter, kinds_and_lanes_narrow_together)
     cr_expect_eq(passing((oc_filter){.lanes = "fake@cuda:1"}, NULL), 1);
 }
 
+Test(filter, the_colon_of_a_backend_starts_no_index)
+{
+    g_autoptr(GPtrArray) op_counts = g_ptr_array_new(), findings = oc_finding_list_new();
+    oc_finding *finding = make_finding("aten.add.Tensor", OC_KIND_SIZE, "v", "c");
+    replace_text(&finding->lane, "compile:mine");
+    replace_text(&finding->device, "cuda");
+    g_ptr_array_add(findings, finding);
+    char *const lanes[] = {"compile:mine", "compile:mine@cuda", "compile:mine@cuda:1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++) {
+        cr_assert(oc_filter_findings(&(oc_filter){.lanes = lanes[i]}, findings, op_counts, NULL));
+        cr_assert_eq(findings->len, 1, "%s", lanes[i]);
+    }
+}
+
 Test(filter, mistakes_are_named)
 {
     const struct {

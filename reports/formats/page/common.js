@@ -9,7 +9,7 @@ const numbers = new Intl.NumberFormat("en");
 const number = (n) => numbers.format(n);
 const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 // Findings name the type of a device, so "cuda:0" and "cuda:1" count as one.
-const withoutIndex = (device) => device.split(":")[0];
+const withoutIndex = (name) => name.replace(/:\d+$/, "");
 const targetOf = (item) => `${item.lane}@${withoutIndex(item.device)}`;
 const impactOf = (finding) => finding.impact ?? "untriaged";
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
