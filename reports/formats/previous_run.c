@@ -33,12 +33,13 @@ static GHashTable *index_rows(const GPtrArray *rows)
     return by_op;
 }
 
-static int64_t count_skips(const oc_op_row *row, const char *lane)
+static int64_t count_skips(const oc_op_row *row, const oc_finding *finding)
 {
     int64_t count = 0;
     for (guint i = 0; i < row->skips->len; i++) {
         const oc_skip *skip = row->skips->pdata[i];
-        if (g_str_equal(skip->lane, lane))
+        if (g_str_equal(skip->lane, finding->lane) &&
+            g_str_equal(oc_device_type(skip->device), finding->device))
             count += skip->count;
     }
     return count;
@@ -54,7 +55,7 @@ static const char *doubt_fix(const oc_finding *finding, const oc_op_row *before,
         return "its operator did not get the same cases";
     if (now->counts->valid < before->counts->valid)
         return "eager ran fewer of its operator's cases";
-    if (count_skips(now, finding->lane) > count_skips(before, finding->lane))
+    if (count_skips(now, finding) > count_skips(before, finding))
         return "its lane skipped more of its operator's cases";
     if (g_hash_table_contains(changed_ops, finding->op))
         return "a new finding of its operator may hide it";

@@ -14,7 +14,7 @@ TestSuite(digest, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 
 /* What a run differs in from a finished --count run of ten valid cases that found nothing. */
 typedef struct {
-    int64_t seed, invalid, skipped;
+    int64_t seed, invalid, skipped, skipped_on_cuda;
     bool is_timed, is_interrupted;
     oc_finding *sample;
 } recipe;
@@ -29,6 +29,8 @@ static void add_run(recipe made)
     cr_assert(oc_store_start_run(store, run, NULL));
     oc_op_counts counts = {.op = OP, .cases = 10, .valid = 10 - made.invalid, .compared = 1};
     oc_skip skip = {OP, "fake", "cpu", "no meta kernel", .count = made.skipped};
+    oc_skip on_cuda = {OP, "fake", "cuda:0", "no meta kernel", .count = made.skipped_on_cuda};
+    cr_assert(!made.skipped_on_cuda || oc_store_add_skip(store, run->id, &on_cuda, NULL));
     cr_assert(oc_store_add_counts(store, run->id, &counts, NULL));
     cr_assert(!made.skipped || oc_store_add_skip(store, run->id, &skip, NULL));
     if (made.sample)
@@ -78,6 +80,7 @@ Test(digest, nothing_is_fixed_whose_case_may_not_have_passed)
         {{.sample = stride_finding()}, {.is_interrupted = true}},
         {{.sample = stride_finding()}, {.invalid = 1}},
         {{.sample = stride_finding()}, {.skipped = 1}},
+        {{.sample = stride_finding(), .skipped_on_cuda = 1}, {.skipped = 1}},
         {{.sample = stride_finding()}, {.sample = make_finding(OP, OC_KIND_SIZE, VARIANT, CASE)}},
         {{.sample = stride_finding()}, {.sample = out_of_contract}},
         {{.sample = flaky}, {0}},
