@@ -83,6 +83,8 @@ static json_t *describe_entry(const oc_digest *digest, const oc_entry *entry, li
     oc_json_set_text(object, "note", entry->note);
     oc_json_set_text(object, "reason", entry->reason);
     oc_json_set_text(object, "link", entry->link);
+    if (finding->claim.blames_eager)
+        json_object_set_new(object, "blames_eager", json_true());
     if (oc_entry_is_present(entry)) {
         oc_json_set_text(object, "variants",
                          g_hash_table_lookup(digest->snapshot->variants, finding->id));

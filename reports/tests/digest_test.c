@@ -121,3 +121,14 @@ Test(digest, every_format_is_utf8_whatever_the_run_holds)
         g_string_free(reports[i], true);
     }
 }
+
+Test(digest, the_page_is_told_when_the_observed_answer_is_eagers)
+{
+    oc_finding *sample = stride_finding();
+    oc_finding_blame_eager(sample);
+    add_run((recipe){.sample = sample});
+    g_autoptr(oc_digest) digest = load();
+    json_auto_t *data = oc_html_data(digest);
+    const json_t *finding = json_array_get(json_object_get(data, "findings"), 0);
+    cr_expect(json_is_true(json_object_get(finding, "blames_eager")));
+}

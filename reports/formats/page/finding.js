@@ -45,9 +45,11 @@ function sideBySide(sample) {
     element("h3", {}, title, " ", lane && faint(lane)),
     element("pre", {}, show(own ?? "", other ?? "")));
   const observed = sample.absent ? "Was" : "Observed";
+  const [right, wrong] = sample.blames_eager
+    ? [targetOf(sample), `eager@${sample.device}`] : [referenceOf(sample), targetOf(sample)];
   return element("div", { class: "sides" },
-    side("expected", "Expected", referenceOf(sample), sample.expected, sample.observed),
-    side("observed", observed, targetOf(sample), sample.observed, sample.expected));
+    side("expected", "Expected", right, sample.expected, sample.observed),
+    side("observed", observed, wrong, sample.observed, sample.expected));
 }
 
 function linksTo(findings, label) {
