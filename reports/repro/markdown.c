@@ -10,7 +10,8 @@
 
 char *oc_without_folders(const char *text)
 {
-    g_autoptr(GRegex) folders = g_regex_new("(?<![\\w.)\\]])(/[^\\s/]+)+/", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) folders =
+        g_regex_new("(?<![\\w.)\\]]|:/)(/[^\\s/]+)+/", G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(folders, text, -1, 0, "", 0, NULL);
 }
 

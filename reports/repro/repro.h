@@ -12,5 +12,5 @@ char *oc_repro_markdown(const oc_finding *finding, const oc_run *run, GError **e
 /* The script of at most 15 lines in the public API that triage has run; or NULL. */
 char *oc_repro_short_script(const oc_finding *finding, const oc_run *run);
 
-/* Leaves only the file's name of each absolute path. */
+/* Leaves only the file's name of each absolute path. A web address stays. */
 char *oc_without_folders(const char *text);

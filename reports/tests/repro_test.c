@@ -113,3 +113,10 @@ Test(repro, compares_values_as_the_judge_did)
     cr_expect(strstr(sorted, "map(in_order, output(result, 0)), most=0.5"));
     cr_expect(strstr(magnitudes, "map(torch.abs, output(result, 0)))"));
 }
+
+Test(repro, a_path_loses_its_folders_and_a_web_address_stays_whole)
+{
+    g_autofree char *bare =
+        oc_without_folders("/a/b/c.py: see https://pytorch.org/docs/x.html or file:///a/b/d");
+    cr_expect_str_eq(bare, "c.py: see https://pytorch.org/docs/x.html or file://d");
+}
