@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_LISTED_ELEMENTS = 16, PERIOD = 251 };
+enum { MOST_LISTED_ELEMENTS = 16, PERIOD = 251, CUBES_OVERFLOW_AT = 1 << 21 };
 
 static void write_ints(GString *out, const int64_t *ints, int count)
 {
@@ -47,8 +47,10 @@ static void write_formula(GString *out, const oc_tensor *tensor, int position)
     const oc_dtype_info *dtype = oc_dtype_describe(tensor->dtype);
     int64_t seed = tensor->seed == OC_SEED_BY_POSITION ? position : tensor->seed;
     int64_t start = (17 * (seed % PERIOD) + 7) % PERIOD;
-    g_autofree char *k = g_strdup_printf("torch.arange(%" PRId64 ", %" PRId64 ") ** 3 %% 251",
-                                         start, start + oc_layout_numel(&tensor->layout));
+    int64_t end = start + oc_layout_numel(&tensor->layout);
+    g_autofree char *range = g_strdup_printf("torch.arange(%" PRId64 ", %" PRId64 ")", start, end);
+    g_autofree char *k = g_strdup_printf(
+        end > CUBES_OVERFLOW_AT ? "(%s %% 251) ** 3 %% 251" : "%s ** 3 %% 251", range);
     if (dtype->class == OC_CLASS_COMPLEX)
         g_string_append_printf(
             out, "torch.complex(%s / 32 - 251 / 64, 249 / 64 - %s * 3 %% 251 / 32)", k, k);

@@ -71,3 +71,10 @@ Test(demo, a_stored_one_cannot_hold_other_code)
     g_autofree char *script = script_of("aten.neg(f32[1])", sound, "[0]");
     cr_expect_not_null(script);
 }
+
+Test(demo, the_values_of_a_large_input_do_not_overflow)
+{
+    g_autofree char *script =
+        script_of("aten.neg(f32[3000000])", "{'name': 'torch.neg', 'args': [{'input': 0}]}", "");
+    cr_expect(strstr(script, "((torch.arange(7, 3000007) % 251) ** 3 % 251 / 32"), "%s", script);
+}
