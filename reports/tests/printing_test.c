@@ -1,3 +1,4 @@
+#include "reports/formats/flow.h"
 #include "reports/formats/json.h"
 #include "reports/formats/terminal.h"
 #include "reports/tests/fixture.h"
@@ -111,4 +112,20 @@ Test(printing, totals_and_rows_account_for_skips_and_refusals)
     expect_printed("[eager refuses: needs a tensor]");
     oc_json_print_line(stream, oc_json_op_row(rows->pdata[0]));
     expect_printed("{\"op\": \"aten.a.b\", \"core\": true, \"cases\": 9, \"valid\": 5,");
+}
+
+Test(printing, the_flow_marks_only_the_operators_that_write)
+{
+    const char *const roles[][2] = {{"add_", "write"},
+                                    {"__iand__", "write"},
+                                    {"add", "call"},
+                                    {"__and__", "call"},
+                                    {"__lshift__", "call"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+        g_autofree char *text =
+            g_strdup_printf("aten.%s.Scalar(aten.neg.default(i64[2]), 1)", roles[i][0]);
+        json_auto_t *nodes = oc_flow_describe(text);
+        cr_expect_str_eq(json_string_value(json_object_get(json_array_get(nodes, 2), "role")),
+                         roles[i][1], "%s", text);
+    }
 }
