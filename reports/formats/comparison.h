@@ -26,7 +26,7 @@ typedef struct {
     GPtrArray *differences; /* lines such as "threads: 1 -> 4" */
 } oc_comparison;
 
-/* No finding comes out as fixed: that a run did not meet one says nothing. */
+/* No finding comes out as fixed: only a replay by the caller can show that. */
 oc_comparison *oc_comparison_new(const oc_snapshot *older, const oc_snapshot *newer);
 void oc_comparison_free(oc_comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_comparison, oc_comparison_free)

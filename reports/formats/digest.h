@@ -20,7 +20,7 @@ typedef struct {
     GPtrArray *findings; /* those of the snapshot that have one of the impacts */
     GArray *entries; /* of oc_entry, gravest standing first; includes what is fixed or unchecked */
     guint counts[OC_STANDING_COUNT];
-    char *headline;     /* "3 new, 5 fixed" */
+    char *headline;     /* "3 new findings, 5 fixed" */
     char *comparison;   /* a sentence that names the reference */
     GPtrArray *alerts;  /* of oc_alert */
     GPtrArray *history; /* of oc_run_totals */

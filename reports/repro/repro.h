@@ -1,12 +1,12 @@
 /* Standalone Python scripts that test a finding's claim with torch alone; docs/repro.md says how
- * they end. Both functions fail on a finding that is not as a judge left it, or without the probe.
+ * they end. Writing one fails for a finding that is not as a judge left it, or without the probe.
  */
 #pragma once
 
 #include "reports/store/store.h"
 
 char *oc_repro_script(const oc_finding *finding, const oc_run *run, GError **error);
-/* A report to file, around the short script if the finding has one and else around that. */
+/* A report to file, around the short script if the finding has one and else around the long one. */
 char *oc_repro_markdown(const oc_finding *finding, const oc_run *run, GError **error);
 
 /* The script of at most 15 lines in the public API that triage has run; or NULL. */

@@ -14,7 +14,7 @@ typedef struct {
 /* Adds to what is stored. */
 bool oc_store_add_lane_counts(oc_store *store, int64_t run, const oc_lane_counts *counts,
                               GError **error);
-/* oc_lane_counts values. */
+/* oc_lane_counts values, by operator, lane and device. */
 GArray *oc_store_lane_counts(oc_store *store, int64_t run, GError **error);
 
 /* A failure is a finding of one case, which was swept or else replayed from the baseline. */

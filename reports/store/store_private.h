@@ -1,4 +1,4 @@
-/* What the writing and the reading half of the store share. */
+/* What the store's files share. */
 #pragma once
 
 #include "reports/store/sql.h"
