@@ -60,8 +60,9 @@ endfunction()
 
 # Makes the library oc_NAME from the current folder, and NAME_tests from its tests/ folder.
 function(opconform_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c */*.c */*/*.c)
-  list(FILTER sources EXCLUDE REGEX "/(main|tests/([^/]*/)?[^/]*)\\.c$")
+  # Relative, since the clone itself may lie in a folder named tests.
+  file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c */*.c */*/*.c)
+  list(FILTER sources EXCLUDE REGEX "(^|/)(main\\.c$|tests/)")
   add_library(oc_${name} STATIC ${sources})
   target_link_libraries(oc_${name} PUBLIC ${ARGN})
 
