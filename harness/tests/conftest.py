@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 
 pytest.register_assert_rewrite("workspace")
@@ -15,4 +17,5 @@ def workspace(tmp_path):
 @pytest.fixture(scope="module")
 def new_workspace(tmp_path_factory):
     """Makes workspaces for module-scoped fixtures, whose one run serves many tests."""
-    return lambda: Workspace(tmp_path_factory.mktemp("workspace"))
+    with contextlib.ExitStack() as stack:
+        yield lambda: stack.enter_context(Workspace(tmp_path_factory.mktemp("workspace")))

@@ -1,7 +1,5 @@
 """Inputs that are views of another input's storage."""
 
-from workspace import MAIN_RELEASE, python_of
-
 # AOTAutograd merges the two inputs, and then takes the slice from x, not from the view.
 MISCOMPILED = "x = f32[2]; aten.neg_.default(x); aten.slice.Tensor(f32[1]{base=x,offset=1}, end=1)"
 SOUND = [
@@ -32,8 +30,7 @@ def test_a_miscompile_keeps_its_tie_in_reduction_and_in_the_script(workspace):
     (finding,) = (row for row in workspace.findings() if row["kind"] == "value")
     assert "{base=x" in finding["case"]
     assert "shares no storage with x" in str(finding["matters"])
-    (workspace.folder / "repro.py").write_text(workspace("repro", finding["id"]).stdout)
-    assert "observed" in workspace.shell(f"{python_of(MAIN_RELEASE)} repro.py", code=1).stdout
+    assert "observed" in workspace.run_repro(finding)
 
 
 def test_capture_keeps_shared_storages(workspace):

@@ -2,15 +2,15 @@
 
 import csv
 import io
-import shlex
 
 import pytest
-from workspace import MAIN_RELEASE, MODULES, json_lines, python_of
+from workspace import MODULES, json_lines
 
 TOY = ("--load", MODULES / "toy_backend.py", "--lanes", "compile:Toy")
 LAZY = ("--load", MODULES / "opaque_device.py", "--devices", "lazy_toy")
 OPS = ("abs", "neg", "sin", "cos", "exp")
 CASES = [f"aten.{op}.default(f32[4])" for op in OPS]
+PATH = {"PYTHONPATH": str(MODULES)}
 FALLBACK = "it fell back to PyTorch"
 
 
@@ -21,12 +21,6 @@ def table_of(workspace):
 
 def column(table, dtype="f32"):
     return {op.split(".")[1]: row[dtype] for op, row in table.items() if op}
-
-
-def run_script(workspace, text, code):
-    (workspace.folder / "script.py").write_text(text)
-    command = shlex.join(["env", f"PYTHONPATH={MODULES}", python_of(MAIN_RELEASE), "script.py"])
-    return workspace.shell(command, code).stdout
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +37,8 @@ def test_mistake_of_a_backend_is_blamed_on_its_operator_and_reduced(backend):
     fields = [finding[name] for name in ("op", "lane", "at_fault", "status")]
     assert fields == ["aten.neg.default", "compile:Toy", "compile:Toy", "confirmed"]
     assert finding["case"].count("aten.") == 1
-    assert "def run_backend" in (script := backend("repro", finding["id"]).stdout)
-    assert "observed" in run_script(backend, script, code=1)
+    assert "def run_backend" in backend("repro", finding["id"]).stdout
+    assert "observed" in backend.run_repro(finding, **PATH)
 
 
 def test_fallback_of_a_backend_is_no_pass(backend):
@@ -73,7 +67,8 @@ def test_short_script_names_the_backend_and_its_options(workspace):
     assert (finding["impact"], finding["public"]) == ("wrong_result", "torch.exp")
     report = workspace("repro", finding["id"], "--markdown").stdout
     assert "with the backend Toy" in report
-    eager, compiled = run_script(workspace, report.split("```")[1][len("python") :], 0).splitlines()
+    script = report.split("```")[1].removeprefix("python")
+    eager, compiled = workspace.run_script(script, **PATH).stdout.splitlines()
     assert eager.split(":")[1] != compiled.split(":")[1]
 
 
@@ -151,7 +146,7 @@ def test_mistakes_of_an_opaque_device_are_blamed_on_their_operators(device):
         ("aten.abs.default", "rejects", "lazy_toy"),
     }
     for finding in device.findings():
-        assert "observed" in run_script(device, device("repro", finding["id"]).stdout, code=1)
+        assert "observed" in device.run_repro(finding, **PATH)
     assert device.stderr.count("testing strides, offsets and aliases is off on lazy_toy:0") == 1
 
 

@@ -117,9 +117,8 @@ def test_no_command_prints_the_usage(workspace):
 
 
 def test_python_without_torch(workspace):
-    bare = workspace.folder / "python"
-    bare.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -I -S -B "$@"\n')
-    bare.chmod(0o755)
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -I -S -B "$@"\n'
+    bare = workspace.write_program("python", script)
     assert "cannot import torch" in refusal(workspace, "run", "--python", bare, code=3)
 
 

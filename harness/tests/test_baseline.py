@@ -107,9 +107,8 @@ def test_a_fix_fails_only_under_strict_and_is_judged_at_the_merge(job):
 
 
 def test_only_regressions_fail_with_an_old_build(job):
-    old = job.folder / "yesterday"
-    old.write_text(f'#!/bin/sh\nNIGHT=1 exec "{python_of(MAIN_RELEASE)}" "$@"\n')
-    old.chmod(0o755)
+    script = f'#!/bin/sh\nNIGHT=1 exec "{python_of(MAIN_RELEASE)}" "$@"\n'
+    old = job.write_program("yesterday", script)
     options = (*OPTIONS, "--baseline", "edited.csv", "--baseline-python", old)
     job.run_cases(SECOND, *options, code=1, NIGHT="2")
     found = standings(job)

@@ -18,16 +18,16 @@ GIT = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsig
 @pytest.fixture(scope="module")
 def repository(new_workspace):
     """Has a tag vN for each commit, and the finding of v6 in its database."""
-    with new_workspace() as workspace:
-        workspace.shell("git init -q .")
-        for number, body in enumerate(HISTORY):
-            (workspace.folder / "mine.py").write_text(f"{OPERATOR.format(body)}# {number}\n")
-            workspace.shell(f"git add mine.py && {GIT} commit -qm v{number} && git tag v{number}")
-        workspace.shell("git checkout -q v6")
-        workspace.run_cases([CASE], "--lanes", "eager", "--load", "mine.py", code=1)
-        (finding,) = workspace.findings()
-        workspace.finding = finding["id"]
-        yield workspace
+    workspace = new_workspace()
+    workspace.shell("git init -q .")
+    for number, body in enumerate(HISTORY):
+        (workspace.folder / "mine.py").write_text(f"{OPERATOR.format(body)}# {number}\n")
+        workspace.shell(f"git add mine.py && {GIT} commit -qm v{number} && git tag v{number}")
+    workspace.shell("git checkout -q v6")
+    workspace.run_cases([CASE], "--lanes", "eager", "--load", "mine.py", code=1)
+    (finding,) = workspace.findings()
+    workspace.finding = finding["id"]
+    return workspace
 
 
 def git_bisect(repository, older, newer, arguments):
@@ -80,11 +80,8 @@ def builds(repository, *tags):
     """Interpreters that each check out their commit first."""
     options = []
     for tag in tags:
-        script = repository.folder / f"python-{tag}"
-        real = python_of(MAIN_RELEASE)
-        script.write_text(f'#!/bin/sh\ngit checkout -q {tag} && exec "{real}" "$@"\n')
-        script.chmod(0o755)
-        options += ["--python", script]
+        script = f'#!/bin/sh\ngit checkout -q {tag} && exec "{python_of(MAIN_RELEASE)}" "$@"\n'
+        options += ["--python", repository.write_program(f"python-{tag}", script)]
     return options
 
 

@@ -27,15 +27,9 @@ def swept(new_workspace):
     return workspace
 
 
-def only_finding(swept, name):
-    (finding,) = swept.findings(op_named(name))
-    assert finding["status"] == "confirmed"
-    return finding
-
-
 @pytest.mark.parametrize("lane", STAGES)
 def test_finding_names_the_first_lane_that_shows_it(swept, lane):
-    finding = only_finding(swept, lane)
+    finding = swept.confirmed(op_named(lane))
     assert (finding["lane"], finding["kind"]) == (lane, STAGES[lane])
 
 
@@ -47,7 +41,7 @@ def test_sound_case_is_silent_beside_faulty_ones(swept, name):
 
 
 def test_failed_compilation_does_not_fall_back_to_eager(swept):
-    finding = only_finding(swept, "unlowerable")
+    finding = swept.confirmed(op_named("unlowerable"))
     assert (finding["lane"], finding["kind"]) == ("inductor", "rejects")
     assert "the lowering says no" in finding["observed"]
 
@@ -77,13 +71,13 @@ def test_failing_case_leaves_its_graph_and_the_rest_stay_together(workspace, op)
 
 
 def test_wrong_gradient(swept):
-    finding = only_finding(swept, "gradient")
+    finding = swept.confirmed(op_named("gradient"))
     assert (finding["lane"], finding["kind"], finding["output"]) == ("aot", "value", None)
     assert finding["observed"].endswith("of gradient 0")
 
 
 def test_operator_receives_other_strides_than_its_tag_demands(swept):
-    finding = only_finding(swept, "loses_strides")
+    finding = swept.confirmed(op_named("loses_strides"))
     assert (finding["lane"], finding["kind"]) == ("inductor", "stride")
     assert finding["expected"].endswith("receives f32[3,4][1,3]")
     assert finding["observed"].endswith("receives f32[3,4]")
@@ -131,7 +125,7 @@ def test_config_takes_effect_and_is_stored_and_replayed(workspace):
     options = [f"--config={key}={value}" for key, value in config.items()]
     case = f"{op_named('configured')}(f32[4])"
     workspace.run_cases([case], "--lanes", "aot", *LOAD, *options, code=1)
-    finding = only_finding(workspace, "configured")
+    finding = workspace.confirmed(op_named("configured"))
     (shown,) = workspace.json("show", finding["id"])
     assert shown["run"]["settings"]["config"] == config
     workspace("check", finding["id"], code=1)

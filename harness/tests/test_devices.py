@@ -3,12 +3,10 @@
 import os
 import sqlite3
 import subprocess
-from pathlib import Path
 
 import pytest
-from workspace import MODULES, python_of
+from workspace import MODULES, ROOT, python_of
 
-ROOT = Path(__file__).parents[2]
 DRIVERS = ROOT / "devices/tests/drivers"
 PRETENDED = ("--load", MODULES / "pretend_gpu.py", "--jobs=1")
 UUID = "abababab-abab-abab-abab-ababababab01"

@@ -1,7 +1,7 @@
 """The guard judge and data-dependent outputs, on planted operators and on sound real ones."""
 
 import pytest
-from workspace import MODULES
+from workspace import MODULES, op_of
 
 GUARDED = ["missing", "necessary", "needless", "pinned", "threshold", "unreadable", "counted"]
 SOUND = [
@@ -34,10 +34,6 @@ def mask_used_twice(op):
     return f"m = {MASKS[-1]}; a = {op}(m); aten.logical_not_.default(m); b = {op}(m); return a, b"
 
 
-def op_of(case):
-    return case.partition("(")[0].split()[-1]
-
-
 @pytest.fixture(scope="module")
 def swept(new_workspace):
     cases = [f"guarded.{name}.default(f32[s0:5])" for name in GUARDED]
@@ -57,9 +53,7 @@ def swept(new_workspace):
 
 
 def only_finding(swept, name, lane="symbolic"):
-    (finding,) = (row for row in swept.findings(f"guarded.{name}.default") if row["lane"] == lane)
-    assert finding["status"] == "confirmed"
-    return finding
+    return swept.confirmed(f"guarded.{name}.default", lane)
 
 
 def assert_judged_and_silent(swept, op):

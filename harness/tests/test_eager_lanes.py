@@ -1,9 +1,7 @@
 """The lanes that doubt eager, equiv and grad, and the side that a finding names."""
 
-import subprocess
-
 import pytest
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MODULES, op_of
 
 LOAD = "--load", MODULES / "doubted.py"
 
@@ -105,7 +103,7 @@ def test_a_planted_defect_is_one_finding_against_eager_and_its_twin_is_silent(sw
 @pytest.mark.parametrize("case", INNOCENT)
 def test_a_difference_that_is_no_defect_is_no_finding(swept, case):
     _, findings, ops = swept
-    op = case.partition("(")[0]
+    op = op_of(case)
     assert [row for row in of_op(findings, op) if row["lane"] != "decomp"] == []
     assert INNOCENT[case] in [None, *(skip["reason"] for skip in ops[op]["skips"])]
 
@@ -120,10 +118,7 @@ def test_a_script_fails_until_the_operator_is_mended(swept, name):
     workspace, findings, _ = swept
     script = workspace("repro", of_op(findings, f"doubted.{name}.default")[0]["id"]).stdout
     for text, code in ((script, 1), (script.replace(f"doubted.{name}", f"mended.{name}"), 0)):
-        done = subprocess.run(
-            [python_of(MAIN_RELEASE), "-B", "-c", text], capture_output=True, text=True, check=False
-        )
-        assert done.returncode == code, done.stdout + done.stderr
+        workspace.run_script(text, code=code)
 
 
 def test_a_lane_that_is_right_blames_eager_in_its_words_stage_and_report(workspace):

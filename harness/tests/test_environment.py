@@ -73,9 +73,8 @@ def test_control_operators_are_in_no_sweep(workspace):
 def test_compiler_that_breaks_during_a_run_is_no_finding(workspace, mode, cause):
     # Under the same name, so that the precompiled headers serve.
     name = os.environ.get("CXX", "g++")
-    wrapper = workspace.folder / os.path.basename(name)
-    wrapper.write_text(COMPILER.format(folder=workspace.folder, compiler=shutil.which(name)))
-    wrapper.chmod(0o755)
+    script = COMPILER.format(folder=workspace.folder, compiler=shutil.which(name))
+    wrapper = workspace.write_program(os.path.basename(name), script)
     (workspace.folder / "breaker.py").write_text(BREAKER)
     variables = {
         "CXX": wrapper.name,

@@ -1,9 +1,7 @@
 """The export and aoti lanes."""
 
-import shlex
-
 import pytest
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MODULES, python_of
 
 SPOILT = ("--load", MODULES / "exporting.py")
 STEPS = {"neg": "torch.export.export", "sin": "save and load", "cos": "run_decompositions"}
@@ -14,11 +12,6 @@ SOUND = [
 ]
 
 
-def run_script(workspace, finding):
-    (workspace.folder / "script.py").write_text(workspace("repro", finding["id"]).stdout)
-    return workspace.shell(shlex.join([python_of(MAIN_RELEASE), "script.py"]), code=1).stdout
-
-
 def test_finding_names_the_step_that_broke(workspace):
     cases = [f"aten.{op}.default(f32[4])" for op in STEPS] + SOUND
     workspace.run_cases(cases, "--lanes", "export", *SPOILT, "-j1", code=1)
@@ -27,7 +20,7 @@ def test_finding_names_the_step_that_broke(workspace):
     for op, step in STEPS.items():
         assert step in found[op]["detail"].split("The step that breaks is")[1]
     assert all(row["compared"] == 1 and not row["skips"] for row in workspace.ops().values())
-    assert "observed" in run_script(workspace, found["sin"])
+    assert "observed" in workspace.run_repro(found["sin"])
 
 
 @pytest.mark.slow
@@ -36,7 +29,7 @@ def test_package_is_built_loaded_and_run(workspace):
     workspace.run_cases(cases, "--lanes", "aoti", *SPOILT, code=1)
     (finding,) = workspace.findings()
     assert (finding["op"], finding["lane"]) == ("aten.neg.default", "aoti")
-    assert "observed" in run_script(workspace, finding)
+    assert "observed" in workspace.run_repro(finding)
 
 
 @pytest.mark.slow

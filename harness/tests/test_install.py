@@ -7,9 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from workspace import from_environment
-
-ROOT = Path(__file__).resolve().parents[2]
+from workspace import ROOT, from_environment
 
 
 def call(*command, **options):

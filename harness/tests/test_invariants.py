@@ -1,10 +1,9 @@
 """Results that are not unique: what is unique is compared, and the rest is a counted skip."""
 
 import json
-import shlex
 
 import pytest
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MODULES, op_of
 
 OPTIONS = ("--lanes", "decomp", "--load", MODULES / "ambiguous.py", "-j", 1)
 TIED = "f32[4]{data=[3,1,1,2]}"
@@ -34,9 +33,8 @@ def swept(new_workspace):
     for name, (_, output, _) in PLANTED.items():
         script = workspace("repro", workspace.found[f"aten.{name}.default", output]["id"]).stdout
         (workspace.folder / f"repro_{name}.py").write_text(script)
-    runner = [python_of(MAIN_RELEASE), str(MODULES / "fork_scripts.py")]
     scripts = [f"repro_{name}.py" for name in PLANTED]
-    workspace.endings = json.loads(workspace.shell(shlex.join(runner + scripts)).stdout)
+    workspace.endings = json.loads(workspace.python(MODULES / "fork_scripts.py", *scripts).stdout)
     return workspace
 
 
@@ -74,7 +72,7 @@ def test_what_cannot_be_compared_is_a_counted_skip(workspace):
     workspace.run_cases(list(reasons), *OPTIONS, code=0, MENDED="1", CI="true")
     rows = workspace.ops()
     for case, expected in reasons.items():
-        assert [skip["reason"] for skip in rows[case.partition("(")[0]]["skips"]] == expected, case
+        assert [skip["reason"] for skip in rows[op_of(case)]["skips"]] == expected, case
 
 
 def test_check_says_what_it_left_out(workspace):

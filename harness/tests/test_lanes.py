@@ -1,15 +1,12 @@
 """A new lane is one row of the table and one runner file, and all commands then know it."""
 
 import csv
-import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from workspace import MAIN_RELEASE, python_of
+from workspace import ROOT
 
-ROOT = Path(__file__).parents[2]
 ROW = """{
     .name = "toy:", .in_words = "in the toy lane", .builds_on = "eager",
     .output = OC_YIELDS_VALUES, .tracks = TRACK(CALLS) | TRACK(FLOOR),
@@ -104,10 +101,9 @@ def test_toy_script_embeds_the_runner_and_follows_the_name(swept):
     script = swept("repro", swept.finding["id"]).stdout
     assert "def run_toy(f, args, backend):\n    with Spoiler(backend):" in script
     assert "def observe" not in script
-    command = shlex.join([python_of(MAIN_RELEASE), "repro.py"])
     for backend, code in (("neg", 1), ("abs", 0)):
-        (swept.folder / "repro.py").write_text(script.replace('="neg"', f'="{backend}"'))
-        assert "observed" in swept.shell(command, code).stdout
+        renamed = script.replace('="neg"', f'="{backend}"')
+        assert "observed" in swept.run_script(renamed, code=code).stdout
 
 
 def test_family_needs_a_name(swept):

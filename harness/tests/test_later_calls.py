@@ -1,7 +1,7 @@
 """Compiled code is called again, on other values and at other sizes."""
 
 import pytest
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MODULES
 
 FAULTS = {
     "overwrites": "f32[4]",
@@ -57,8 +57,7 @@ def test_code_that_is_right_when_compiled_anew_has_a_witness(swept):
 def test_repro_makes_the_later_call(swept, name, words):
     (finding,) = swept.findings(f"forgetful.{name}.default")
     assert words in finding["observed"]
-    (swept.folder / "repro.py").write_text(swept("repro", finding["id"]).stdout)
-    assert "observed" in swept.shell(f"{python_of(MAIN_RELEASE)} repro.py", code=1).stdout
+    assert "observed" in swept.run_repro(finding)
 
 
 @pytest.mark.slow

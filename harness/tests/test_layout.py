@@ -2,9 +2,10 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
-SCRIPT = Path(__file__).resolve().parents[2] / "ci" / "layout.py"
+from workspace import ROOT
+
+SCRIPT = ROOT / "ci/layout.py"
 
 
 def test_an_upward_include_and_a_crowded_folder_are_named(tmp_path):

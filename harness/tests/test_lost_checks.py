@@ -1,7 +1,7 @@
 """Cases that eager refuses, in compiled code."""
 
 import pytest
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MODULES
 
 LOST = {
     "aten.clamp.default": "(i8[4], None, 1000)",
@@ -44,6 +44,4 @@ def test_two_refusals_agree_and_the_rest_is_skipped(swept, op):
 @pytest.mark.slow
 def test_repro_shows_a_lost_check(swept):
     (finding,) = [row for row in swept.findings("aten.rsub.Scalar") if row["lane"] == "inductor"]
-    (swept.folder / "repro.py").write_text(swept("repro", finding["id"]).stdout)
-    result = swept.shell(f"{python_of(MAIN_RELEASE)} repro.py", code=1)
-    assert "observed: [(torch.int64, (4,))]" in result.stdout
+    assert "observed: [(torch.int64, (4,))]" in swept.run_repro(finding)

@@ -2,11 +2,10 @@
 
 import re
 import subprocess
-from pathlib import Path
 
-from workspace import MAIN_RELEASE, python_of
+from workspace import MAIN_RELEASE, ROOT, python_of
 
-ORACLES = Path(__file__).parents[2] / "oracles"
+ORACLES = ROOT / "oracles"
 SCRIPT = """
 import torch
 x, y = torch.ones(64, 48), torch.ones(48, 32)

@@ -1,9 +1,10 @@
 """ci/pack, for a host that has none of our libraries."""
 
 import shlex
-from pathlib import Path
 
-PACK = shlex.quote(str(Path(__file__).parents[2] / "ci/pack"))
+from workspace import ROOT
+
+PACK = shlex.quote(str(ROOT / "ci/pack"))
 
 
 def test_the_archive_brings_its_libraries_and_runs_where_it_is_unpacked(workspace):

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 from junitparser import JUnitXml
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MAIN_RELEASE, MODULES, ROOT, python_of
 
-ROOT = Path(__file__).parents[2]
 PLUGIN = ("--opconform", "wrong.fake_*,right.*s", "--opconform-lanes", "eager,fake")
 
 

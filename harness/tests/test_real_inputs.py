@@ -53,17 +53,12 @@ op_db[:] = [entry for entry in op_db if entry.name in ("gather", "nn.functional.
 """
 
 
-def write(workspace, name, text):
-    (workspace.folder / name).write_text(text)
-    return name
-
-
 def count_refused(workspace):
     return {op: row["cases"] - row["valid"] for op, row in workspace.ops().items()}
 
 
 def test_import_names_bad_lines_and_keeps_the_rest(workspace):
-    log = write(workspace, "log.txt", LOG)
+    log = workspace.write("log.txt", LOG)
     result = workspace("import", log, log, OPCONFORM_PYTHON="/nonexistent")
     assert result.stdout.splitlines() == IMPORTED
     assert "log.txt:5:11: cases cannot spell a sparse tensor" in result.stderr
@@ -84,7 +79,7 @@ def test_import_reads_logs_however_they_were_saved(workspace, data):
 
 
 def test_import_goes_on_after_a_missing_file(workspace):
-    log = write(workspace, "log.txt", LOG)
+    log = workspace.write("log.txt", LOG)
     result = workspace("import", "absent.txt", log, "--ops", "aten.add", code=2)
     assert result.stdout.splitlines() == [IMPORTED[1]]
     assert "absent.txt: cannot read" in result.stderr
@@ -105,14 +100,14 @@ def test_import_goes_on_after_a_missing_file(workspace):
     ],
 )
 def test_bad_usage_names_its_cause(workspace, arguments, cause):
-    write(workspace, "log.txt", LOG)
-    write(workspace, "empty", "")
+    workspace.write("log.txt", LOG)
+    workspace.write("empty", "")
     workspace.write_cases(IMPORTED)
     assert cause in workspace(*arguments.split(), code=2).stderr
 
 
 def test_opinfo_samples_become_the_calls_that_they_dispatch(workspace):
-    write(workspace, "sitecustomize.py", FEW_OPINFOS)
+    workspace.write("sitecustomize.py", FEW_OPINFOS)
     options = ("--opinfo", "--ops", "aten.gather,aten.addmm")
     cases = workspace("import", *options, PYTHONPATH=str(workspace.folder)).stdout.splitlines()
     assert len(set(cases)) == len(cases) > 5
@@ -123,9 +118,9 @@ def test_opinfo_samples_become_the_calls_that_they_dispatch(workspace):
 @pytest.fixture(scope="module")
 def captured(new_workspace):
     workspace = new_workspace()
-    script = write(workspace, "model.py", MODEL)
+    script = workspace.write("model.py", MODEL)
     workspace.result = workspace("capture", script, "-j4", "--help", "-o", "a b")
-    write(workspace, "model.cases", workspace.result.stdout)
+    workspace.write("model.cases", workspace.result.stdout)
     return workspace
 
 
@@ -146,7 +141,7 @@ def test_eager_runs_every_captured_call_forward_and_backward(captured):
 
 
 def test_capture_keeps_what_came_before_a_crash(workspace):
-    result = workspace("capture", "-o", "kept.cases", write(workspace, "bad.py", FAILING), code=3)
+    result = workspace("capture", "-o", "kept.cases", workspace.write("bad.py", FAILING), code=3)
     cases = (workspace.folder / "kept.cases").read_text().splitlines()
     assert cases[0].startswith("aten.ones.default([3,3]")
     assert sum(case.startswith("aten.mul.") for case in cases) == 4
@@ -163,8 +158,8 @@ def test_seeds_choose_the_operators_and_stay_valid(captured):
 
 
 def test_seeds_reach_a_defect_that_generation_cannot_guess(workspace):
-    write(workspace, "a.cases", "ruled.keyed(f32[640,480][1,640], 'bilinear-ish')\n")
-    write(workspace, "b.cases", "# from another build\naten.gone.default(f32[2])\n")
+    workspace.write("a.cases", "ruled.keyed(f32[640,480][1,640], 'bilinear-ish')\n")
+    workspace.write("b.cases", "# from another build\naten.gone.default(f32[2])\n")
     seeds = ("--seeds", "a.cases", "--seeds", "b.cases", "--load", MODULES / "ruled.py")
     result = workspace("run", *seeds, "--count", 2, "--lanes", "fake", code=1)
     assert "b.cases:2: seed left out: this build has no operator aten.gone" in result.stderr

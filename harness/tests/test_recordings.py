@@ -1,7 +1,5 @@
 """run --record and run --against, on real PyTorch on the CPU."""
 
-import sqlite3
-
 import pytest
 from workspace import FAULTY, python_of
 
@@ -23,12 +21,11 @@ def recorded(new_workspace):
     workspace = new_workspace()
     options = ("--lanes", "eager", "--load", FAULTY, "--record", "--db", "gpu.db", "--jobs=1")
     workspace.run_cases(CASES, *options)
-    with sqlite3.connect(workspace.folder / "gpu.db") as database:
-        database.execute(
-            "UPDATE recordings SET reply = replace(reply, 'float32', 'int32')"
-            " WHERE case_text LIKE 'aten.add.%'"
-        )
-    database.close()
+    workspace.query(
+        "UPDATE recordings SET reply = replace(reply, 'float32', 'int32')"
+        " WHERE case_text LIKE 'aten.add.%'",
+        db="gpu.db",
+    )
     return workspace
 
 

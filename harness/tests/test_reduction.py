@@ -23,11 +23,11 @@ OPTIONS = ("--lanes", "eager,fake", "--rules", "picky.rules", "-j", 1, *PICKY)
 
 @pytest.fixture(scope="module")
 def swept(new_workspace):
-    with new_workspace() as workspace:
-        (workspace.folder / "picky.rules").write_text(RULES)
-        workspace("run", workspace.write_cases(CASES), *OPTIONS, code=1)
-        workspace.by_op = {row["op"].split(".")[1]: row for row in workspace.findings()}
-        yield workspace
+    workspace = new_workspace()
+    (workspace.folder / "picky.rules").write_text(RULES)
+    workspace("run", workspace.write_cases(CASES), *OPTIONS, code=1)
+    workspace.by_op = {row["op"].split(".")[1]: row for row in workspace.findings()}
+    return workspace
 
 
 def test_a_chain_becomes_one_small_call_and_says_what_matters(swept):

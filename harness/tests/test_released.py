@@ -6,8 +6,6 @@ the release could make, on mendable.py and rare.py. The .json files hold what it
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -69,19 +67,13 @@ def released(workspace):
     return workspace
 
 
-def query(workspace, database, statement, *values):
-    with closing(sqlite3.connect(workspace.folder / database)) as connection, connection:
-        return connection.execute(statement, values).fetchall()
-
-
 def claims(workspace, database, run=0, more=()):
     """By operator, from the given run or else the latest that has it."""
     columns = ", ".join([*(f"claim_{name}" for name in CLAIM), *more])
-    rows = query(
-        workspace,
-        database,
+    rows = workspace.query(
         f"SELECT op, {columns} FROM samples JOIN findings USING (run, id)"
         f" WHERE {run} IN (0, run) ORDER BY run",
+        db=database,
     )
     return {op.split(".")[1]: tuple(claim) for op, *claim in rows}
 
@@ -97,7 +89,7 @@ def test_a_database_opens_whole(released, database, listing):
     for run, listed in runs.items():
         found = released.json("findings", "--all", "--db", database, "--run", run)
         assert {row["id"]: {key: row[key] for key in listed[row["id"]]} for row in found} == listed
-    assert query(released, database, "PRAGMA integrity_check") == [("ok",)]
+    assert released.query("PRAGMA integrity_check", db=database) == [("ok",)]
 
 
 def test_each_old_finding_gets_its_claim_and_a_script(released):
@@ -139,13 +131,13 @@ def test_old_cases_and_rules_give_the_same_ids_claims_and_sentences(released):
 )
 def test_other_sentences_are_read_too(released, kind, sentence, claim):
     change = "UPDATE samples SET kind = ?1, expected = ?2, observed = ?2"
-    query(released, "opconform.db", change, kind, sentence)
+    released.query(change, kind, sentence)
     released("findings")
     assert set(claims(released, "opconform.db").values()) == {claim + PLAIN[len(claim) :]}
 
 
 def test_a_sample_with_unknown_sentences_is_kept_without_a_script(released):
-    query(released, "opconform.db", "UPDATE samples SET expected = 'edited by hand'")
+    released.query("UPDATE samples SET expected = 'edited by hand'")
     found = released.json("findings", "--all")
     assert {row["expected"] for row in found} == {"edited by hand"}
     page = released("report", "--format", "html").stdout

@@ -14,7 +14,7 @@ import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect, sync_playwright
-from workspace import MAIN_RELEASE, MODULES, PATIENCE_S, python_of
+from workspace import MODULES, PATIENCE_S, python_of
 
 CASES = [
     # Wrong on both releases.
@@ -32,7 +32,7 @@ MARKUP = '</script><img src=x onerror="document.title=1"><!-- ]]> &amp; `a|b` \\
 MANY = 10_000
 
 
-def execute(database, statement, rows=((),)):
+def insert(database, statement, rows):
     with closing(sqlite3.connect(database)) as connection, connection:
         connection.executemany(statement, rows)
 
@@ -40,19 +40,19 @@ def execute(database, statement, rows=((),)):
 @pytest.fixture(scope="module")
 def stored(new_workspace):
     """Three real runs: on 2.5.1, the same on the main release, and that with 1 as its baseline."""
-    with new_workspace() as workspace:
-        workspace.write_cases(CASES)
-        workspace("run", *SWEEP, "--no-reduce", "--python", python_of("2.5.1"), code=1)
-        workspace("report", "-o", "baseline.csv")
-        workspace("run", *SWEEP, "--no-reduce", code=1)
-        old, new = ({row["id"] for row in workspace.json("findings", "--run", n)} for n in (1, 2))
-        workspace.fixed = old - new
-        # Drops a lasting finding from the baseline, so that it is new, and gives others a link.
-        workspace.unlisted = min(old & new)
-        edit_baseline(workspace.folder / "baseline.csv", workspace.unlisted)
-        workspace("run", *SWEEP, "--baseline", "baseline.csv", code=1)
-        assert len(workspace.fixed) == 2
-        yield workspace
+    workspace = new_workspace()
+    workspace.write_cases(CASES)
+    workspace("run", *SWEEP, "--no-reduce", "--python", python_of("2.5.1"), code=1)
+    workspace("report", "-o", "baseline.csv")
+    workspace("run", *SWEEP, "--no-reduce", code=1)
+    old, new = ({row["id"] for row in workspace.json("findings", "--run", n)} for n in (1, 2))
+    workspace.fixed = old - new
+    # Drops a lasting finding from the baseline, so that it is new, and gives others a link.
+    workspace.unlisted = min(old & new)
+    edit_baseline(workspace.folder / "baseline.csv", workspace.unlisted)
+    workspace("run", *SWEEP, "--baseline", "baseline.csv", code=1)
+    assert len(workspace.fixed) == 2
+    return workspace
 
 
 def edit_baseline(path, dropped):
@@ -83,9 +83,9 @@ def marked_up(copy):
     }
     for table, names in columns.items():
         for name in names:
-            execute(copy.database, f"UPDATE {table} SET {name} = ? WHERE run = 2", [(MARKUP,)])
-    execute(copy.database, "UPDATE runs SET torch_version = ?1, host = ?1", [(MARKUP,)])
-    execute(copy.database, "DELETE FROM samples WHERE run = 1")
+            copy.query(f"UPDATE {table} SET {name} = ? WHERE run = 2", MARKUP)
+    copy.query("UPDATE runs SET torch_version = ?1, host = ?1", MARKUP)
+    copy.query("DELETE FROM samples WHERE run = 1")
     return copy
 
 
@@ -93,20 +93,20 @@ def marked_up(copy):
 def crowded(copy):
     """Has MANY more findings in run 2."""
     rows = [(f"oc-{n:010x}", f"many.op{n}.default", n) for n in range(MANY)]
-    execute(
+    insert(
         copy.database,
         "INSERT INTO findings (run, id, op, lane, device, output)"
         " VALUES (2, ?1, ?2, 'fake', 'cpu', 0 * ?3)",
         rows,
     )
-    execute(
+    insert(
         copy.database,
         "INSERT INTO samples (run, id, variant, kind, status, contract, case_text, expected,"
         " observed) VALUES (2, ?1, 'float/sized/contiguous', 'size', 'confirmed', 'in',"
         " ?2 || '(f32[2,' || ?3 || '])', 'size [2,5,7]', 'size [2,6,7]')",
         rows,
     )
-    execute(copy.database, "INSERT INTO hits VALUES (2, ?1, 1000 + ?3 + 0 * length(?2))", rows)
+    insert(copy.database, "INSERT INTO hits VALUES (2, ?1, 1000 + ?3 + 0 * length(?2))", rows)
     return copy
 
 
@@ -172,7 +172,7 @@ def test_without_a_baseline_only_a_repeated_run_shows_a_fix(stored, copy, visit)
     expect(page.locator("#reference")).to_contain_text("run 1, on PyTorch 2.5.1")
     assert linked(page, "fixed") == stored.fixed
 
-    execute(copy.database, "UPDATE runs SET seed = 5 WHERE id = 1")
+    copy.query("UPDATE runs SET seed = 5 WHERE id = 1")
     page = visit(copy, 2)
     assert linked(page, "fixed") == set()
     page.select_option("#change", "unchecked")
@@ -194,8 +194,7 @@ def test_a_link_opens_a_finding_with_its_dims_marked_and_a_repro_that_runs(store
     expect(row.get_by_label("Copy: Repro script")).to_have_text("Copied")
     script = page.evaluate("navigator.clipboard.readText()")
     assert script == stored("repro", finding["id"]).stdout
-    ran = subprocess.run([python_of(MAIN_RELEASE), "-c", script], capture_output=True, text=True)
-    assert (ran.returncode, ran.stdout.split(":")[0]) == (1, "expected")
+    assert stored.run_script(script, code=1).stdout.startswith("expected:")
 
 
 def test_the_heat_map_trend_and_skips_agree_with_the_database(stored, visit):
@@ -313,7 +312,7 @@ def test_junit_fails_for_what_the_job_fails_for(stored):
 
 
 def test_every_format_warns_of_a_run_that_did_not_finish(copy, visit):
-    execute(copy.database, "UPDATE runs SET state = 'interrupted'")
+    copy.query("UPDATE runs SET state = 'interrupted'")
     assert having(read_junit(copy, 3), Error) == {"run"}
     assert "was interrupted" in copy("report", "--format", "markdown").stdout
     expect(visit(copy, 3).locator(".alert")).to_contain_text("was interrupted")
@@ -354,7 +353,7 @@ def test_markdown_stays_short(crowded):
 
 
 def test_a_large_seed_reaches_the_page_exactly(copy, visit):
-    execute(copy.database, "UPDATE runs SET seed = ?", [(2**63 - 1,)])
+    copy.query("UPDATE runs SET seed = ?", 2**63 - 1)
     shown = json.loads(visit(copy, 1).locator("#about pre").text_content())
     assert int(shown["seed"]) == 2**63 - 1
 

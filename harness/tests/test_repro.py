@@ -77,10 +77,6 @@ def write_scripts(workspace, lanes, rows):
         (workspace.folder / f"repro_{name}.py").write_text(workspace("repro", finding["id"]).stdout)
 
 
-def run_python(workspace, release, *arguments, code):
-    return workspace.shell(shlex.join([python_of(release), *map(str, arguments)]), code)
-
-
 @pytest.fixture(scope="module")
 def scripted(new_workspace):
     workspace = new_workspace()
@@ -88,7 +84,7 @@ def scripted(new_workspace):
     for lanes, rows in RUNS.items():
         write_scripts(workspace, lanes, rows)
     scripts = [f"repro_{name}.py" for name in NAMES]
-    runner = run_python(workspace, MAIN_RELEASE, MODULES / "fork_scripts.py", *scripts, code=0)
+    runner = workspace.python(MODULES / "fork_scripts.py", *scripts)
     workspace.endings = json.loads(runner.stdout)
     return workspace
 
@@ -134,9 +130,9 @@ def test_typed_case_on_an_absent_device_follows_the_releases(workspace):
     case = "aten.log_sigmoid_forward(f32[3,4])"
     made = workspace("repro", case, "--lanes", "fake@xpu", "--python", python_of("2.5.1"))
     (workspace.folder / "repro.py").write_text(made.stdout)
-    assert "[3, 4]" in run_python(workspace, "2.5.1", "repro.py", code=1).stdout
-    run_python(workspace, "2.6.0", "repro.py", code=0)
-    without_torch = run_python(workspace, "2.6.0", "-S", "repro.py", code=125)
+    assert "[3, 4]" in workspace.python("repro.py", release="2.5.1", code=1).stdout
+    workspace.python("repro.py", release="2.6.0", code=0)
+    without_torch = workspace.python("-S", "repro.py", release="2.6.0", code=125)
     assert "No module named 'torch'" in without_torch.stderr
 
 

@@ -2,12 +2,11 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
-from workspace import MODULES, python_of
+from workspace import MODULES, ROOT, python_of
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 GUIDE = DOCS / "guides/your-own-operator.md"
 OPTIONS = ("--lanes", "fake", "--load", MODULES / "ruled.py", "--rules", "my own.rules")
 RULES = """\

@@ -1,10 +1,8 @@
 """A run gives one result whether it is whole, sharded, killed, stopped or out of disk space."""
 
-import contextlib
 import resource
 import shutil
 import signal
-import sqlite3
 import subprocess
 
 import pytest
@@ -20,11 +18,6 @@ CASES = [
 ]
 
 
-def query(workspace, database, statement):
-    with contextlib.closing(sqlite3.connect(workspace.folder / database)) as connection, connection:
-        return connection.execute(statement).fetchall()
-
-
 def results(workspace, database):
     latest = "WHERE run = (SELECT max(id) FROM runs) ORDER BY 1, 2, 3"
     statements = (
@@ -32,7 +25,7 @@ def results(workspace, database):
         "SELECT op, cases, valid, compared, skipped FROM ops",
         "SELECT op, lane, reason, count FROM skips",
     )
-    return [query(workspace, database, f"{statement} {latest}") for statement in statements]
+    return [workspace.query(f"{statement} {latest}", db=database) for statement in statements]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +41,7 @@ def test_merged_shards_equal_the_whole_run_however_often_they_are_merged(sharded
     for shards in (("1.db", "2.db", "3.db"), ("3.db", "1.db", "2.db", "1.db")):
         sharded("merge", *shards, "--db", "merged.db", code=1)
         assert results(sharded, "merged.db") == results(sharded, "whole.db")
-        assert query(sharded, "merged.db", "SELECT id, state FROM runs") == [(1, "finished")]
+        assert sharded.query("SELECT id, state FROM runs", db="merged.db") == [(1, "finished")]
 
 
 def test_missing_shards_are_named_and_never_pass(sharded):
@@ -59,7 +52,7 @@ def test_missing_shards_are_named_and_never_pass(sharded):
     (sharded.folder / "all.csv").write_text("id,op,mark\n,*,expected\n")
     sharded("merge", "2.db", "--db", "part.db", "--partial", "--baseline", "all.csv", code=3)
     sharded("merge", "1.db", "2.db", "3.db", "--db", "part.db", "--baseline", "all.csv")
-    assert query(sharded, "part.db", "SELECT id, state FROM runs") == [(1, "finished")]
+    assert sharded.query("SELECT id, state FROM runs", db="part.db") == [(1, "finished")]
 
 
 @pytest.mark.parametrize(
@@ -76,14 +69,14 @@ def test_missing_shards_are_named_and_never_pass(sharded):
 )
 def test_a_shard_that_does_not_belong_is_refused(sharded, change, message):
     shutil.copy(sharded.folder / "3.db", sharded.folder / "other.db")
-    query(sharded, "other.db", f"UPDATE runs SET {change}")
+    sharded.query(f"UPDATE runs SET {change}", db="other.db")
     assert message in sharded("merge", "1.db", "2.db", "other.db", "--db", "no.db", code=2).stderr
 
 
 def test_a_shard_that_lost_a_device_fails_the_merge_as_it_failed_itself(sharded):
     shutil.copy(sharded.folder / "1.db", sharded.folder / "lost.db")
     columns = "devices (run, device, memory_bytes, problem)"
-    query(sharded, "lost.db", f"INSERT INTO {columns} VALUES (1, 'cuda:0', 0, 'retired: gone')")
+    sharded.query(f"INSERT INTO {columns} VALUES (1, 'cuda:0', 0, 'retired: gone')", db="lost.db")
     merged = sharded("merge", "lost.db", "2.db", "3.db", "--db", "retired.db", code=3)
     assert "cuda:0 was retired: gone" in merged.stderr
 
@@ -92,11 +85,11 @@ def test_prune_keeps_the_latest_and_the_young(sharded):
     shutil.copy(sharded.folder / "whole.db", sharded.folder / "old.db")
     sharded("merge", "1.db", "2.db", "3.db", "--db", "old.db", code=1)
     sharded("merge", "1.db", "--partial", "--db", "old.db", code=1)
-    query(sharded, "old.db", "UPDATE runs SET started = '2001-01-01T00:00:00Z' WHERE id != 2")
+    sharded.query("UPDATE runs SET started = '2001-01-01T00:00:00Z' WHERE id != 2", db="old.db")
     prune = ("prune", "--db", "old.db")
     assert sharded(*prune, "--keep", 1, "--dry-run").stdout.count("would delete") == 2
     assert sharded(*prune, "--older-than", 30).stdout == "deleted run 1\n"
-    assert query(sharded, "old.db", "SELECT DISTINCT run FROM samples") == [(2,), (3,)]
+    assert sharded.query("SELECT DISTINCT run FROM samples", db="old.db") == [(2,), (3,)]
 
 
 def start_and_stall(workspace, *arguments):
@@ -119,7 +112,7 @@ def test_a_run_that_is_killed_and_stopped_counts_each_case_once(workspace):
     assert "run 1 of opconform.db is still going" in workspace("run", "--resume", code=2).stderr
     harness.kill()
     harness.wait()
-    assert query(workspace, "opconform.db", "PRAGMA integrity_check") == [("ok",)]
+    assert workspace.query("PRAGMA integrity_check") == [("ok",)]
 
     harness = start_and_stall(workspace, "--resume", "-j1")
     harness.send_signal(signal.SIGTERM)
@@ -131,7 +124,7 @@ def test_a_run_that_is_killed_and_stopped_counts_each_case_once(workspace):
     assert "1 new" in workspace("run", "test.cases", *options, "--resume", code=1).stdout
     assert [row["cases"] for row in workspace.json("ops")] == [20, 10, 10, 1]
     assert [row["hits"] for row in workspace.findings()] == [20, 10]
-    assert query(workspace, "opconform.db", "SELECT id, state FROM runs") == [(1, "finished")]
+    assert workspace.query("SELECT id, state FROM runs") == [(1, "finished")]
 
 
 def test_only_the_code_that_began_a_run_may_finish_it(workspace):
@@ -139,10 +132,8 @@ def test_only_the_code_that_began_a_run_may_finish_it(workspace):
         return workspace("run", "--resume", code=2, **variables).stderr
 
     def write_interpreter(name):
-        script = workspace.folder / name
-        script.write_text(f'#!/bin/sh\nexec "{python_of(MAIN_RELEASE)}" "$@"\n')
-        script.chmod(0o755)
-        return str(script)
+        script = f'#!/bin/sh\nexec "{python_of(MAIN_RELEASE)}" "$@"\n'
+        return str(workspace.write_program(name, script))
 
     workspace.environment["OPCONFORM_PYTHON"] = write_interpreter("first")
     # Stands in for an editable checkout, whose files change under one version.
@@ -194,6 +185,6 @@ def test_a_database_that_cannot_grow_stays_sound_and_the_run_resumes(sharded):
     )
     assert stopped.returncode == 3, stopped.stderr
     assert "full.db: disk I/O error" in stopped.stderr
-    assert query(sharded, "full.db", "PRAGMA integrity_check") == [("ok",)]
+    assert sharded.query("PRAGMA integrity_check", db="full.db") == [("ok",)]
     assert "resuming run 2" in sharded("run", "--resume", "--db", "full.db", code=1).stderr
     assert results(sharded, "full.db") == results(sharded, "whole.db")

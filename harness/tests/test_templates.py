@@ -9,13 +9,12 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
-from workspace import MODULES, PATIENCE_S, wait_until
+from workspace import MODULES, PATIENCE_S, ROOT, wait_until
 
-TEMPLATES = Path(__file__).resolve().parents[2] / "ci/templates"
+TEMPLATES = ROOT / "ci/templates"
 WORKFLOW = yaml.safe_load((TEMPLATES / "github-nightly.yml").read_text())
 SBATCH = """
 import json, sys
@@ -31,8 +30,7 @@ SWEEP += ["--rules", MODULES / "nights.rules"]
 def add_program(workspace, name, text):
     folder = workspace.folder / "bin"
     folder.mkdir(exist_ok=True)
-    (folder / name).write_text(text)
-    (folder / name).chmod(0o755)
+    workspace.write_program(folder / name, text)
     workspace.environment["PATH"] = f"{folder}{os.pathsep}{workspace.environment['PATH']}"
 
 
@@ -91,21 +89,21 @@ def stalled_shard(workspace, **variables):
 @pytest.fixture(scope="module")
 def night(new_workspace):
     """Shard 1 loses its node, then meets its time limit, then finishes. Shard 2 just runs."""
-    with new_workspace() as workspace:
-        workspace.jobs = submit(workspace)
-        saved = workspace.folder / "night/shard-1.db"
-        with stalled_shard(workspace, SAVE_SECONDS="1") as job:
-            saved.unlink(missing_ok=True)
-            wait_until(saved.exists)
-            os.killpg(job.pid, signal.SIGKILL)
-            finish(job, -signal.SIGKILL)
-        with stalled_shard(workspace) as job:
-            job.terminate()
-            workspace.logs = [finish(job, 3)]
-        shutil.copy(saved, workspace.folder / "unfinished.db")
-        workspace.logs.append(finish(start_shard(workspace, 1), 0))
-        finish(start_shard(workspace, 2), 0)
-        yield workspace
+    workspace = new_workspace()
+    workspace.jobs = submit(workspace)
+    saved = workspace.folder / "night/shard-1.db"
+    with stalled_shard(workspace, SAVE_SECONDS="1") as job:
+        saved.unlink(missing_ok=True)
+        wait_until(saved.exists)
+        os.killpg(job.pid, signal.SIGKILL)
+        finish(job, -signal.SIGKILL)
+    with stalled_shard(workspace) as job:
+        job.terminate()
+        workspace.logs = [finish(job, 3)]
+    shutil.copy(saved, workspace.folder / "unfinished.db")
+    workspace.logs.append(finish(start_shard(workspace, 1), 0))
+    finish(start_shard(workspace, 2), 0)
+    return workspace
 
 
 @pytest.mark.parametrize(("time", "minutes"), [("30m", 90), ("8h", 540), ("600", 70)])

@@ -44,18 +44,18 @@ KNOWN = {
 @pytest.fixture(scope="module")
 def triaged(new_workspace):
     """Run 1 is triaged as it goes. Run 2 has a program, and is triaged afterwards."""
-    with new_workspace() as workspace:
-        workspace.triages = True
-        cases = [f"aten.{op}({arguments})" for op, (arguments, *_) in KNOWN.items()]
-        lanes = "fake,unbacked,decomp,equiv,grad"
-        workspace.listing = workspace.run_cases(cases, "--lanes", lanes, "-j1", code=1).stdout
-        workspace.rows = workspace.json("findings")
-        options = ("--lanes", "inductor", "--no-triage", "--impact", "crash", "-j1")
-        # Untriaged, it may have any impact.
-        workspace.run_cases([PROGRAM], *options, code=1, MKL_CBWR="COMPATIBLE")
-        workspace.untriaged = workspace.json("findings")
-        workspace.miscompile = workspace.json("triage")[0]
-        yield workspace
+    workspace = new_workspace()
+    workspace.triages = True
+    cases = [f"aten.{op}({arguments})" for op, (arguments, *_) in KNOWN.items()]
+    lanes = "fake,unbacked,decomp,equiv,grad"
+    workspace.listing = workspace.run_cases(cases, "--lanes", lanes, "-j1", code=1).stdout
+    workspace.rows = workspace.json("findings")
+    options = ("--lanes", "inductor", "--no-triage", "--impact", "crash", "-j1")
+    # Untriaged, it may have any impact.
+    workspace.run_cases([PROGRAM], *options, code=1, MKL_CBWR="COMPATIBLE")
+    workspace.untriaged = workspace.json("findings")
+    workspace.miscompile = workspace.json("triage")[0]
+    return workspace
 
 
 def worst(workspace, op):

@@ -1,10 +1,8 @@
 """A database gives away no secret, and one from elsewhere makes no command run its code."""
 
-import contextlib
 import json
 import re
 import shutil
-import sqlite3
 import stat
 from pathlib import Path
 
@@ -36,14 +34,9 @@ def own(new_workspace):
     return workspace
 
 
-def execute(workspace, database, statement):
-    with contextlib.closing(sqlite3.connect(workspace.folder / database)) as connection, connection:
-        connection.execute(statement)
-
-
 def altered(own, change, name="altered.db"):
     shutil.copy(own.folder / "opconform.db", own.folder / name)
-    execute(own, name, f"UPDATE runs SET {change}")
+    own.query(f"UPDATE runs SET {change}", db=name)
     (own.folder / "imported").unlink(missing_ok=True)
     return name
 
@@ -129,11 +122,11 @@ def test_compare_and_resume_start_no_interpreter_from_elsewhere(own):
     planted.chmod(0o755)
     newer = altered(own, f"python = '{planted}'")
     for table in ("samples", "findings"):
-        execute(own, newer, f"DELETE FROM {table}")
+        own.query(f"DELETE FROM {table}", db=newer)
     result = own("compare", "opconform.db", newer)
     assert "--load" in result.stderr
     assert "fixed: 0" in result.stdout
-    execute(own, newer, "UPDATE runs SET state = 'interrupted'")
+    own.query("UPDATE runs SET state = 'interrupted'", db=newer)
     refusal = own("run", "--resume", "--db", newer, code=2).stderr
     assert all(word in refusal for word in ("test.cases", f"--python '{planted}'", "--load"))
     assert not (own.folder / "imported").exists()
@@ -147,7 +140,7 @@ def test_a_merge_is_the_users_only_if_every_shard_is(own):
     first, second = (altered(own, halves.format(n), f"{n}.db") for n in (1, 2))
     own("merge", first, second, "--db", "merged.db", code=1)
     own("repro", own.id, "--db", "merged.db")
-    execute(own, second, "UPDATE runs SET host = 'elsewhere'")
+    own.query("UPDATE runs SET host = 'elsewhere'", db=second)
     for shards in ((first, second), (second, first)):
         own("merge", *shards, "--db", "merged.db", code=1)
         own("repro", own.id, "--db", "merged.db", code=2)

@@ -67,12 +67,6 @@ def swept(new_workspace):
     return workspace
 
 
-def only_finding(swept, name):
-    (finding,) = swept.findings(op_named(name))
-    assert finding["status"] == "confirmed"
-    return finding
-
-
 def assert_wrong_value(finding, expected, observed, count):
     assert (finding["lane"], finding["kind"], finding["output"]) == ("decomp", "value", 0)
     assert (finding["expected"], finding["observed"]) == (expected, observed)
@@ -82,18 +76,18 @@ def assert_wrong_value(finding, expected, observed, count):
 @pytest.mark.parametrize("dtype", PLANTED)
 def test_one_wrong_element_is_caught_in_every_dtype(swept, dtype):
     _, right, wrong = PLANTED[dtype]
-    finding = only_finding(swept, f"one_off_{dtype}")
+    finding = swept.confirmed(op_named(f"one_off_{dtype}"))
     assert_wrong_value(finding, f"{right} at [1,2]", f"{wrong} at [1,2]", "1 of 6 elements")
 
 
 @pytest.mark.parametrize("name", WRONG_VALUES)
 def test_finding_gives_the_worst_element_and_the_count(swept, name):
-    assert_wrong_value(only_finding(swept, name), *WRONG_VALUES[name][1:])
+    assert_wrong_value(swept.confirmed(op_named(name)), *WRONG_VALUES[name][1:])
 
 
 @pytest.mark.parametrize("name", WRONG_SHARING)
 def test_alias_and_mutation_are_held_against_the_schema_and_against_eager(swept, name):
-    finding = only_finding(swept, name)
+    finding = swept.confirmed(op_named(name))
     assert (finding["lane"], finding["kind"], finding["observed"]) == WRONG_SHARING[name]
 
 
@@ -112,7 +106,7 @@ def test_uninitialised_result_without_a_rule_is_a_counted_skip(swept):
 
 
 def test_result_that_depends_on_an_idle_stride(swept):
-    finding = only_finding(swept, "reads_idle_stride")
+    finding = swept.confirmed(op_named("reads_idle_stride"))
     assert (finding["kind"], finding["observed"]) == ("path", "other values")
     assert finding["witness"].startswith("decomposed.reads_idle_stride.default(f32[1,4][")
 

@@ -1,7 +1,7 @@
 """What the fake lane says about operators whose fake kernels are wrong in known ways."""
 
 import pytest
-from workspace import FAULTY
+from workspace import FAULTY, op_of
 
 KINDS = ["size", "dtype", "stride", "offset", "buffer_size", "structure", "rejects", "accepts"]
 SKIPS = {
@@ -30,10 +30,6 @@ CASES = [
     *SKIPS,
     *AGREEING,
 ]
-
-
-def op_of(case):
-    return case.split("(")[0]
 
 
 @pytest.fixture(scope="module")

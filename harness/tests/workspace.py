@@ -1,7 +1,9 @@
 """Runs the program as a user does: in a folder of its own, on a real PyTorch."""
 
+import contextlib
 import json
 import os
+import sqlite3
 import subprocess
 import time
 from pathlib import Path
@@ -10,6 +12,7 @@ import pytest
 
 MAIN_RELEASE = "2.14.1"
 REQUIRED_RELEASES = (MAIN_RELEASE, "2.5.1", "2.6.0")
+ROOT = Path(__file__).resolve().parents[2]
 MODULES = Path(__file__).parent / "modules"
 FAULTY = MODULES / "faulty.py"
 # Only ever ends a test that would hang.
@@ -29,6 +32,11 @@ def python_of(release):
 
 def json_lines(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def op_of(case):
+    """The operator of the first call."""
+    return case.partition("(")[0].split()[-1]
 
 
 def wait_until(condition):
@@ -75,15 +83,36 @@ class Workspace:
         return self._finish(self.start(*arguments, **options), code)
 
     def shell(self, line, code=0):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return self._finish(self._spawn(["sh", "-c", line], {}, **pipes), code)
+        return self._call(["sh", "-c", line], code, {})
+
+    def python(self, *arguments, code=0, release=MAIN_RELEASE, **variables):
+        return self._call([python_of(release), *map(str, arguments)], code, variables)
+
+    def run_script(self, text, **options):
+        return self.python(self.write("repro.py", text), **options)
+
+    def run_repro(self, finding, **options):
+        """Returns what the finding's script prints, which must say that the defect is there."""
+        return self.run_script(self("repro", finding["id"]).stdout, code=1, **options).stdout
 
     def json(self, *arguments, **options):
         return json_lines(self(*arguments, "--json", **options).stdout)
 
+    def query(self, statement, *values, db="opconform.db"):
+        with contextlib.closing(sqlite3.connect(self.folder / db)) as connection, connection:
+            return connection.execute(statement, values).fetchall()
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return name
+
+    def write_program(self, name, text):
+        path = self.folder / self.write(name, text)
+        path.chmod(0o755)
+        return path
+
     def write_cases(self, cases):
-        (self.folder / "test.cases").write_text("".join(f"{case}\n" for case in cases))
-        return "test.cases"
+        return self.write("test.cases", "".join(f"{case}\n" for case in cases))
 
     def run_cases(self, cases, *arguments, code=(0, 1), **options):
         """Findings keep the cases as they are given."""
@@ -94,8 +123,18 @@ class Workspace:
         """Those of the latest run, in or out of contract."""
         return [row for row in self.json("findings", "--all") if op in (None, row["op"])]
 
+    def confirmed(self, op, lane=None):
+        """The only finding of the operator."""
+        (finding,) = (row for row in self.findings(op) if lane in (None, row["lane"]))
+        assert finding["status"] == "confirmed"
+        return finding
+
     def ops(self):
         return {row["op"]: row for row in self.json("ops")}
+
+    def _call(self, command, code, variables):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return self._finish(self._spawn(command, variables, **pipes), code)
 
     def _spawn(self, command, variables, **streams):
         process = subprocess.Popen(
