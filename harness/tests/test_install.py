@@ -74,7 +74,8 @@ def test_the_deb_has_the_same_files_and_names_its_libraries(workspace, packages,
 @pytest.mark.slow
 def test_a_clone_installs_and_is_not_needed_afterwards(workspace):
     # A repository of the tree as it is now, so that uncommitted work and archives are tested too.
-    origin, clone, prefix = (workspace.folder / name for name in ("origin.git", "clone", "prefix"))
+    # The name of the clone is also that of the folders which the libraries leave out.
+    origin, clone, prefix = (workspace.folder / name for name in ("origin.git", "tests", "prefix"))
     clean = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     git = ["git", f"--git-dir={origin}", f"--work-tree={ROOT}", "-c", "commit.gpgsign=false"]
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
