@@ -9,8 +9,10 @@ import re
 import pytest
 from workspace import FAULTY, json_lines, python_of
 
-COMMANDS = ["run", "check", "findings", "show", "ops", "report", "import", "capture"]
-COMMANDS += ["reduce", "bisect", "compare"]
+COMMANDS = (
+    "run check findings show reduce triage repro bisect compare ops report import capture devices "
+    "merge prune learn locate"
+).split()
 COPYSIGN = "aten.copysign.Tensor(f32[2,3][1,2], f32[2,3])"
 QUOTED = "faulty.texts.default(f32[3], '\"; touch spilled; $(touch spilled) `x` \\', =1')"
 CASES = [COPYSIGN, QUOTED, "faulty.wrong_under_settings(f32[3])", "aten.relu(f32[3])"]
@@ -36,7 +38,9 @@ def test_version(workspace):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_lists_the_command_and_gives_examples(workspace, command):
     assert f"\n  {command} " in workspace("--help").stdout
-    assert f"Examples:\n  opconform {command}" in workspace(command, "--help").stdout
+    examples = workspace(command, "--help").stdout.split("Examples:\n")[1].splitlines()
+    place = 1 if command == "locate" else 0  # it starts from a capture
+    assert examples[place].startswith(f"  opconform {command}")
 
 
 def test_run_prints_only_json_on_stdout_when_asked(stored):

@@ -105,6 +105,7 @@ def test_a_difference_that_is_no_defect_is_no_finding(swept, case):
     _, findings, ops = swept
     op = op_of(case)
     assert [row for row in of_op(findings, op) if row["lane"] != "decomp"] == []
+    assert ops[op]["valid"] == 1
     assert INNOCENT[case] in [None, *(skip["reason"] for skip in ops[op]["skips"])]
 
 
