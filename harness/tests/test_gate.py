@@ -57,7 +57,7 @@ def test_other_cases_are_not_taken_for_a_spread(job):
 def test_the_smallest_count_finds_a_lowering_that_ignores_an_optional_argument(workspace):
     options = ("--count", 1, "--ops", "aten.avg_pool2d.default", "--lanes", "inductor", "-j1")
     load = ("--load", MODULES / "regressed.py", "--no-reduce", "--json")
-    result = workspace("run", *options, *load, code=1, NIGHT="2")
+    result = workspace("run", *options, *load, code=1)
     assert [(row["kind"], row["lane"]) for row in json_lines(result.stdout)] == [
         ("value", "inductor")
     ]
