@@ -26,7 +26,7 @@ def drivers(tmp_path_factory):
         subprocess.run(command, check=True)
     return {
         "LD_LIBRARY_PATH": os.pathsep.join(
-            [str(folder), *os.environ.get("LD_LIBRARY_PATH", "").split()]
+            filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")])
         ),
         "ZE_ENABLE_ALT_DRIVERS": str(folder / "level_zero.so"),
         "ZE_ENABLE_VALIDATION_LAYER": "1",

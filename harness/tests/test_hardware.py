@@ -48,7 +48,7 @@ def opconform(*arguments, folder=None):
     return done, [json.loads(line) for line in done.stdout.splitlines()]
 
 
-@functools.cache
+@functools.lru_cache  # a GPU host may have Python 3.8
 def inventory():
     done, rows = opconform("devices")
     assert done.returncode == 0, done.stderr
