@@ -83,6 +83,7 @@ static bool send_batch(oc_worker *worker, oc_process *process, const job *jobs, 
 
 static const oc_observation *keep(oc_worker *worker, const job *done, oc_observation *observation)
 {
+    oc_observation_share_storages(observation, worker->observations);
     g_hash_table_replace(worker->observations, g_strdup(done->text), observation);
     return observation;
 }

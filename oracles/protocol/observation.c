@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { MOST_PRINTED_OUTPUTS = 8, LONGEST_PRINTED_MESSAGE = 300 };
+/* Beyond these, the search for equal storages costs more than it saves. */
+enum { LEAST_SHARED_BYTES = 64 << 10, MOST_SHARED_OUTPUTS = 64 };
 
 typedef struct {
     oc_arena *arena;
@@ -29,7 +31,56 @@ void oc_observation_free(oc_observation *observation)
         return;
     json_decref(observation->reply);
     g_bytes_unref(observation->raw);
+    g_clear_pointer(&observation->storages, g_ptr_array_unref);
     oc_arena_free(observation->arena);
+}
+
+static GBytes *find_storage(const oc_observation *observation, const oc_output *tensor)
+{
+    for (guint i = 0; observation->storages && i < observation->storages->len; i++) {
+        gsize size;
+        const void *bytes = g_bytes_get_data(observation->storages->pdata[i], &size);
+        if (size == (gsize)tensor->storage_bytes && memcmp(bytes, tensor->bytes, size) == 0)
+            return observation->storages->pdata[i];
+    }
+    return NULL;
+}
+
+static const uint8_t *share_storage(oc_observation *observation, const oc_output *tensor,
+                                    GHashTable *others)
+{
+    GBytes *held = find_storage(observation, tensor);
+    if (held)
+        return g_bytes_get_data(held, NULL);
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, others);
+    for (void *other; !held && g_hash_table_iter_next(&at, NULL, &other);)
+        held = find_storage(other, tensor);
+    held = held ? g_bytes_ref(held) : g_bytes_new(tensor->bytes, (gsize)tensor->storage_bytes);
+    g_ptr_array_add(observation->storages, held);
+    return g_bytes_get_data(held, NULL);
+}
+
+void oc_observation_share_storages(oc_observation *observation, GHashTable *others)
+{
+    if (!observation->raw || g_bytes_get_size(observation->raw) < LEAST_SHARED_BYTES ||
+        observation->output_count > MOST_SHARED_OUTPUTS)
+        return;
+    const oc_output_list lists[] = {oc_observation_list(observation, OC_ROLE_OUTPUT),
+                                    observation->before,
+                                    observation->inputs,
+                                    observation->gradients,
+                                    observation->received,
+                                    observation->held_before,
+                                    observation->held_after};
+    observation->storages = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (size_t k = 0; k < G_N_ELEMENTS(lists); k++)
+        for (int i = 0; i < lists[k].count; i++) {
+            oc_output *tensor = &lists[k].items[i];
+            if (tensor->bytes && tensor->storage_bytes > 0)
+                tensor->bytes = share_storage(observation, tensor, others);
+        }
+    g_clear_pointer(&observation->raw, g_bytes_unref);
 }
 
 oc_output_list oc_observation_list(const oc_observation *observation, oc_role role)

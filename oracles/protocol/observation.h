@@ -67,6 +67,7 @@ typedef struct {
     oc_output_list held_before, held_after; /* the first result, around a later call */
     json_t *reply;
     GBytes *raw;
+    GPtrArray *storages; /* a GBytes for each, once they have been taken out of `raw` */
 
     const char *exception; /* the class that was raised */
     const char *message;   /* its message, or how the worker ended */
@@ -82,6 +83,10 @@ oc_observation *oc_observation_new(oc_outcome outcome, const char *message);
 oc_observation *oc_observation_parse(const json_t *reply, GBytes *raw);
 void oc_observation_free(oc_observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(oc_observation, oc_observation_free)
+
+/* Lets go of a large reply's bytes, and keeps of each storage a copy that one of the values of
+ * `others` has, or else a new one. Most runs of a case have the same inputs and results. */
+void oc_observation_share_storages(oc_observation *observation, GHashTable *others);
 
 oc_output_list oc_observation_list(const oc_observation *observation, oc_role role);
 /* A field of the reply that only some lanes send, or NULL. */

@@ -2,6 +2,7 @@
 #include "oracles/tests/replies.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 static void expect_printed(const char *reply, const char *expected)
 {
@@ -63,6 +64,36 @@ Test(observation, malformed_replies_are_refused)
         g_autoptr(oc_observation) observation = reply_parse(replies[i]);
         cr_expect_null(observation, "%s", replies[i]);
     }
+}
+
+static oc_observation *observe_bytes(GHashTable *held, uint8_t input, uint8_t result)
+{
+    enum { BYTES = 100000 };
+    uint8_t *bytes = g_malloc(2 * (size_t)BYTES);
+    memset(bytes, input, BYTES);
+    memset(bytes + BYTES, result, BYTES);
+    g_autoptr(GBytes) raw = g_bytes_new_take(bytes, 2 * (size_t)BYTES);
+    json_auto_t *reply =
+        json_pack("{s[ssss[i][i]iiii] s[s[ssss[i][i]iiii]]}", "returned", "tensor", "uint8", "cpu",
+                  "strided", BYTES, 1, 0, BYTES, 1, BYTES, "before", "list", "tensor", "uint8",
+                  "cpu", "strided", BYTES, 1, 0, BYTES, 0, 0);
+    oc_observation *observation = oc_observation_parse(reply, raw);
+    oc_observation_share_storages(observation, held);
+    g_hash_table_add(held, observation);
+    return observation;
+}
+
+Test(observation, equal_storages_are_held_once_and_outlive_their_first_holder)
+{
+    g_autoptr(GHashTable) held =
+        g_hash_table_new_full(NULL, NULL, (GDestroyNotify)oc_observation_free, NULL);
+    oc_observation *first = observe_bytes(held, 1, 2), *second = observe_bytes(held, 1, 3);
+    cr_expect(first->before.items->bytes == second->before.items->bytes);
+    cr_expect_null(second->raw);
+    cr_expect_eq(first->outputs->bytes[99999], 2);
+    g_hash_table_remove(held, first);
+    cr_expect_eq(second->before.items->bytes[99999], 1);
+    cr_expect_eq(second->outputs->bytes[99999], 3);
 }
 
 Test(skip_reason, only_errors_that_mean_cannot_run_here_are_skips)
