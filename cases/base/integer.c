@@ -42,12 +42,6 @@ bool oc_int_apply(oc_int_operator operation, int64_t a, int64_t b, int64_t *resu
         return b != 0;
     case OC_INT_POWER:
         return power(a, b, result);
-    case OC_INT_MIN:
-        *result = a < b ? a : b;
-        return true;
-    case OC_INT_MAX:
-        *result = a > b ? a : b;
-        return true;
     }
     return false;
 }

@@ -11,8 +11,6 @@ typedef enum {
     OC_INT_FLOOR_DIVIDE,
     OC_INT_MODULO,
     OC_INT_POWER,
-    OC_INT_MIN,
-    OC_INT_MAX,
 } oc_int_operator;
 
 /* False on overflow, a zero divisor or a negative exponent. */

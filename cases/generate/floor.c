@@ -268,7 +268,7 @@ oc_floor oc_floor_generate(const oc_generator *generator, const oc_op *op, oc_ca
             describe(&candidates[i], generator, op);
     }
     /* That one is the seed itself, only smaller, so it goes first. */
-    if (oc_seeds_of(generator->seeds, op->name))
+    if (count > 0 && oc_seeds_of(generator->seeds, op->name))
         has(&candidates[0], G_MAXINT16, "the seed");
     oc_floor floor = {0};
     candidate *picked;

@@ -308,8 +308,6 @@ Test(integers, round_down_and_refuse_what_does_not_fit)
                 {OC_INT_POWER, -2, 63, true, INT64_MIN},
                 {OC_INT_POWER, 0, 0, true, 1},
                 {OC_INT_POWER, -1, INT64_MAX, true, -1},
-                {OC_INT_MIN, -1, 1, true, -1},
-                {OC_INT_MAX, -1, 1, true, 1},
                 {OC_INT_POWER, 2, 63, false},
                 {OC_INT_POWER, 2, -1, false},
                 {OC_INT_FLOOR_DIVIDE, INT64_MIN, -1, false},

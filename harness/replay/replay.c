@@ -69,16 +69,11 @@ void oc_replayer_free(oc_replayer *replayer)
     g_free(replayer);
 }
 
-static oc_kind general_kind(const oc_finding *finding)
-{
-    return finding->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : finding->kind;
-}
-
 /* Whether two findings are one defect, whatever their messages and exception classes: both change
  * between releases. */
 static bool is_same_defect(const oc_finding *a, const oc_finding *b)
 {
-    return general_kind(a) == general_kind(b) && a->output == b->output &&
+    return oc_finding_general_kind(a) == oc_finding_general_kind(b) && a->output == b->output &&
            g_str_equal(a->op, b->op) && g_str_equal(a->lane, b->lane) &&
            g_str_equal(a->device, b->device);
 }

@@ -43,13 +43,12 @@ static char *draw(const oc_layout *layout, const oc_elements *right, const oc_el
     int64_t first = worst - worst % shown;
     json_t *cells = json_array();
     for (int64_t i = first; i < MIN(first + shown, right->count); i++) {
-        oc_elements a = {right->dtype, 1, right->items + i},
-                    b = {wrong->dtype, 1, wrong->items + i};
-        g_autofree char *expected = oc_number_print(*a.items, a.dtype),
-                        *observed = oc_number_print(*b.items, b.dtype),
+        oc_number a = oc_elements_at(right, i), b = oc_elements_at(wrong, i);
+        g_autofree char *expected = oc_number_print(a, right->dtype),
+                        *observed = oc_number_print(b, wrong->dtype),
                         *position = oc_claim_position(layout, i);
         json_array_append_new(cells, json_pack("[sssb]", position, expected, observed,
-                                               oc_elements_compare(&a, &b, slack).count > 0));
+                                               !oc_numbers_agree(a, b, right->dtype, slack)));
     }
     json_auto_t *picture = json_pack("{sI sI so}", "columns", (json_int_t)columns, "elements",
                                      (json_int_t)right->count, "cells", cells);
@@ -75,14 +74,15 @@ static bool values_differ(const comparison *of, const oc_output *first, const oc
     if (difference.count == 0)
         return false;
     const oc_elements *right = of->demo->is_first_wrong ? b : a, *wrong = right == a ? b : a;
-    oc_number answer = right->items[difference.worst];
+    oc_number answer = oc_elements_at(right, difference.worst);
     of->outcome->is_right_answer_finite = isfinite(answer.real) && isfinite(answer.imaginary);
     if (of->demo->way != OC_WAY_DERIVED)
         of->outcome->seen.picture = draw(&first->layout, right, wrong, difference.worst, slack);
     /* A tensor is printed with four decimals, and with dots if it is long. */
-    bool is_plain = a->count <= MOST_PRINTED_WHOLE &&
-                    oc_number_distance(a->items[difference.worst], b->items[difference.worst]) >
-                        1e-3 * MAX(oc_elements_scale(a), 1);
+    bool is_plain =
+        a->count <= MOST_PRINTED_WHOLE && oc_number_distance(oc_elements_at(a, difference.worst),
+                                                             oc_elements_at(b, difference.worst)) >
+                                              1e-3 * MAX(oc_elements_scale(a), 1);
     of->demo->first_element = is_plain ? OC_WHOLE : (int)MAX(difference.worst - 2, 0);
     return true;
 }

@@ -170,7 +170,7 @@ static bool explains(const oc_finding *cause, const oc_lane *lane, const oc_find
     if (finding->kind == OC_KIND_ACCEPTS && oc_lane_compiles(lane) && cause->dispatcher)
         return false;
     bool builds_on_it = cause->dispatcher && oc_lane_has(lane, OC_LANE_FAKES);
-    oc_kind kind = cause->kind == OC_KIND_BUFFER_SIZE ? OC_KIND_SIZE : cause->kind;
+    oc_kind kind = oc_finding_general_kind(cause);
     return kind == finding->kind ||
            (builds_on_it && is_about_metadata(kind) && is_about_metadata(finding->kind));
 }

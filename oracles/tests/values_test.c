@@ -15,12 +15,29 @@ static oc_output tensor_over(const char *name, const void *bytes, int64_t storag
                        .bytes = bytes};
 }
 
+Test(elements, equal_bytes_agree_only_when_they_are_read_alike)
+{
+    static const float bytes[] = {1, 2, 3, 4};
+    oc_output plain = tensor_over("f32", bytes, sizeof bytes);
+    plain.layout = (oc_layout){.rank = 1, .size = (int64_t[]){2}, .stride = (int64_t[]){1}};
+    oc_output others[] = {plain, plain, plain, plain};
+    others[1].layout.stride = (int64_t[]){2};
+    others[2].layout.offset = 1;
+    others[3].is_neg = true;
+    const int64_t differences[] = {0, 1, 2, 2};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        g_autoptr(oc_elements) a = oc_elements_read(&plain), b = oc_elements_read(&others[i]);
+        cr_expect_eq(oc_elements_compare(a, b, 0).count, differences[i], "%zu", i);
+        cr_expect_null(a->items);
+    }
+}
+
 static void expect_elements(const oc_output *tensor, const char *expected)
 {
     g_autoptr(oc_elements) elements = oc_elements_read(tensor);
     g_autoptr(GString) text = g_string_new(elements ? "" : "unreadable");
     for (int64_t i = 0; elements && i < elements->count; i++) {
-        g_autofree char *number = oc_number_print(elements->items[i], elements->dtype);
+        g_autofree char *number = oc_number_print(oc_elements_at(elements, i), elements->dtype);
         g_string_append_printf(text, "%s%s", i ? " " : "", number);
     }
     cr_expect_str_eq(text->str, expected, "%s: %s, not %s", tensor->dtype, text->str, expected);

@@ -52,13 +52,11 @@ static bool lie_within(const oc_elements *real, const oc_elements *claimed, doub
                        double atol)
 {
     for (int64_t i = 0; i < real->count; i++) {
-        long double size = oc_number_distance(real->items[i], (oc_number){0});
+        oc_number expected = oc_elements_at(real, i), observed = oc_elements_at(claimed, i);
+        long double size = oc_number_distance(expected, (oc_number){0});
         long double allowed = atol + (isfinite(size) ? rtol * size : 0);
-        /* What agrees without a tolerance agrees with it. */
-        oc_elements one = {real->dtype, 1, &real->items[i]},
-                    other = {claimed->dtype, 1, &claimed->items[i]};
-        if (oc_number_distance(real->items[i], claimed->items[i]) > allowed &&
-            oc_elements_compare(&one, &other, 0).count > 0)
+        if (oc_number_distance(expected, observed) > allowed &&
+            !oc_numbers_agree(expected, observed, real->dtype, 0))
             return false;
     }
     return true;

@@ -71,7 +71,7 @@ static reading read_table(const oc_observation *table)
     for (int64_t column = 0; column < columns; column++) {
         long double at[ROWS];
         for (int row = 0; row < ROWS; row++)
-            at[row] = cells->items[row * columns + column].real;
+            at[row] = oc_elements_at(cells, row * columns + column).real;
         read_column(&r, at, column, json_is_true(oc_observation_fact(table, "finite")));
     }
     if (json_is_true(oc_observation_fact(table, "ignores_triangle")))

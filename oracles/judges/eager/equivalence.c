@@ -31,19 +31,10 @@ static oc_case *with_ordinary_values(const oc_case *c, int turn)
     return other;
 }
 
-static bool have_same_sizes(const oc_observation *real, const oc_observation *other)
-{
-    bool are_same = real->outcome == OC_RETURNED && other->outcome == OC_RETURNED &&
-                    real->output_count == other->output_count;
-    for (int i = 0; are_same && i < real->output_count; i++)
-        are_same = oc_metadata_same_size(&real->outputs[i], &other->outputs[i]);
-    return are_same;
-}
-
 /* Zeros and numbers that are not finite agree too easily. */
 static bool agree_in_earnest(const oc_observation *real, const oc_observation *other, int slot)
 {
-    bool agree = have_same_sizes(real, other);
+    bool agree = oc_metadata_same_sizes(real, other);
     long double scale = 0;
     for (int i = 0; agree && i < real->output_count; i++) {
         if (real->outputs[i].slot != slot)
@@ -212,7 +203,7 @@ static void judge_respelling(oc_trial *trial, const oc_request *respelled,
     /* These make another call of it, which the operator need not allow. */
     bool may_be_invalid = family == OC_FAMILY_BATCH || family == OC_FAMILY_PRECISION;
     if (trial->was_stopped || g_strcmp0(other->exception, OC_NOT_APPLICABLE) == 0 ||
-        (may_be_invalid && !have_same_sizes(real, other)))
+        (may_be_invalid && !oc_metadata_same_sizes(real, other)))
         return;
     if (oc_observation_is_death(other))
         oc_add_death(opinion->findings, other);

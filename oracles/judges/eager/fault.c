@@ -49,9 +49,9 @@ static side side_by_element(const dispute *d, const oc_observation *third)
             real && claimed && other ? oc_elements_compare(real, claimed, 0) : (oc_difference){0};
         if (difference.count == 0)
             continue;
-        oc_number answer = oc_number_overflow(other->items[difference.worst], real->dtype);
-        long double to_eager = oc_number_distance(answer, real->items[difference.worst]);
-        long double to_lane = oc_number_distance(answer, claimed->items[difference.worst]);
+        oc_number answer = oc_number_overflow(oc_elements_at(other, difference.worst), real->dtype);
+        long double to_eager = oc_number_distance(answer, oc_elements_at(real, difference.worst));
+        long double to_lane = oc_number_distance(answer, oc_elements_at(claimed, difference.worst));
         if (to_lane * CLEAR_MARGIN < to_eager)
             return WITH_LANE;
         return to_eager * CLEAR_MARGIN < to_lane ? WITH_EAGER : NEITHER;

@@ -17,8 +17,9 @@ bool oc_inputs_are_moderate(const oc_observation *real, bool allows_infinity)
     for (int i = 0; i < real->before.count; i++) {
         g_autoptr(oc_elements) input = oc_elements_read(&real->before.items[i]);
         for (int64_t k = 0; input && k < input->count; k++) {
-            long double size = oc_number_distance(input->items[k], (oc_number){0});
-            bool is_exempt = isnan(input->items[k].real) || (allows_infinity && isinf(size));
+            long double size = oc_number_distance(oc_elements_at(input, k), (oc_number){0});
+            bool is_exempt =
+                isnan(oc_elements_at(input, k).real) || (allows_infinity && isinf(size));
             if (!is_exempt && size > 0 && (size > MODERATE || size < 1 / MODERATE))
                 return false;
         }
@@ -52,8 +53,8 @@ static int64_t find_worst(const oc_elements *narrow, const oc_elements *exact, l
 {
     int64_t worst = -1;
     for (int64_t i = 0; i < narrow->count; i++) {
-        long double apart = oc_number_distance(narrow->items[i], exact->items[i]);
-        if (oc_number_fits(exact->items[i], narrow->dtype) && apart > slack) {
+        long double apart = oc_number_distance(oc_elements_at(narrow, i), oc_elements_at(exact, i));
+        if (oc_number_fits(oc_elements_at(exact, i), narrow->dtype) && apart > slack) {
             slack = apart;
             worst = i;
         }
@@ -74,7 +75,8 @@ static long double measure_sensitivity(oc_trial *trial, const oc_request *wide, 
         if (!moved)
             return INFINITY;
         for (int64_t i = 0; i < exact->count; i++)
-            farthest = MAX(farthest, oc_number_distance(exact->items[i], moved->items[i]));
+            farthest = MAX(farthest,
+                           oc_number_distance(oc_elements_at(exact, i), oc_elements_at(moved, i)));
     }
     return farthest;
 }
@@ -101,8 +103,8 @@ static void judge_tensor(oc_trial *trial, const oc_request *wide, const oc_obser
         return;
     }
     oc_claim claim = {OC_CHECK_VALUES,
-                      oc_number_print(narrow->items[worst], narrow->dtype),
-                      oc_number_print(exact->items[worst], exact->dtype),
+                      oc_number_print(oc_elements_at(narrow, worst), narrow->dtype),
+                      oc_number_print(oc_elements_at(exact, worst), exact->dtype),
                       oc_claim_position(&tensor->layout, worst),
                       .role = role,
                       .index = role == OC_ROLE_OUTPUT ? 0 : index};

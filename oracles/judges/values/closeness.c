@@ -55,15 +55,24 @@ static long double tolerance(oc_dtype dtype, oc_number expected)
     return precisions[dtype].absolute + (isfinite(size) ? precisions[dtype].relative * size : 0);
 }
 
+bool oc_numbers_agree(oc_number real, oc_number claimed, oc_dtype dtype, long double slack)
+{
+    long double apart = oc_number_distance(real, claimed);
+    return apart == 0 || apart <= tolerance(dtype, real) + slack;
+}
+
 oc_difference oc_elements_compare(const oc_elements *real, const oc_elements *claimed,
                                   long double slack)
 {
     oc_difference difference = {0};
+    if (oc_elements_are_copies(real, claimed))
+        return difference;
     long double farthest = 0;
     for (int64_t i = 0; i < real->count; i++) {
-        long double apart = oc_number_distance(real->items[i], claimed->items[i]);
-        if (apart == 0 || apart <= tolerance(real->dtype, real->items[i]) + slack)
+        oc_number expected = oc_elements_at(real, i), observed = oc_elements_at(claimed, i);
+        if (oc_numbers_agree(expected, observed, real->dtype, slack))
             continue;
+        long double apart = oc_number_distance(expected, observed);
         difference.count++;
         if (apart > farthest) {
             farthest = apart;
@@ -75,8 +84,10 @@ oc_difference oc_elements_compare(const oc_elements *real, const oc_elements *cl
 
 bool oc_elements_identical(const oc_elements *a, const oc_elements *b)
 {
+    if (oc_elements_are_copies(a, b))
+        return true;
     for (int64_t i = 0; a->count == b->count && i < a->count; i++)
-        if (oc_number_distance(a->items[i], b->items[i]) != 0)
+        if (oc_number_distance(oc_elements_at(a, i), oc_elements_at(b, i)) != 0)
             return false;
     return a->count == b->count;
 }
@@ -101,7 +112,7 @@ bool oc_number_fits(oc_number number, oc_dtype dtype)
 bool oc_elements_are_finite(const oc_elements *elements)
 {
     for (int64_t i = 0; i < elements->count; i++)
-        if (!is_finite(elements->items[i]))
+        if (!is_finite(oc_elements_at(elements, i)))
             return false;
     return true;
 }
@@ -111,17 +122,16 @@ bool oc_equally_far(const oc_elements *real, const oc_elements *claimed, const o
     /* Luck decides which element takes the error, so eager's worst speaks for all. */
     long double eager_error = 0;
     for (int64_t i = 0; i < real->count && precisions[real->dtype].epsilon > 0; i++) {
-        long double error = oc_number_distance(real->items[i], exact->items[i]);
+        long double error = oc_number_distance(oc_elements_at(real, i), oc_elements_at(exact, i));
         eager_error = isfinite(error) ? MAX(eager_error, error) : eager_error;
     }
     for (int64_t i = 0; i < real->count; i++) {
-        oc_number truth = oc_number_overflow(exact->items[i], real->dtype);
-        long double allowed = tolerance(real->dtype, truth);
-        bool agrees = oc_number_distance(real->items[i], claimed->items[i]) <=
-                      tolerance(real->dtype, real->items[i]);
-        long double own_error = MAX(eager_error, oc_number_distance(real->items[i], truth));
-        if (!agrees &&
-            oc_number_distance(claimed->items[i], truth) > ERROR_RATIO * own_error + allowed)
+        oc_number eager = oc_elements_at(real, i), other = oc_elements_at(claimed, i);
+        oc_number truth = oc_number_overflow(oc_elements_at(exact, i), real->dtype);
+        long double own_error = MAX(eager_error, oc_number_distance(eager, truth));
+        if (!oc_numbers_agree(eager, other, real->dtype, 0) &&
+            oc_number_distance(other, truth) >
+                ERROR_RATIO * own_error + tolerance(real->dtype, truth))
             return false;
     }
     return true;
@@ -131,7 +141,7 @@ long double oc_elements_scale(const oc_elements *elements)
 {
     long double scale = 0;
     for (int64_t i = 0; i < elements->count; i++) {
-        long double size = magnitude(elements->items[i]);
+        long double size = magnitude(oc_elements_at(elements, i));
         scale = isfinite(size) ? MAX(scale, size) : scale;
     }
     return scale;
@@ -150,11 +160,13 @@ static int compare_numbers(const void *left, const void *right)
 void oc_elements_sort(oc_elements *elements)
 {
     if (elements->count > 1)
-        qsort(elements->items, (size_t)elements->count, sizeof(oc_number), compare_numbers);
+        qsort(oc_elements_unpack(elements)->items, (size_t)elements->count, sizeof(oc_number),
+              compare_numbers);
 }
 
 void oc_elements_take_magnitudes(oc_elements *elements)
 {
+    oc_number *items = oc_elements_unpack(elements)->items;
     for (int64_t i = 0; i < elements->count; i++)
-        elements->items[i] = (oc_number){magnitude(elements->items[i]), 0};
+        items[i] = (oc_number){magnitude(items[i]), 0};
 }

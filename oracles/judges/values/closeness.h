@@ -12,6 +12,7 @@ typedef struct {
  * infinities must sit in the same places. */
 oc_difference oc_elements_compare(const oc_elements *real, const oc_elements *claimed,
                                   long double slack);
+bool oc_numbers_agree(oc_number real, oc_number claimed, oc_dtype dtype, long double slack);
 bool oc_elements_identical(const oc_elements *a, const oc_elements *b);
 
 bool oc_elements_are_finite(const oc_elements *elements);

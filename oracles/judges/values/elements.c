@@ -1,5 +1,7 @@
 #include "oracles/judges/values/elements.h"
 
+#include "oracles/judges/metadata.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -93,20 +95,45 @@ oc_elements *oc_elements_read(const oc_output *tensor)
     if (!oc_elements_are_readable(tensor) || !oc_dtype_from_name(tensor->dtype, &dtype))
         return NULL;
     oc_elements *elements = g_new(oc_elements, 1);
-    int64_t count = oc_layout_numel(&tensor->layout);
-    *elements = (oc_elements){dtype, count, g_new0(oc_number, count)};
+    *elements = (oc_elements){dtype, oc_layout_numel(&tensor->layout), .tensor = tensor};
+    return elements;
+}
+
+oc_number oc_elements_at(const oc_elements *elements, int64_t index)
+{
+    if (elements->items)
+        return elements->items[index];
+    const oc_output *tensor = elements->tensor;
+    oc_dtype dtype = elements->dtype;
     bool is_complex = oc_dtype_describe(dtype)->class == OC_CLASS_COMPLEX;
     size_t width = (size_t)tensor->element_bytes / (is_complex ? 2 : 1);
-    for (int64_t i = 0; i < count; i++) {
-        const guint8 *bytes =
-            tensor->bytes + oc_layout_address(&tensor->layout, i) * tensor->element_bytes;
-        oc_number *number = &elements->items[i];
-        number->real = decode(bytes, dtype, width) * (tensor->is_neg ? -1 : 1);
-        if (is_complex)
-            number->imaginary =
-                decode(bytes + width, dtype, width) * (tensor->is_neg != tensor->is_conj ? -1 : 1);
-    }
+    const guint8 *bytes =
+        tensor->bytes + oc_layout_address(&tensor->layout, index) * tensor->element_bytes;
+    oc_number number = {decode(bytes, dtype, width) * (tensor->is_neg ? -1 : 1)};
+    if (is_complex)
+        number.imaginary =
+            decode(bytes + width, dtype, width) * (tensor->is_neg != tensor->is_conj ? -1 : 1);
+    return number;
+}
+
+oc_elements *oc_elements_unpack(oc_elements *elements)
+{
+    if (!elements || elements->items)
+        return elements;
+    oc_number *items = g_new(oc_number, elements->count);
+    for (int64_t i = 0; i < elements->count; i++)
+        items[i] = oc_elements_at(elements, i);
+    elements->items = items;
     return elements;
+}
+
+bool oc_elements_are_copies(const oc_elements *a, const oc_elements *b)
+{
+    const oc_output *x = a->items ? NULL : a->tensor, *y = b->items ? NULL : b->tensor;
+    return x && y && a->dtype == b->dtype && x->is_conj == y->is_conj && x->is_neg == y->is_neg &&
+           oc_metadata_same_size(x, y) && oc_metadata_same_addressing(&x->layout, &y->layout) &&
+           x->layout.offset == y->layout.offset && x->storage_bytes == y->storage_bytes &&
+           memcmp(x->bytes, y->bytes, (size_t)x->storage_bytes) == 0;
 }
 
 void oc_elements_free(oc_elements *elements)

@@ -22,7 +22,7 @@ static oc_matrices *read_output(const operands *o, int64_t index, int rank)
 
 static oc_elements *out_of_range(const operands *o)
 {
-    oc_elements *result = oc_elements_read(o->own);
+    oc_elements *result = oc_elements_unpack(oc_elements_read(o->own));
     for (int64_t i = 0; result && i < result->count; i++) {
         long double index = result->items[i].real;
         result->items[i].real = index < o->numbers[0] || index > o->numbers[1];
@@ -39,7 +39,7 @@ static int64_t clamp_index(long double index, int64_t length)
 /* Takes the elements, sees them as [-1, length, inner], and sorts along the middle dim. */
 static oc_elements *sort_lines(oc_elements *taken, int64_t length, int64_t inner)
 {
-    g_autoptr(oc_elements) elements = taken;
+    g_autoptr(oc_elements) elements = oc_elements_unpack(taken);
     if (!elements || length < 1 || inner < 1 || elements->count % length ||
         elements->count / length % inner)
         return NULL;
@@ -69,13 +69,14 @@ static oc_elements *values_at_indices(const operands *o)
 {
     g_autoptr(oc_elements) input = oc_elements_read(o->input);
     int64_t length = o->numbers[0], inner = o->numbers[1], count = input ? count_per_line(o) : 0;
-    oc_elements *result = count ? oc_elements_read(o->own) : NULL;
+    oc_elements *result = count ? oc_elements_unpack(oc_elements_read(o->own)) : NULL;
     if (!result)
         return NULL;
     result->dtype = input->dtype;
     for (int64_t i = 0; i < result->count; i++) {
         int64_t index = clamp_index(result->items[i].real, length);
-        result->items[i] = input->items[(i / inner / count * length + index) * inner + i % inner];
+        result->items[i] =
+            oc_elements_at(input, (i / inner / count * length + index) * inner + i % inner);
     }
     return result;
 }

@@ -186,7 +186,8 @@ static bool is_ill_conditioned(const dispute *d, place at, const oc_request *wid
     if (!moved)
         return false;
     int64_t worst = oc_elements_compare(exact, moved, 0).worst;
-    long double reach = oc_number_distance(exact->items[worst], moved->items[worst]);
+    long double reach =
+        oc_number_distance(oc_elements_at(exact, worst), oc_elements_at(moved, worst));
     return reach <= cap && oc_elements_compare(real, claimed, reach).count == 0;
 }
 
@@ -245,9 +246,10 @@ static bool device_repeats_itself(const dispute *d, place at)
 static oc_claim claim_element(const oc_layout *layout, place at, const oc_elements *real,
                               const oc_elements *claimed, int64_t index)
 {
-    oc_claim claim = {OC_CHECK_SORTED_VALUES, oc_number_print(real->items[index], real->dtype),
-                      oc_number_print(claimed->items[index], claimed->dtype), .role = at.role,
-                      .index = at.role == OC_ROLE_OUTPUT ? 0 : at.index};
+    oc_claim claim = {OC_CHECK_SORTED_VALUES,
+                      oc_number_print(oc_elements_at(real, index), real->dtype),
+                      oc_number_print(oc_elements_at(claimed, index), claimed->dtype),
+                      .role = at.role, .index = at.role == OC_ROLE_OUTPUT ? 0 : at.index};
     if (g_str_equal(at.uniqueness, "any_order")) {
         claim.place = oc_claim_integer(index);
         return claim;
@@ -279,8 +281,9 @@ static bool compare_invariants(const oc_ruling *ruling, const oc_observation *re
             a, b, rounds ? sqrtl(oc_dtype_epsilon(a->dtype)) * MAX(1, oc_elements_scale(a)) : 0);
         if (difference.count == 0)
             continue;
-        oc_claim claim = {OC_CHECK_INVARIANT, oc_number_print(a->items[difference.worst], a->dtype),
-                          oc_number_print(b->items[difference.worst], b->dtype),
+        oc_claim claim = {OC_CHECK_INVARIANT,
+                          oc_number_print(oc_elements_at(a, difference.worst), a->dtype),
+                          oc_number_print(oc_elements_at(b, difference.worst), b->dtype),
                           oc_claim_integer(difference.worst), oc_invariant_print(invariant)};
         oc_finding *finding = oc_findings_add(findings, real->outputs[at.index].slot, claim);
         finding->detail = g_strdup_printf("%" PRId64 " of %" PRId64 " elements differ; this is the "

@@ -25,7 +25,8 @@ oc_matrices *oc_matrices_read(const oc_output *tensor, int rank)
     const int64_t *end = tensor->layout.size + tensor->layout.rank;
     int64_t rows = rank == 2 ? end[-2] : 1;
     oc_matrices *matrices = g_new(oc_matrices, 1);
-    *matrices = (oc_matrices){*elements, elements->count / rows / end[-1], rows, end[-1]};
+    *matrices = (oc_matrices){*oc_elements_unpack(elements), elements->count / rows / end[-1], rows,
+                              end[-1]};
     elements->items = NULL;
     return matrices;
 }

@@ -35,7 +35,7 @@ static oc_value *spell_output(oc_arena *arena, const oc_output *output, int most
     if (elements)
         tensor->data = oc_value_list(arena, (int)elements->count);
     for (int i = 0; elements && i < elements->count; i++)
-        tensor->data->items[i] = spell_number(arena, elements->items[i], dtype);
+        tensor->data->items[i] = spell_number(arena, oc_elements_at(elements, i), dtype);
     return value;
 }
 
