@@ -1,6 +1,7 @@
 """The Python package, in a pytest of its own that runs in the interpreter with PyTorch."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -49,6 +50,27 @@ def test_plugin_reports_each_operator_and_takes_a_baseline(workspace):
 def test_plugin_fails_where_it_recorded_nothing(workspace):
     results = run_pytest(workspace, "calls_mistakes.py", "--opconform=right.fake_dtype", code=1)
     assert "nothing was compared" in results["right.fake_dtype"].text
+
+
+def test_plugin_names_what_it_could_not_test_and_keeps_the_values_of_a_failure(workspace):
+    module = workspace.write(
+        "test_calls.py",
+        "import torch\n"
+        "library = torch.library.Library('odd', 'DEF')\n"
+        "for name in 'sparse', 'large':\n"
+        "    library.define(f'{name}(Tensor x) -> Tensor')\n"
+        "library.impl('sparse', torch.clone, 'SparseCPU')\n"
+        "library.impl('large', lambda x: x[: 1 + int(x.sum() == 77 * 300)].clone(), 'CPU')\n"
+        "library.impl('large', lambda x: x[:1].clone(), 'Meta')\n"
+        "def test():\n"
+        "    torch.ops.odd.sparse(torch.eye(2).to_sparse())\n"
+        "    torch.ops.odd.large(torch.arange(300.0) - 72.5)\n",
+    )
+    options = "--opconform=odd.*,dod.*", "--opconform-lanes=fake"
+    results = run_pytest(workspace, workspace.folder / module, *options, code=1)
+    assert "cannot spell its calls" in results["odd.sparse.default"].message
+    assert results["dod.*"].text == "no operator matches"
+    assert Path(re.search("file='(.*?)'", results["odd.large.default"].text)[1]).is_file()
 
 
 def test_plugin_imports_no_torch_unless_asked(workspace):

@@ -29,6 +29,11 @@ def _sort_of(value: Any) -> Any:
     return type(value) if is_number else repr(value)
 
 
+def is_match(name: str, glob: str) -> bool:
+    """As with --ops, a name without an overload stands for all of them."""
+    return any(fnmatch.fnmatchcase(one, glob) for one in (name, name.rpartition(".")[0]))
+
+
 class Recorder:
     def __init__(self, globs: list[str], folder: Path) -> None:
         self.globs, self.folder, self.pid = globs, folder, os.getpid()
@@ -37,9 +42,7 @@ class Recorder:
         self.caller = ""  # the module of the running test
 
     def _matches(self, name: str) -> bool:
-        """As with --ops, a name without an overload stands for all of them."""
-        names = name, name.rpartition(".")[0]
-        return any(fnmatch.fnmatchcase(one, glob) for one in names for glob in self.globs)
+        return any(is_match(name, glob) for glob in self.globs)
 
     def registered(self) -> list[str]:
         return [name for name in probe("catalog").list_names() if self.matches(name)]
@@ -51,7 +54,8 @@ class Recorder:
             return None
         try:
             text = _spelling.spell_call(operator, args, kwargs, self.folder)
-        except (probe("transcript").UnspellableError, RuntimeError):  # as inside vmap
+        except (probe("transcript").UnspellableError, RuntimeError) as error:  # as inside vmap
+            (self.folder / f"{operator}.unspelled").write_text(str(error), "utf-8")
             return None
         return sort, f"{operator}\t{_spelling.device_of((args, kwargs))}\t{self.caller}\t{text}\n"
 

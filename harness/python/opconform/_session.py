@@ -6,7 +6,6 @@ import collections
 import fcntl
 import json
 import os
-import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -14,9 +13,9 @@ from typing import Any, Generator
 
 import pytest
 
-from . import _program, _results
+from . import _program, _results, _spelling
 from ._check import DEFAULT_LANES, as_names, sweep_options
-from ._recording import Recorder
+from ._recording import Recorder, is_match
 
 
 class Session:
@@ -75,12 +74,18 @@ class Session:
             texts["baseline"] = reply.messages
         return {name: ["failed" if text else "passed", text] for name, text in texts.items()}
 
+    def _explain_silence(self, name: str) -> str:
+        note = self.folder / f"{name}.unspelled"
+        if note.exists():
+            return f"cases cannot spell its calls: {note.read_text('utf-8')}"
+        return "no test calls it"
+
     def _sweep_own_share(self) -> None:
         """Waits until the other workers have ended their tests, and takes what they have left."""
         fcntl.flock(self.lock, fcntl.LOCK_UN)
         fcntl.flock(self.lock, fcntl.LOCK_EX)
         mine = set(self.recorder.registered()).difference(self._read_results())
-        results = {name: ["skipped", "no test calls it"] for name in mine}
+        results = {name: ["skipped", self._explain_silence(name)] for name in mine}
         by_device: dict[str, list[list[str]]] = collections.defaultdict(list)
         for file in sorted(self.folder.glob("*.calls")):
             for line in file.read_text("utf-8").split("\n")[:-1]:
@@ -125,10 +130,14 @@ class Session:
         if all(outcome == "skipped" for outcome, _ in results.values()):
             text = "nothing was compared: no test calls an operator that matches"
             results[",".join(self.globs)] = ["failed", text]
+        else:
+            unmatched = [g for g in self.globs if not any(is_match(name, g) for name in results)]
+            results.update({glob: ["failed", "no operator matches"] for glob in unmatched})
         for name, (outcome, text) in sorted(results.items()):
             self._report(session, name, outcome, text)
 
     def pytest_unconfigure(self) -> None:
         self.lock.close()
         if not self.is_worker and not self.config.option.opconform_keep:
-            shutil.rmtree(self.folder)
+            texts = [text for _, text in self._read_results().values()]
+            _spelling.clear_folder(self.folder, "".join(texts))

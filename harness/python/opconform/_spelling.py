@@ -14,13 +14,21 @@ from ._program import probe
 from ._results import ConformanceError
 
 _MOST_LISTED = 256
-# A file holds only real numbers.
-_MOST_LISTED_COMPLEX = 4096
+# A file holds only float64.
+_MOST_LISTED_OTHERS = 4096
+
+
+def clear_folder(folder: Path, failures: str) -> None:
+    """Keeps only the files that a failure names."""
+    kept = [path for path in folder.iterdir() if str(path) in failures]
+    for path in set(folder.iterdir()).difference(kept):
+        path.unlink()
+    if not kept:
+        shutil.rmtree(folder)
 
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Keeps only the files that a failure names."""
     folder, message = Path(tempfile.mkdtemp(prefix="opconform-")), ""
     try:
         yield folder
@@ -28,18 +36,15 @@ def scratch_folder() -> Iterator[Path]:
         message = str(error)
         raise
     finally:
-        kept = [path for path in folder.iterdir() if str(path) in message]
-        for path in set(folder.iterdir()).difference(kept):
-            path.unlink()
-        if not kept:
-            shutil.rmtree(folder)
+        clear_folder(folder, message)
 
 
 def _spell_values(tensor: Any, folder: Path) -> str | None:
     import torch
 
     values = tensor.detach().resolve_conj().resolve_neg().cpu().reshape(-1)
-    if len(values) <= (_MOST_LISTED_COMPLEX if values.is_complex() else _MOST_LISTED):
+    is_huge = values.dtype == torch.int64 and bool((values.double().abs() >= 2**53).any())
+    if len(values) <= (_MOST_LISTED_OTHERS if values.is_complex() or is_huge else _MOST_LISTED):
         return f"data={values.tolist()}"
     if values.is_complex():
         return None

@@ -72,6 +72,12 @@ def test_recorder_keeps_both_values_of_a_flag(tmp_path):
     assert [case.partition("}, ")[2] for case in cases] == ["True, 1)", "False, 1)"]
 
 
+def test_recorder_keeps_integers_that_float64_would_round(tmp_path):
+    op = define("counted", "Tensor x", torch.clone, torch.empty_like)
+    (case,) = recorded(tmp_path, "odd.*", lambda: op(torch.arange(300) + 2**60))
+    assert f"{2**60 + 299}]" in case
+
+
 def test_recorder_leaves_the_error_of_a_call_that_fits_no_overload(tmp_path):
     with pytest.raises(RuntimeError, match="aten::add"):
         recorded(tmp_path, "*", lambda: torch.ops.aten.add(None))
