@@ -194,3 +194,17 @@ def test_a_case_of_nothing_but_a_return_is_triaged(workspace):
     case = "return aten._pdist_backward.default(f32[0], f32[0,1], 1.0, f32[0])"
     (row,) = workspace.json("triage", case, "--lanes", "eager")
     assert row["impact"] == "crash"
+
+
+def test_kernel_that_differs_from_its_reference_is_not_called_latent(workspace):
+    workspace.triages = True
+    module = workspace.write(
+        "thrice.py",
+        "import torch\n"
+        "torch.library.define('demo::twice', '(Tensor x) -> Tensor')\n"
+        "torch.library.impl('demo::twice', 'CPU', lambda x: x * 3)\n"
+        "opconform_references = {'demo.twice': lambda x: x * 2}\n",
+    )
+    options = "--load", module, "--lanes", "reference", "--impact", "wrong_result"
+    workspace.run_cases(["demo.twice(f32[2])"], *options, code=1)
+    assert [finding["impact"] for finding in workspace.findings()] == [None]

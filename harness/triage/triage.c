@@ -318,6 +318,8 @@ static void conclude(inquiry *q, const oc_case *c)
         (is_of_eager_alone(finding) ||
          (oc_finding_is_wrong_value(finding) &&
           oc_lane_has(q->target.lane, OC_LANE_BUILDS_KERNELS | OC_LANE_EXPORTS | OC_LANE_FOREIGN)));
+    /* No experiment runs the user's reference. */
+    is_proven |= oc_lane_has(q->target.lane, OC_LANE_SPECIFIES);
     bool is_tested = q->was_spelled ? !is_proven : q->private_op != NULL;
     q->shown.impact = is_tested ? OC_IMPACT_LATENT : OC_IMPACT_UNTRIAGED;
     q->shown.oddity = oc_oddity(finding, c, NULL);

@@ -133,8 +133,9 @@ const char *oc_way_switch(const char *respelling, oc_ways way)
     if (names(respelling, "on_other_threads"))
         return way == OC_FIRST_WAY ? "torch.set_num_threads(1)" : "torch.set_num_threads(3)";
     if (names(respelling, "without_libraries"))
-        return way == OC_FIRST_WAY ? "torch.backends.mkldnn.enabled = True"
-                                   : "torch.backends.mkldnn.enabled = False";
+        return way == OC_FIRST_WAY
+                   ? "torch.backends.mkldnn.enabled = torch.backends.cudnn.enabled = True"
+                   : "torch.backends.mkldnn.enabled = torch.backends.cudnn.enabled = False";
     return NULL;
 }
 
