@@ -94,3 +94,20 @@ def recorded(new_workspace):
 @pytest.mark.parametrize("tensor", VALUES)
 def test_tensor_holds_the_documented_values(recorded, tensor):
     assert [complex(value) for value in recorded[tensor]] == VALUES[tensor]
+
+
+def test_deterministic_mode_that_a_module_turns_on_lasts(workspace):
+    module = workspace.write(
+        "strict.py",
+        "import torch\n"
+        "torch._C._set_deterministic_algorithms(True)\n"
+        "for name in 'wrong', 'later':\n"
+        "    torch.library.define(f'demo::{name}', '(Tensor x) -> Tensor')\n"
+        "torch.library.impl('demo::wrong', 'CPU', lambda x: x * 3)\n"
+        "mode = torch.are_deterministic_algorithms_enabled\n"
+        "torch.library.impl('demo::later', 'CPU', lambda x: x * 2 if mode() else x.double())\n"
+        "opconform_references = dict.fromkeys(['demo.wrong', 'demo.later'], lambda x: x * 2)\n",
+    )
+    cases = ["demo.wrong(f32[2])", *(f"demo.later(f32[{size}])" for size in range(1, 12))]
+    workspace.run_cases(cases, "--load", module, "--lanes", "reference", "-j1", code=1)
+    assert [finding["op"] for finding in workspace.findings()] == ["demo.wrong.default"]

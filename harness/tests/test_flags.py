@@ -1,7 +1,7 @@
 """Cases that name flags of Inductor."""
 
 import pytest
-from workspace import MAIN_RELEASE, MODULES, python_of
+from workspace import MODULES
 
 OPTIONS = ("--lanes", "inductor", "--load", MODULES / "vectored.py", "-j1")
 VECTORS = "inductor.cpp.vec_isa_ok=True"
@@ -28,12 +28,12 @@ def test_flags_hold_for_their_own_case_and_a_finding_keeps_those_it_needs(found)
 def test_both_scripts_set_the_flags(found):
     (finding,) = found.findings()
     assert finding["impact"] == "wrong_result"
-    (found.folder / "long.py").write_text(found("repro", finding["id"]).stdout)
-    found.shell(f"{python_of(MAIN_RELEASE)} long.py", code=1)
+    found.run_repro(finding)
     assert "config.cpp.threads=2" in found("repro", finding["id"], "--markdown").stdout
 
 
-def test_a_flag_that_the_build_lacks_is_a_skip(workspace):
-    case = "with inductor.no_such_flag=1: aten.neg(f32[2])"
+@pytest.mark.parametrize("key", ["no_such_flag", "cpp", "torch.compile"])
+def test_a_flag_that_the_build_lacks_is_a_skip(workspace, key):
+    case = f"with inductor.{key}=1: aten.neg(f32[2])"
     result = workspace("check", "--lanes", "inductor", case, code=125)
-    assert "no flag inductor.no_such_flag" in result.stdout
+    assert f"no flag inductor.{key}" in result.stdout

@@ -152,7 +152,11 @@ def set_config(key: str, value: object) -> object:
     if component == "backend":
         backend_options[".".join([*path, name])] = value
         return None
-    owner = functools.reduce(getattr, path, importlib.import_module(f"torch._{component}.config"))
+    config = importlib.import_module(f"torch._{component}.config")
+    # Its groups of flags, its functions and the modules that it imports are attributes too.
+    if ".".join([*path, name]) not in getattr(config, "_config", vars(config)):
+        raise AttributeError(key)
+    owner = functools.reduce(getattr, path, config)
     earlier = getattr(owner, name)
     setattr(owner, name, value)
     return earlier

@@ -23,11 +23,15 @@ def run_eager(f: Any, args: list[Any]) -> Any:
 def _other_luck() -> Iterator[None]:
     """Changes what random operators draw and what uninitialised memory holds."""
     devices.seed(1)
-    torch._C._set_deterministic_algorithms(True, warn_only=True)
+    fills, warns = (
+        torch._C._get_deterministic_algorithms(),
+        torch._C._get_deterministic_algorithms_warn_only(),
+    )
+    torch._C._set_deterministic_algorithms(not fills, warn_only=True)
     try:
         yield
     finally:
-        torch._C._set_deterministic_algorithms(False)
+        torch._C._set_deterministic_algorithms(fills, warn_only=warns)
 
 
 def _random_state() -> bytes:

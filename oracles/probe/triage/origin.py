@@ -44,10 +44,11 @@ class _Tracer:
         code = frame.f_code
         if "resize" in code.co_name and code.co_filename.startswith(_HOME):
             self.facts.setdefault("resized_in", _name(code))
-        # What a decorator or a factory has made is shared by many operators too.
+        # What a decorator or a factory has made is shared by many operators too, and so is a name
+        # such as <listcomp>.
         if code.co_filename.startswith(_OPERATOR_FILES) and (
             len(self.words & words_of(code.co_name)) >= min(len(self.words), 2)
-            or not (self.own or code.co_freevars)
+            or (code.co_name.isidentifier() and not (self.own or code.co_freevars))
         ):
             self.own.append(frame)
         elif code.co_name != "__torch_dispatch__":

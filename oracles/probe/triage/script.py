@@ -29,12 +29,18 @@ def _set_up_compiler() -> None:
 @contextlib.contextmanager
 def _restoring_switches() -> Iterator[None]:
     threads, has_onednn = torch.get_num_threads(), torch._C._get_mkldnn_enabled()
+    has_cudnn = torch._C._get_cudnn_enabled()
+    fills, warns = (
+        torch._C._get_deterministic_algorithms(),
+        torch._C._get_deterministic_algorithms_warn_only(),
+    )
     try:
         yield
     finally:
         torch.set_num_threads(threads)
         torch._C._set_mkldnn_enabled(has_onednn)
-        torch._C._set_deterministic_algorithms(False)
+        torch._C._set_cudnn_enabled(has_cudnn)
+        torch._C._set_deterministic_algorithms(fills, warn_only=warns)
         environment.restore_fatal_signals()
 
 
