@@ -205,6 +205,24 @@ static const oc_term *argument_of(const analysis *t, const oc_value *value, bool
                 : oc_result_as_argument(arena, term_of(t, value));
 }
 
+/* A rule that reads the values of tensors may leave megabytes of terms, and a trial keeps many
+ * rulings. */
+static const oc_term *apply_into(oc_arena *arena, const oc_op_rule *fitted, oc_evaluation *e,
+                                 const oc_term **arguments)
+{
+    enum { MOST_KEPT_STEPS = 2000 };
+    e->arena = oc_arena_new();
+    const oc_term *returns = oc_rule_apply(fitted, e, arguments);
+    if (e->steps <= MOST_KEPT_STEPS) {
+        oc_arena_adopt(arena, g_steal_pointer(&e->arena));
+        return returns;
+    }
+    returns = oc_term_copy(arena, returns);
+    e->reason = oc_arena_text(arena, e->reason);
+    g_clear_pointer(&e->arena, oc_arena_free);
+    return returns;
+}
+
 static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char *device)
 {
     oc_arena *arena = t->ruling->arena;
@@ -235,8 +253,8 @@ static const oc_term *rule_on_call(analysis *t, const oc_value *call, const char
         note(t->ruling, OC_UNDECIDED, NULL);
         return &oc_unknown;
     }
-    oc_evaluation e = {arena, .device = device};
-    const oc_term *returns = oc_rule_apply(fitted, &e, arguments);
+    oc_evaluation e = {.device = device};
+    const oc_term *returns = apply_into(arena, fitted, &e, arguments);
     note(t->ruling, e.validity, e.reason);
     t->ruling->depends_on_device |= e.read_device;
     /* A rule that gave up might have called the result loose. */

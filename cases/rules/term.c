@@ -90,6 +90,29 @@ const oc_term *oc_term_from_literal(oc_arena *arena, const oc_value *value)
     return list;
 }
 
+static const oc_term *copy_once(oc_arena *arena, const oc_term *term, GHashTable *copies)
+{
+    if (!term || term == &oc_none || term == &oc_true || term == &oc_false || term == &oc_unknown)
+        return term;
+    oc_term *copy = g_hash_table_lookup(copies, term);
+    if (copy)
+        return copy;
+    copy = oc_arena_copy(arena, term, sizeof *term);
+    copy->text = oc_arena_text(arena, term->text);
+    copy->tensor = oc_value_copy(arena, &(oc_value){.tensor = term->tensor})->tensor;
+    copy->items = oc_arena_array(arena, const oc_term *, term->count);
+    for (int i = 0; i < term->count; i++)
+        copy->items[i] = copy_once(arena, term->items[i], copies);
+    g_hash_table_insert(copies, (oc_term *)term, copy);
+    return copy;
+}
+
+const oc_term *oc_term_copy(oc_arena *arena, const oc_term *term)
+{
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+    return copy_once(arena, term, copies);
+}
+
 oc_value *oc_term_to_value(oc_arena *arena, const oc_term *term)
 {
     if (term->kind == OC_TERM_DTYPE)

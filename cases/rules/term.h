@@ -87,6 +87,8 @@ const oc_term *oc_term_tensor(oc_arena *arena, oc_tensor *tensor, int origin);
 const oc_term *oc_term_from_scalar(oc_arena *arena, const oc_value *value);
 /* Any literal. A tensor is shared, and has position 0. */
 const oc_term *oc_term_from_literal(oc_arena *arena, const oc_value *value);
+/* With all that it holds. A term that stands in several places stays one. */
+const oc_term *oc_term_copy(oc_arena *arena, const oc_term *term);
 /* NULL for a term that the notation cannot spell. A tensor is shared, not copied. */
 oc_value *oc_term_to_value(oc_arena *arena, const oc_term *term);
 

@@ -38,6 +38,23 @@ static guint count_valid_draws(const fixture *f, const char *op)
     return g_hash_table_size(texts);
 }
 
+Test(rulings, outlive_the_terms_of_a_long_evaluation)
+{
+    g_auto(fixture) f = fixture_make("f.default x:Tensor",
+                                     "namespace demo\nrule f\n  x in tensor(f32, [1..9000])\n"
+                                     "  require len(x.data) < 6000\n"
+                                     "  return out(x.dtype, [len(x.data)], values='rounded')\n");
+    g_autoptr(oc_case) valid = fixture_case("demo.f.default(demo.f.default(f32[5000]))"),
+                       invalid = fixture_case("demo.f.default(f32[7000])");
+    g_autoptr(oc_ruling) first = oc_rule_on(f.book, valid, 1, "cpu"),
+                         refusal = oc_rule_on(f.book, invalid, 0, "cpu");
+    const oc_term *output = oc_ruling_output(first, 0, 0);
+    cr_expect_eq(output->items[OC_OUTPUT_SIZE]->items[0]->integer, 5000);
+    cr_expect_str_eq(oc_output_uniqueness(output), "rounded");
+    cr_expect(oc_ruling_refuses(refusal));
+    cr_expect(g_str_has_prefix(refusal->reason, "t.rules:4"), "%s", refusal->reason);
+}
+
 Test(domains, allow_what_they_draw_and_refuse_the_rest)
 {
     static const struct {
