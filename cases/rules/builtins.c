@@ -1,4 +1,5 @@
 /* The functions that every rule can call. prelude.rules builds the rest from them. */
+#include "cases/base/integer.h"
 #include "cases/rules/domain.h"
 #include "cases/rules/promotion.h"
 
@@ -45,7 +46,18 @@ static const oc_term *fold(oc_evaluation *e, const oc_term *list, oc_sign sign,
 {
     if (!may_walk(e, list))
         return NULL;
-    for (int i = 0; total && i < list->count; i++)
+    /* A term for each partial result would take 64 bytes for every item that a rule may visit. */
+    int i = 0;
+    int64_t whole = total->integer, next;
+    while (oc_term_is_integer(total) && i < list->count && oc_term_is_integer(list->items[i]) &&
+           oc_int_apply(sign == OC_SIGN_PLUS ? OC_INT_ADD : OC_INT_MULTIPLY, whole,
+                        list->items[i]->integer, &next)) {
+        whole = next;
+        i++;
+    }
+    if (i > 0)
+        total = oc_term_int(e->arena, whole);
+    for (; total && i < list->count; i++)
         total = oc_operate(e, sign, total, list->items[i]);
     return total;
 }

@@ -195,6 +195,7 @@ Test(expressions, are_pythons)
         "[1, 2, 3][-1] == 3 and [1, 2, 3][1:] == [2, 3] and [1, 2][:-5] == [] and [0] * 2 == [0, "
         "0]",
         "[n * n for n in range(5) if n % 2] == [1, 9] and factorial(5) == 120",
+        "sum([1, 2, 0.5, 3]) == 6.5 and sum([True, True], 3) == 5 and prod([2, 3, 0.5]) == 3",
         "sum([[1], [2]], []) == [1, 2] and prod([]) == 1 and min([4, 2]) == 2 and max(1, 3) == 3",
         "3 in 1..1 + 2 | 9 and not 4 in 1..3 and nan != nan and inf > 1e308",
         "0j == 0 and 0.0 == 0j and 1j != 0 and 1j != 1",
