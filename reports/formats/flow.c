@@ -2,6 +2,7 @@
 
 #include "cases/model/aliasing.h"
 #include "cases/notation/notation.h"
+#include "oracles/findings/feedback.h"
 #include "reports/formats/json.h"
 
 #include <string.h>
@@ -37,13 +38,6 @@ static json_t *describe_input(const graph *g, const oc_value *input)
     return json_pack("{ss ss so}", "label", label->str, "role", "input", "from", sources);
 }
 
-/* Of Python's own names, "__iand__" writes and "__and__" does not. */
-static bool is_in_place(const char *name)
-{
-    return g_str_has_suffix(name, "__") ? g_str_has_prefix(name, "__i")
-                                        : g_str_has_suffix(name, "_");
-}
-
 static json_t *describe_call(const graph *g, const oc_value *call)
 {
     json_t *sources = json_array();
@@ -51,7 +45,8 @@ static json_t *describe_call(const graph *g, const oc_value *call)
         list_sources(g, call->items[i], sources);
     g_auto(GStrv) names = g_strsplit(call->text, ".", 3);
     const char *name = names[g_strv_length(names) > 1];
-    bool writes = is_in_place(name) || g_str_has_suffix(call->text, "out");
+    bool writes = oc_is_named_in_place(call->text + strcspn(call->text, ".")) ||
+                  g_str_has_suffix(call->text, "out");
     return json_pack("{so ss so}", "label", oc_json_text(name), "role", writes ? "write" : "call",
                      "from", sources);
 }
