@@ -167,24 +167,37 @@ static bool supersedes(const oc_run *merged, const oc_run *earlier)
     return tokens != NULL;
 }
 
-static bool make_room(oc_run *merged, oc_store *store, GError **error)
+/* `kept` gets the samples of the run that is replaced, which someone may have reduced, triaged or
+ * bisected since. */
+static bool make_room(oc_run *merged, oc_store *store, GPtrArray **kept, GError **error)
 {
     g_autoptr(GPtrArray) runs = oc_store_runs(store, error);
     for (guint i = 0; runs && i < runs->len; i++) {
         const oc_run *earlier = runs->pdata[i];
         if (supersedes(merged, earlier)) {
             merged->id = earlier->id;
-            return oc_store_delete_run(store, earlier->id, error);
+            return (*kept = oc_store_every_sample(store, earlier->id, true, error)) &&
+                   oc_store_delete_run(store, earlier->id, error);
         }
     }
     return runs != NULL;
 }
 
-static bool copy_results(const oc_snapshot *from, oc_store *store, int64_t run, GError **error)
+static bool copy_samples(const GPtrArray *samples, oc_store *store, int64_t run, GError **error)
 {
     bool sound = true;
-    for (guint i = 0; sound && i < from->standings->samples->len; i++)
-        sound = oc_store_add_sample(store, run, from->standings->samples->pdata[i], error);
+    for (guint i = 0; sound && i < samples->len; i++) {
+        const oc_finding *one = samples->pdata[i];
+        sound = oc_store_add_sample(store, run, one, error) &&
+                (!one->first_bad || oc_store_set_bisection(store, run, one->id, one->first_bad,
+                                                           one->last_good, error));
+    }
+    return sound;
+}
+
+static bool copy_results(const oc_snapshot *from, oc_store *store, int64_t run, GError **error)
+{
+    bool sound = copy_samples(from->standings->samples, store, run, error);
     for (guint i = 0; sound && i < from->findings->len; i++) {
         const oc_finding *finding = from->findings->pdata[i];
         sound = oc_store_add_hits(store, run, finding->id, finding->hits, error);
@@ -235,7 +248,8 @@ bool oc_shards_write(oc_shards *shards, const GPtrArray *baseline, oc_store *sto
                                                   OC_REPLAY_PASSES};
     oc_run *run = shards->merged;
     const GPtrArray *rows = baseline ? baseline : shards->first->snapshot->standings->baseline;
-    bool sound = oc_store_begin(store, error) && make_room(run, store, error) &&
+    g_autoptr(GPtrArray) kept = NULL;
+    bool sound = oc_store_begin(store, error) && make_room(run, store, &kept, error) &&
                  oc_store_put_run(store, run, error) &&
                  oc_store_add_baseline(store, run->id, rows, error);
     for (int i = 0; sound && i < shards->count; i++)
@@ -245,5 +259,6 @@ bool oc_shards_write(oc_shards *shards, const GPtrArray *baseline, oc_store *sto
             const oc_snapshot *from = shards->parts[i].snapshot;
             sound = !from || copy_replays(from, by_weight[k], store, run->id, error);
         }
-    return sound && oc_store_commit(store, error);
+    return sound && (!kept || copy_samples(kept, store, run->id, error)) &&
+           oc_store_commit(store, error);
 }

@@ -44,6 +44,24 @@ def test_merged_shards_equal_the_whole_run_however_often_they_are_merged(sharded
         assert sharded.query("SELECT id, state FROM runs", db="merged.db") == [(1, "finished")]
 
 
+def test_a_merge_keeps_what_was_learnt_about_a_shard_or_an_earlier_merge(sharded):
+    shutil.copy(sharded.folder / "1.db", sharded.folder / "bisected.db")
+    note = "INSERT INTO bisections SELECT run, {}(id), '{}', '2.5.1' FROM findings"
+    sharded.query(note.format("min", "2.6.0"), db="bisected.db")
+    merge = ("merge", "bisected.db", "2.db", "3.db", "--db", "learnt.db")
+    sharded(*merge, code=1)
+    sharded.query(note.format("max", "2.7.0"), db="learnt.db")
+    sharded.query(
+        "REPLACE INTO triage (run, id, impact, oddity) SELECT run, max(id), 'wrong_result', -1"
+        " FROM findings",
+        db="learnt.db",
+    )
+    sharded(*merge, code=1)
+    bisections = sharded.query("SELECT first_bad FROM bisections ORDER BY id", db="learnt.db")
+    assert bisections == [("2.6.0",), ("2.7.0",)]
+    assert sharded.query("SELECT count(*) FROM triage WHERE oddity = -1", db="learnt.db") == [(1,)]
+
+
 def test_missing_shards_are_named_and_never_pass(sharded):
     refusal = sharded("merge", "2.db", "--db", "part.db", code=2).stderr
     assert "shard 1/3 is missing, shard 3/3 is missing" in refusal
