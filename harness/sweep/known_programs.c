@@ -5,13 +5,16 @@
 
 #include <string.h>
 
-/* Programs are left out while more than one in NUISANCE that contain a form fail by it. One in
- * RARITY still runs, so that the form can clear its name and another defect can show behind it. */
-enum { NUISANCE = 3, RARITY = 8 };
+/* Programs are left out while more than a percentage of those that contain a form fail by it. One
+ * in RARITY still runs, so that the form can clear its name and another defect can show behind it.
+ * An error of several calls costs no second reduction, and the same calls with other arguments may
+ * well give wrong values, so most must raise. */
+enum { NUISANCE_PERCENT = 33, ERROR_NUISANCE_PERCENT = 67, RARITY = 8 };
 
 typedef struct {
     GPtrArray *ops; /* of oc_op */
     char *symptom;
+    bool is_error;
     int failed, tried, left_out;
 } form;
 
@@ -88,18 +91,26 @@ void oc_known_programs_add(oc_known_programs *known, const oc_case *reduced,
                            const oc_finding *finding)
 {
     g_autoptr(GPtrArray) ops = list_ops(known, reduced);
+    bool is_error = finding->kind == OC_KIND_REJECTS;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known->lock);
     for (guint i = 0; i < known->forms->len; i++) {
         form *other = known->forms->pdata[i];
-        if (contains(ops, other)) {
+        if (other->is_error == is_error && contains(ops, other)) {
             other->failed++;
             return;
         }
     }
     /* A call that raises breaks its whole graph, so once is reason enough to leave it out. */
-    bool is_costly = ops->len == 1 && finding->kind == OC_KIND_REJECTS;
-    form added = {g_ptr_array_ref(ops), symptom_of(finding), 1 + is_costly, 1};
+    bool is_costly = ops->len == 1 && is_error;
+    form added = {g_ptr_array_ref(ops), symptom_of(finding), is_error, 1 + is_costly, 1};
     g_ptr_array_add(known->forms, g_memdup2(&added, sizeof added));
+}
+
+static bool is_nuisance(const form *known)
+{
+    int percent =
+        known->is_error && known->ops->len > 1 ? ERROR_NUISANCE_PERCENT : NUISANCE_PERCENT;
+    return known->failed > 1 && known->failed * 100 > known->tried * percent;
 }
 
 bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program)
@@ -110,8 +121,7 @@ bool oc_known_programs_rule_out(oc_known_programs *known, const oc_case *program
         form *other = known->forms->pdata[i];
         if (!contains(ops, other))
             continue;
-        if (other->failed > 1 && other->failed * NUISANCE > other->tried &&
-            ++other->left_out % RARITY)
+        if (is_nuisance(other) && ++other->left_out % RARITY)
             return true;
         g_ptr_array_add(contained, other);
     }
