@@ -114,7 +114,7 @@ def test_a_lane_that_stands_alone_is_at_fault(swept):
     assert (finding["lane"], finding["at_fault"]) == ("decomp", "decomp")
 
 
-@pytest.mark.parametrize("name", ["strides", "raises", "form", "narrow_sum", "second"])
+@pytest.mark.parametrize("name", ["strides", "raises", "form", "narrow_sum", "second", "library"])
 def test_a_script_fails_until_the_operator_is_mended(swept, name):
     workspace, findings, _ = swept
     script = workspace("repro", of_op(findings, f"doubted.{name}.default")[0]["id"]).stdout

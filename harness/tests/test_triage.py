@@ -196,6 +196,20 @@ def test_a_case_of_nothing_but_a_return_is_triaged(workspace):
     assert row["impact"] == "crash"
 
 
+@pytest.mark.parametrize("library", ["mkldnn", "cudnn", "nnpack"])
+def test_script_switches_each_library_off(workspace, library):
+    workspace.triages = True
+    module = workspace.write(
+        "libraries.py",
+        "import torch\n"
+        "torch.library.define('demo::conv', '(Tensor x) -> Tensor')\n"
+        f"is_on = torch._C._get_{library}_enabled\n"
+        "torch.library.impl('demo::conv', 'CPU', lambda x: x * (1 + is_on()))\n",
+    )
+    workspace.run_cases(["demo.conv(f32[2])"], "--load", module, "--lanes", "equiv", code=1)
+    assert [finding["impact"] for finding in workspace.findings()] == ["wrong_result"]
+
+
 def test_kernel_that_differs_from_its_reference_is_not_called_latent(workspace):
     workspace.triages = True
     module = workspace.write(

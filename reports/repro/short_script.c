@@ -297,13 +297,13 @@ static bool add_respelled(script *s)
                               : wrapped ? g_strdup_printf("run(lambda %s: %s)", parameters, wrapped)
                                         : g_strdup("run(f)");
     add_print(s, OC_SECOND_WAY, answer);
-    return change || wrapped || oc_way_switch(respelling, OC_SECOND_WAY);
+    return change || wrapped || oc_way_switch(s->demo, OC_SECOND_WAY);
 }
 
 static bool add_way(script *s, oc_ways way)
 {
     const oc_demo *demo = s->demo;
-    const char *switched = oc_way_switch(demo->respelling, way);
+    const char *switched = oc_way_switch(demo, way);
     if (switched)
         add(s, "%s", switched);
     if (way == OC_FIRST_WAY) {

@@ -128,15 +128,20 @@ char *oc_way_wrap(const oc_demo *demo, const oc_public_case *of)
     return g_string_free(call, false);
 }
 
-const char *oc_way_switch(const char *respelling, oc_ways way)
+#define LIBRARIES "torch.backends.mkldnn.enabled = torch.backends.cudnn.enabled = "
+#define NNPACK "; torch.backends.nnpack.set_flags"
+
+const char *oc_way_switch(const oc_demo *demo, oc_ways way)
 {
-    if (names(respelling, "on_other_threads"))
+    if (names(demo->respelling, "on_other_threads"))
         return way == OC_FIRST_WAY ? "torch.set_num_threads(1)" : "torch.set_num_threads(3)";
-    if (names(respelling, "without_libraries"))
-        return way == OC_FIRST_WAY
-                   ? "torch.backends.mkldnn.enabled = torch.backends.cudnn.enabled = True"
-                   : "torch.backends.mkldnn.enabled = torch.backends.cudnn.enabled = False";
-    return NULL;
+    if (!names(demo->respelling, "without_libraries"))
+        return NULL;
+    /* Only convolutions use NNPACK, and they turn to it once oneDNN is off. */
+    if (strstr(demo->case_text, "conv"))
+        return way == OC_FIRST_WAY ? LIBRARIES "True" NNPACK "(True)"
+                                   : LIBRARIES "False" NNPACK "(False)";
+    return way == OC_FIRST_WAY ? LIBRARIES "True" : LIBRARIES "False";
 }
 
 #define BACKWARD "torch.autograd.functional.vjp(g, t, create_graph=True)[1]"

@@ -12,7 +12,7 @@ bool oc_way_changes(const char *respelling, const oc_public_case *of, int place)
 char *oc_way_wrap(const oc_demo *demo, const oc_public_case *of);
 
 /* Statements that set PyTorch up for the first way and for the second; or NULL. */
-const char *oc_way_switch(const char *respelling, oc_ways way);
+const char *oc_way_switch(const oc_demo *demo, oc_ways way);
 
 /* Expressions in `t` for the derivative of `g`, or for the function that is differentiated last. */
 const char *oc_way_derivative(const char *respelling, bool is_inner);

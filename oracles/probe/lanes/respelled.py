@@ -157,10 +157,15 @@ def on_other_threads(f: Any, args: Any) -> Any:
         torch.set_num_threads(threads)
 
 
-def without_libraries(f: Any, args: Any) -> Any:
+def library_switches() -> list[tuple[Any, bool]]:
+    """The setter of each library that this PyTorch can do without, and whether it is on."""
     names = "mkldnn", "cudnn", "nnpack"
     setters = [getattr(torch._C, f"_set_{name}_enabled", None) for name in names]
-    switches = [(s, getattr(torch._C, f"_get_{n}_enabled")()) for n, s in zip(names, setters) if s]
+    return [(s, getattr(torch._C, f"_get_{n}_enabled")()) for n, s in zip(names, setters) if s]
+
+
+def without_libraries(f: Any, args: Any) -> Any:
+    switches = library_switches()
     try:
         for switch, _ in switches:
             switch(False)

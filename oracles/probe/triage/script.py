@@ -12,7 +12,7 @@ import torch
 from .. import cache, compat, environment
 from ..channel import clean_text
 from ..describe import Describer, describe_error
-from ..lanes import compiled
+from ..lanes import compiled, respelled
 from ..program import Program, Reply
 
 
@@ -28,8 +28,7 @@ def _set_up_compiler() -> None:
 
 @contextlib.contextmanager
 def _restoring_switches() -> Iterator[None]:
-    threads, has_onednn = torch.get_num_threads(), torch._C._get_mkldnn_enabled()
-    has_cudnn = torch._C._get_cudnn_enabled()
+    threads, switches = torch.get_num_threads(), respelled.library_switches()
     fills, warns = (
         torch._C._get_deterministic_algorithms(),
         torch._C._get_deterministic_algorithms_warn_only(),
@@ -38,8 +37,8 @@ def _restoring_switches() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
-        torch._C._set_mkldnn_enabled(has_onednn)
-        torch._C._set_cudnn_enabled(has_cudnn)
+        for switch, was_on in switches:
+            switch(was_on)
         torch._C._set_deterministic_algorithms(fills, warn_only=warns)
         environment.restore_fatal_signals()
 
