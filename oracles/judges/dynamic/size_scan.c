@@ -195,8 +195,9 @@ static bool keep_constraints(oc_size_scan *scan, const char **unknown)
          */
         if (status == OC_UNBOUND_SYMBOL && !g_str_equal(constraint->kind, "guard"))
             continue;
-        *unknown = constraint->text;
-        if (status != OC_EVALUATED || scan->constraints->len == OC_MOST_CONSTRAINTS)
+        bool is_full = scan->constraints->len == OC_MOST_CONSTRAINTS;
+        *unknown = is_full ? "the trace has too many constraints to scan" : constraint->text;
+        if (status != OC_EVALUATED || is_full)
             return false;
         g_array_append_vals(scan->constraints, constraint, 1);
     }
